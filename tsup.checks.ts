@@ -7,7 +7,9 @@ import { legacyRevisions, modernRevisions } from './generated/revisions.js';
 
 /** The files of checks that servers and clients load. One may borrow from its namesake, or from the first. */
 const groups = ['server', 'client', 'inputs'];
-const declaration = /^export const (check[\w$]+): .* = function \1(\(data\) \{\n[\s\S]*?\n\});$/gm;
+/** A check, as code or as a shape: its name, and the text from its bracket to its last line. */
+const declaration =
+  /^export const (check[\w$]+): \S+ = (?:function \1|\/\* @__PURE__ \*\/ shapeCheck)(.*(?:\n[ }].*)*)/gm;
 
 /** Gives the source of each file of checks, by its path, with an import in place of each check that is a repeat. */
 export function sharedChecks(): Map<string, string> {
@@ -41,7 +43,7 @@ function meanings(revision: string, source: string): (name: string) => string {
   return function meaningOf(name, callers: readonly string[] = []): string {
     if (callers.includes(name)) return `<caller ${callers.indexOf(name)}>`;
     const body = bodies.get(name)?.replace(/\bcheck[A-Z][\w$]*/g, (called) => meaningOf(called, [...callers, name]));
-    // What is not a plain function is equal to nothing in another revision.
+    // What is neither code nor a shape is equal to nothing in another revision.
     return `<${body ?? `${name} of ${revision}`}>`;
   };
 }

@@ -55,6 +55,8 @@ export interface Overlay {
   readonly checkedAs: Readonly<Record<string, Schema>>;
   /** Definitions that other validators only require to be objects. */
   readonly checkedWhenRead: readonly string[];
+  /** Definitions that nearly every modern request meets. Their validators are written for speed, the others for size. */
+  readonly checkedOften: readonly string[];
   /** The unversioned type of each place where modern revisions disagree beyond merging. */
   readonly merged: Readonly<Record<string, Schema>>;
   /**

@@ -58,6 +58,10 @@ export const overlay: Overlay = {
   checkedAs: { JSONValue: {}, JSONObject: { type: 'object' }, JSONArray: { type: 'array' } },
   // An answer can be judged only against its question, and one that nobody asked for is ignored.
   checkedWhenRead: ['InputResponses'],
+  checkedOften: [
+    ...['CallToolRequestParams', 'RequestMetaObject', 'ClientCapabilities', 'Implementation'],
+    ...['CallToolResult', 'ResultMetaObject', 'ContentBlock', 'TextContent'],
+  ],
   merged: {},
   // A result with no cache hints is not to be kept.
   supplied: { '*.ttlMs': { value: 0 }, '*.cacheScope': { value: 'private' } },

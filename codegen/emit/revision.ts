@@ -1,5 +1,5 @@
 import type { RevisionModel } from '../model.js';
-import type { Docs } from '../overlay.js';
+import type { Docs, Overlay } from '../overlay.js';
 import type { Warn } from '../problems.js';
 import { type Definitions, refName } from '../schema.js';
 import type { Method } from '../tables/methods.js';
@@ -13,7 +13,7 @@ import { emitTypes } from './types.js';
 
 export interface EmitOptions {
   readonly docs: Docs;
-  readonly rules: CheckRules;
+  readonly rules: CheckRules & Pick<Overlay, 'checkedOften'>;
   readonly runtime: Runtime;
   readonly warn: Warn;
 }
@@ -39,6 +39,7 @@ export async function emitRevision(
   const checks = emitChecks(definitions, groups, {
     ...options,
     rules: rulesFor(model, options.rules),
+    asCode: model.modern ? options.rules.checkedOften : [],
     warn: (message) => options.warn(`${revision}: ${message}`),
   });
   const importTypes = (names: string): string => `import type { ${names} } from ${importPath(runtime.table, 1)};`;

@@ -15,7 +15,7 @@ export type Files = Record<string, string>;
 export interface Runtime {
   /** Exports the row types. */
   readonly table: string;
-  /** Exports `validator` and `Validator`. */
+  /** Exports `validator` and `Validator`, and `shapeCheck` where checks are written as shapes. */
   readonly issues: string;
   /** Exports `keywordChecks`. */
   readonly keywords: string;

@@ -54,7 +54,9 @@ export async function emitProtocol(
   const definitions = withProtocolMembers(model.definitions, rows);
 
   const rules = whole ? overlay : { checkedAs: {}, checkedWhenRead: [] };
-  const files = await emitExtension({ ...model, definitions }, definitions, { rules, runtime, warn, depth: 0 });
+  // `shapeCheck` is no public export, so a user's module cannot call it.
+  const options = { rules, runtime, warn, depth: 0, asCode: 'all' } as const;
+  const files = await emitExtension({ ...model, definitions }, definitions, options);
   files['check-helpers.ts'] = emitCheckHelpers(runtime);
   if (hasFacts) {
     const facts = { ...overlay.facts, empty: {} };

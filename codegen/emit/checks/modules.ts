@@ -1,9 +1,10 @@
 import type { Warn } from '../../problems.js';
-import type { Definitions } from '../../schema.js';
+import type { Definitions, Schema } from '../../schema.js';
 import { escapeInvisible } from '../../user-schema/text.js';
 import { type Files, importPath, type Runtime } from '../source.js';
 import { checkName, createCompiler } from './compile.js';
-import { type CheckRules, planChecks } from './plan.js';
+import { type CheckRules, type PlannedCheck, planChecks } from './plan.js';
+import { isShape, shapeSource } from './shapes.js';
 import { indent, tighten } from './tighten.js';
 
 export interface CheckModules {
@@ -21,6 +22,8 @@ export interface CheckOptions {
   readonly warn: Warn;
   /** How far below the output folder the files' folder is; 1 by default. */
   readonly depth?: number;
+  /** The checks to write as code, which is faster. The others are shapes where they can be, a fraction of the size. */
+  readonly asCode?: readonly string[] | 'all';
   /** The revision, in a folder beside this one, that has the definitions which these only refer to. */
   readonly core?: {
     readonly revision: string;
@@ -38,7 +41,7 @@ export function emitChecks(
   groups: Readonly<Record<string, readonly string[]>>,
   options: CheckOptions,
 ): CheckModules {
-  const { runtime, core, depth = 1 } = options;
+  const { runtime, core, depth = 1, asCode = [] } = options;
   const plans = planChecks(definitions, options.rules, options.warn, core?.definitions);
   const homes = new Map<string, string>();
   function settle(name: string, group: string): void {
@@ -65,16 +68,21 @@ export function emitChecks(
     });
   }
 
+  // A shape holds the checks that it calls, so they must exist before it, which one that leads back to it cannot.
+  const asShape = (name: string, schema: Schema): boolean =>
+    asCode !== 'all' && !asCode.includes(name) && isShape(schema) && !isRecursive(name, plans);
+
   const compiler = createCompiler();
   const files: Files = {};
   for (const group of groupNames) {
-    const members = [...plans].filter(([name]) => homes.get(name) === group);
+    const members = calledFirst(plans).filter(([name]) => homes.get(name) === group);
     const lines = [
       '// @ts-nocheck',
       `import type { Check } from ${importPath(runtime.table, depth + 1)};`,
       ...(members.some(([, plan]) => 'source' in plan)
         ? [`import { keywordChecks } from ${importPath(runtime.keywords, depth + 1)};`]
         : []),
+      ...(asCode === 'all' ? [] : [`import { shapeCheck } from ${importPath(runtime.issues, depth + 1)};`]),
       `import { fail, failInside, isObject } from "${'../'.repeat(depth + 1)}check-helpers.js";`,
       'import type * as t from "../types.js";',
       ...imports(
@@ -85,6 +93,7 @@ export function emitChecks(
       ...members.flatMap(([name, plan]) => {
         const head = `\nexport const ${checkName(name)}: ${name in definitions ? `Check<t.${name}>` : 'Check'} =`;
         if ('source' in plan) return `${head} /* @__PURE__ */ ${plan.source};`;
+        if (asShape(name, plan.schema)) return `${head} /* @__PURE__ */ shapeCheck(${shapeSource(plan.schema)});`;
         return [
           // By its own name, a check is the same short name in each function once minified, and so gzips better.
           `${head} function ${checkName(name)}(data) {`,
@@ -96,6 +105,24 @@ export function emitChecks(
     files[`checks/${group}.ts`] = `${escapeInvisible(lines.join('\n'))}\n`;
   }
   return { files, homes, importsOf: (names) => imports(names, './checks') };
+}
+
+function isRecursive(name: string, plans: ReadonlyMap<string, PlannedCheck>): boolean {
+  const reached = new Set(plans.get(name)?.calls);
+  for (const each of reached) for (const called of plans.get(each)?.calls ?? []) reached.add(called);
+  return reached.has(name);
+}
+
+/** The plans, each after those that it calls, as far as circles allow. */
+function calledFirst(plans: ReadonlyMap<string, PlannedCheck>): [string, PlannedCheck][] {
+  const seen = new Set<string>();
+  function withCalled(name: string): [string, PlannedCheck][] {
+    const plan = plans.get(name);
+    if (!plan || seen.has(name)) return [];
+    seen.add(name);
+    return [...[...plan.calls].flatMap(withCalled), [name, plan]];
+  }
+  return [...plans.keys()].flatMap(withCalled);
 }
 
 /** `check-helpers.ts`, at the top of the output folder: what the checks of every revision share. */

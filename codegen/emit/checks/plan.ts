@@ -19,7 +19,7 @@ export interface Alternative {
 }
 
 /** One check, as a schema to compile or the source of a call of `keywordChecks`, and the checks that it calls. */
-type PlannedCheck = { readonly calls: ReadonlySet<string> } & ({ schema: Schema } | { source: string });
+export type PlannedCheck = { readonly calls: ReadonlySet<string> } & ({ schema: Schema } | { source: string });
 
 export type CheckRules = Pick<Overlay, 'checkedAs' | 'checkedWhenRead'>;
 
