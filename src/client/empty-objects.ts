@@ -1,14 +1,9 @@
 import { keywordOf } from '../json-schema/keywords.js';
-import { follow, fromPointer } from '../json-schema/pointer.js';
 import { mapChildren } from '../json-schema/walk.js';
-import type { Issue } from '../protocol/issues.js';
 import { isRecord, type JsonRecord } from '../protocol/json.js';
 
 // Servers in PHP and Lua write `[]` for an empty object. The protocol's checks find that in its own members; these
-// functions find it in what the server's schemas describe.
-
-/** A check reports a limited number of issues, so a large value takes several passes. */
-const mostPasses = 100;
+// functions find it in the server's schemas.
 
 export function isEmptyList(value: unknown): boolean {
   return Array.isArray(value) && value.length === 0;
@@ -32,21 +27,4 @@ function mendSchema(schema: JsonRecord): JsonRecord {
     return [name, Object.fromEntries(Object.entries(value).map(([key, each]) => [key, orObject(each)]))];
   });
   return mapChildren(Object.fromEntries(members), (child) => (isRecord(child) ? mendSchema(child) : child));
-}
-
-/** A copy of `value` that has no issues once each `[]` at fault is `{}`, if there is one. */
-export async function valueWithObjects<Value>(
-  value: Value,
-  issues: readonly Issue[],
-  issuesIn: (value: Value) => Promise<readonly Issue[]>,
-): Promise<Value | undefined> {
-  const copy = structuredClone(value);
-  let left = issues;
-  for (let passes = 0; left.length > 0; passes++) {
-    const paths = left.map(({ path }) => fromPointer(path)).filter((path) => isEmptyList(follow(copy, path)));
-    if (paths.length === 0 || passes >= mostPasses) return undefined;
-    for (const path of paths) (follow(copy, path.slice(0, -1)) as JsonRecord)[path.at(-1) as string] = {};
-    left = await issuesIn(copy);
-  }
-  return copy;
 }

@@ -1,16 +1,16 @@
 import { errorCodes } from '../../../generated/constants.js';
-import type { CallToolResult, Tool } from '../../../generated/types.js';
+import type { Tool } from '../../../generated/types.js';
+import { lazyModule } from '../../loading/lazy.js';
 import { messageOf } from '../../protocol/errors.js';
 import { type JsonRecord, quote } from '../../protocol/json.js';
 import { longestWaitMs } from '../../protocol/support/timers.js';
 import type { NotificationMessage } from '../../protocol/wire/parse-message.js';
 import type { ClientConfig } from '../config.js';
-import { isEmptyList, schemaWithObjects, valueWithObjects } from '../empty-objects.js';
+import { isEmptyList, schemaWithObjects } from '../empty-objects.js';
 import { ClientError, hasCode, invalid } from '../errors.js';
 import { KnownTool } from '../remembered/known-tool.js';
 import { rowOf } from '../rows.js';
 import { noTimeout, type Operation, timeoutOf } from '../running/operation.js';
-import { parseJson, roundsNumber } from './json-text.js';
 import { listAll } from './lists.js';
 import type { Requester } from './requester.js';
 
@@ -27,6 +27,7 @@ interface Known {
 }
 
 const mostCallers = 256;
+const mending = /* @__PURE__ */ lazyModule(() => import('./mend-output.js'));
 
 /** Lists and calls tools, remembering their definitions whatever the list's cache hints say. */
 export class Tools {
@@ -100,41 +101,31 @@ export class Tools {
     operation: Operation,
   ): Promise<JsonRecord> {
     if (answer.resultType !== 'complete' || answer.isError) return answer;
-
-    const result = this.#withStructure(answer as unknown as CallToolResult, tool, name);
-    const found = tool?.hasOutputSchema ? await tool.issuesIn(result) : [];
-    if (!tool || found.length === 0) return result as unknown as JsonRecord;
     const { isModern } = this.#requester.supervisor.latest;
-    const mended = !isModern && (await valueWithObjects(result, found, (each) => tool.issuesIn(each)));
+    const isTyped = tool?.hasOutputSchema;
+    let result = answer;
+
+    // Older revisions leave out some output schemas too, so there any tool may be a typed one.
+    if (result.structuredContent === undefined && (isTyped || !isModern)) {
+      const rebuilt = (await mending()).withStructure(result);
+      if (rebuilt && isTyped)
+        this.#config.tolerate(`The result of ${quote(name)} has its value as text only, with no structuredContent`);
+      result = rebuilt ?? result;
+    } else if (!isTyped && !isModern && isEmptyList(result.structuredContent)) {
+      // Before 2026-07-28 it is always an object.
+      result = { ...result, structuredContent: {} };
+    }
+
+    const found = isTyped ? await tool.issuesIn(result) : [];
+    if (!tool || found.length === 0) return result;
+    const mended = !isModern && (await (await mending()).withObjects(result, found, tool));
     if (mended) {
       this.#config.tolerate(`The result of ${quote(name)} has [] for an empty object`, found);
-      return mended as unknown as JsonRecord;
+      return mended;
     }
     // The server may have changed the tool's schema, so the result is checked again by a fresh listing.
     const issues = await ((await this.#definitionOf(name, operation, true)) ?? tool).issuesIn(result);
     if (issues.length > 0) throw invalid(`The result of ${quote(name)} misses its output schema`, issues);
-    return result as unknown as JsonRecord;
-  }
-
-  /**
-   * Rebuilds `structuredContent` from the JSON text, unless that would round a number. Older revisions leave out some
-   * output schemas too, so there any tool may be a typed one.
-   */
-  #withStructure(result: CallToolResult, tool: KnownTool | undefined, name: string): CallToolResult {
-    const isExpected = tool?.hasOutputSchema;
-    const { isModern } = this.#requester.supervisor.latest;
-    // Before 2026-07-28 it is always an object.
-    if (!isModern && !isExpected && isEmptyList(result.structuredContent)) return { ...result, structuredContent: {} };
-    if (result.structuredContent !== undefined || (isModern && !isExpected)) return result;
-    for (const block of result.content.toReversed()) {
-      const text = block.type === 'text' ? block.text : '';
-      const parsed = parseJson(text);
-      if (parsed === undefined) continue;
-      if (roundsNumber(text)) break;
-      if (isExpected)
-        this.#config.tolerate(`The result of ${quote(name)} has its value as text only, with no structuredContent`);
-      return { ...result, structuredContent: parsed };
-    }
     return result;
   }
 

@@ -1,4 +1,4 @@
-import type { CallToolResult, Tool } from '../../../generated/types.js';
+import type { Tool } from '../../../generated/types.js';
 import type { SchemaCheck } from '../../json-schema/validator.js';
 import { assertReferencesResolve, assertWellFormed } from '../../json-schema/well-formed.js';
 import { lazyModule } from '../../loading/lazy.js';
@@ -50,7 +50,7 @@ export class KnownTool {
     return Object.fromEntries(present.map(([header, value]) => [header, encodeHeaderValue(String(value))]));
   }
 
-  async issuesIn({ structuredContent }: CallToolResult): Promise<readonly Issue[]> {
+  async issuesIn({ structuredContent }: JsonRecord): Promise<readonly Issue[]> {
     if (!this.#outputSchema) return [];
     if (structuredContent === undefined) return [{ path: '/structuredContent', message: 'is required' }];
     try {

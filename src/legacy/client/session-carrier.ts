@@ -3,14 +3,14 @@ import { ClientError, GaveUp, SessionExpired } from '../../client/errors.js';
 import { Backoff } from '../../client/running/backoff.js';
 import { noTimeout, type Operation } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
-import { parseMessage } from '../../protocol/wire/parse-message.js';
+import type { StreamPosition } from '../../transports/client/event-parser.js';
 import { HttpCarrier } from '../../transports/client/http-carrier.js';
 import {
   discard,
   type HttpEndpoint,
   httpError,
   isEventStream,
-  type StreamPosition,
+  responseIn,
 } from '../../transports/client/http-endpoint.js';
 
 /** How long closing waits for the server to take note. */
@@ -187,9 +187,8 @@ function isFinal(error: unknown): boolean {
 
 /** Many servers give 400 for a session that they do not know. With no id, the error is not about the request itself. */
 function disownsSession(body: Uint8Array): boolean {
-  const parsed = parseMessage(body);
-  if (parsed.kind !== 'response' || parsed.message.id != null) return false;
-  return /\bsession|not initialized/i.test(parsed.message.error?.message ?? '');
+  const response = responseIn(body);
+  return response?.id == null && /\bsession|not initialized/i.test(response?.error?.message ?? '');
 }
 
 /** A server that gives an event id and a `retry` may end a stream on purpose, any number of times. */

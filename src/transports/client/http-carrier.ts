@@ -1,8 +1,8 @@
 import type { Carrier, Delivery } from '../../client/connecting/carrier.js';
 import { BusySet } from '../../protocol/support/busy-map.js';
 import { backgroundTimer } from '../../protocol/support/timers.js';
-import { parseMessage } from '../../protocol/wire/parse-message.js';
-import { discard, type HttpEndpoint, httpError, isEventStream, type StreamPosition } from './http-endpoint.js';
+import type { StreamPosition } from './event-parser.js';
+import { discard, type HttpEndpoint, httpError, isEventStream, responseIn } from './http-endpoint.js';
 
 /** How long a stream may stay open after its answer. Cutting it at once would cost a reusable connection. */
 const lingerMs = 1_000;
@@ -47,7 +47,7 @@ export class HttpCarrier implements Carrier {
       await this.readMessages(response, delivery, running, position);
     } else {
       const body = await this.endpoint.readBody(response);
-      if (!ok && (status === 401 || status === 403 || !delivery.isPending() || !holdsError(body)))
+      if (!ok && (status === 401 || status === 403 || !delivery.isPending() || !responseIn(body)?.error))
         throw httpError(response, body);
       if (body.length > 0) delivery.receive(body, status);
     }
@@ -72,9 +72,4 @@ export class HttpCarrier implements Carrier {
     };
     await this.endpoint.readEvents(response, position, onEvent).finally(() => clearTimeout(lingering));
   }
-}
-
-function holdsError(body: Uint8Array): boolean {
-  const parsed = parseMessage(body);
-  return parsed.kind === 'response' && parsed.message.error !== undefined;
 }

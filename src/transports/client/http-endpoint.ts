@@ -1,12 +1,13 @@
-import { createParser } from 'eventsource-parser';
 import type { ClientConfig } from '../../client/config.js';
 import type { Credentials } from '../../client/connecting/credentials.js';
 import { ClientError, tooLarge } from '../../client/errors.js';
 import type { Operation } from '../../client/running/operation.js';
+import { lazyModule } from '../../loading/lazy.js';
 import { quote } from '../../protocol/json.js';
 import { readBytes } from '../../protocol/support/bytes.js';
 import { isHeaderName, isHeaderValue } from '../../protocol/wire/header-syntax.js';
-import { parseMessage } from '../../protocol/wire/parse-message.js';
+import { parseMessage, type ResponseMessage } from '../../protocol/wire/parse-message.js';
+import type { OnEvent, StreamPosition } from './event-parser.js';
 
 interface HttpRequest {
   readonly method: 'GET' | 'POST' | 'DELETE';
@@ -19,13 +20,8 @@ interface HttpRequest {
   readonly operation?: Operation | undefined;
 }
 
-/** Where a stream of events has got to. */
-export interface StreamPosition {
-  lastEventId?: string | undefined;
-  retryMs?: number;
-}
-
 const mostRedirects = 5;
+const parsing = /* @__PURE__ */ lazyModule(() => import('./event-parser.js'));
 
 /** The absolute form of a URL that a client can call. */
 export function serverUrl(url: string | URL): string {
@@ -79,36 +75,19 @@ export class HttpEndpoint {
     return bytes;
   }
 
-  /** Reads server-sent events until the stream ends. Events with no data only move `position`. */
-  async readEvents(
-    response: Response,
-    position: StreamPosition,
-    onEvent: (data: string, name: string) => void,
-  ): Promise<void> {
-    const { messageBytes } = this.#config.limits;
-    let isTooLarge = false;
-    const parser = createParser({
-      // Room for the field's name beside the message.
-      maxBufferSize: messageBytes + 'data: \r'.length,
-      onEvent({ id, event = 'message', data }) {
-        position.lastEventId = id ?? position.lastEventId;
-        isTooLarge ||= data.length > messageBytes;
-        if (!isTooLarge && data.trim()) onEvent(data, event);
-      },
-      onRetry(ms) {
-        position.retryMs = ms;
-      },
-      onError({ type }) {
-        isTooLarge ||= type === 'max-buffer-size-exceeded';
-      },
-    });
-    const decoder = new TextDecoder();
+  /** Reads server-sent events until the stream ends. */
+  async readEvents(response: Response, position: StreamPosition, onEvent: OnEvent): Promise<void> {
     const reader = response.body?.getReader();
-    for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
-      parser.feed(decoder.decode(read.value, { stream: true }));
-      if (!isTooLarge) continue;
+    let feed: ((bytes: Uint8Array) => void) | undefined;
+    try {
+      for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
+        // The first bytes are taken before the parser is waited for, as a stream that breaks drops what is unread.
+        feed ??= (await parsing()).eventParser(position, onEvent, this.#config.limits.messageBytes);
+        feed(read.value);
+      }
+    } catch (error) {
       reader?.cancel().catch(() => {});
-      throw tooLarge(messageBytes);
+      throw error;
     }
   }
 }
@@ -147,6 +126,11 @@ export function httpError({ status, headers, type }: Response, body?: Uint8Array
 /** The message of a JSON-RPC error, or else the body's text. */
 function reasonIn(body: Uint8Array | undefined): string {
   const text = new TextDecoder().decode(body).trim();
-  const parsed = parseMessage(text);
-  return (parsed.kind === 'response' && parsed.message.error?.message) || text;
+  return responseIn(text)?.error?.message || text;
+}
+
+/** The JSON-RPC response that a body holds, if it holds one. */
+export function responseIn(body: Uint8Array | string): ResponseMessage | undefined {
+  const parsed = parseMessage(body);
+  return parsed.kind === 'response' ? parsed.message : undefined;
 }

@@ -1,0 +1,37 @@
+import type { ContentBlock } from '../../../generated/types.js';
+import { follow, fromPointer } from '../../json-schema/pointer.js';
+import type { Issue } from '../../protocol/issues.js';
+import type { JsonRecord } from '../../protocol/json.js';
+import { isEmptyList } from '../empty-objects.js';
+import type { KnownTool } from '../remembered/known-tool.js';
+import { parseJson, roundsNumber } from './json-text.js';
+
+/** A check reports a limited number of issues, so a large value takes several passes. */
+const mostPasses = 100;
+
+/** Rebuilds a missing `structuredContent` from the last JSON text, unless that would round a number. */
+export function withStructure(result: JsonRecord): JsonRecord | undefined {
+  for (const block of (result.content as ContentBlock[]).toReversed()) {
+    const text = block.type === 'text' ? block.text : '';
+    const structuredContent = parseJson(text);
+    if (structuredContent !== undefined) return roundsNumber(text) ? undefined : { ...result, structuredContent };
+  }
+  return undefined;
+}
+
+/** A copy of `result` that fits its tool's output schema once each `[]` at fault is `{}`, if there is one. */
+export async function withObjects(
+  result: JsonRecord,
+  issues: readonly Issue[],
+  tool: KnownTool,
+): Promise<JsonRecord | undefined> {
+  const copy = structuredClone(result);
+  let left = issues;
+  for (let passes = 0; left.length > 0; passes++) {
+    const paths = left.map(({ path }) => fromPointer(path)).filter((path) => isEmptyList(follow(copy, path)));
+    if (paths.length === 0 || passes >= mostPasses) return undefined;
+    for (const path of paths) (follow(copy, path.slice(0, -1)) as JsonRecord)[path.at(-1) as string] = {};
+    left = await tool.issuesIn(copy);
+  }
+  return copy;
+}

@@ -1,0 +1,35 @@
+import { createParser } from 'eventsource-parser';
+import { tooLarge } from '../../client/errors.js';
+
+/** Where a stream of events has got to. */
+export interface StreamPosition {
+  lastEventId?: string | undefined;
+  retryMs?: number;
+}
+
+export type OnEvent = (data: string, name: string) => void;
+
+/** Gives what takes the bytes of server-sent events, and throws if one is too large. An empty one only moves `position`. */
+export function eventParser(
+  position: StreamPosition,
+  onEvent: OnEvent,
+  messageBytes: number,
+): (bytes: Uint8Array) => void {
+  const decoder = new TextDecoder();
+  const parser = createParser({
+    // Room for the field's name beside the message.
+    maxBufferSize: messageBytes + 'data: \r'.length,
+    onEvent({ id, event = 'message', data }) {
+      position.lastEventId = id ?? position.lastEventId;
+      if (data.length > messageBytes) throw tooLarge(messageBytes);
+      if (data.trim()) onEvent(data, event);
+    },
+    onRetry(ms) {
+      position.retryMs = ms;
+    },
+    onError({ type }) {
+      if (type === 'max-buffer-size-exceeded') throw tooLarge(messageBytes);
+    },
+  });
+  return (bytes) => parser.feed(decoder.decode(bytes, { stream: true }));
+}
