@@ -1,7 +1,8 @@
 import { messageOf } from '../protocol/errors.js';
-import { describeIssues, type Issue } from '../protocol/issues.js';
-import { ClientError } from './errors.js';
-import { type ClientLimits, resolveLimits } from './limits.js';
+import type { Issue } from '../protocol/issues.js';
+import { withLimits } from '../protocol/support/with-limits.js';
+import { invalid, withIssues } from './errors.js';
+import { type ClientLimits, defaultLimits } from './limits.js';
 import type { ClientOptions, Diagnostic } from './options.js';
 
 /** What a client was configured with, and the ways to report that follow from it. It never changes. */
@@ -11,7 +12,7 @@ export class ClientConfig {
 
   constructor(options: ClientOptions) {
     this.options = options;
-    this.limits = resolveLimits(options.limits);
+    this.limits = withLimits(defaultLimits, options.limits, ['reconnects']);
   }
 
   report(message: string, issues: readonly Issue[] = []): void {
@@ -25,7 +26,7 @@ export class ClientConfig {
 
   /** Reports a server's fault that can be put up with. Under `strict` it throws instead. */
   tolerate(message: string, issues: readonly Issue[] = []): void {
-    if (this.options.strict) throw new ClientError('invalid', withIssues(message, issues), { issues });
+    if (this.options.strict) throw invalid(message, issues);
     this.report(message, issues);
   }
 
@@ -44,8 +45,4 @@ export class ClientConfig {
     // If this callback fails, there is nowhere left to report to.
     (async () => this.options.onDiagnostic?.(diagnostic))().catch(() => {});
   }
-}
-
-function withIssues(message: string, issues: readonly Issue[]): string {
-  return issues.length > 0 ? `${message}: ${describeIssues(issues)}` : message;
 }

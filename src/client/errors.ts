@@ -76,12 +76,16 @@ export function withTask(error: unknown, task: CalledTask): unknown {
   return Object.assign(Object.setPrototypeOf(copy, Object.getPrototypeOf(error)), error, { stack: error.stack, task });
 }
 
-export function invalid(what: string, issues: readonly Issue[]): ClientError {
-  return new ClientError('invalid', `${what}: ${describeIssues(issues)}`, { issues });
+export function invalid(what: string, issues: readonly Issue[] = []): ClientError {
+  return new ClientError('invalid', withIssues(what, issues), { issues });
+}
+
+export function withIssues(message: string, issues: readonly Issue[]): string {
+  return issues.length > 0 ? `${message}: ${describeIssues(issues)}` : message;
 }
 
 export function tooLarge(messageBytes: number): ClientError {
-  return new ClientError('invalid', `The server's message is over ${messageBytes} bytes (limits.messageBytes)`);
+  return invalid(`The server's message is over ${messageBytes} bytes (limits.messageBytes)`);
 }
 
 export function isClosed(error: unknown): error is ClientError {

@@ -1,4 +1,3 @@
-import { withLimits } from '../protocol/support/with-limits.js';
 import { defaultMessageLimits } from '../protocol/wire/parse-message.js';
 
 /** Bounds on what a server can make a client hold or do. */
@@ -27,7 +26,7 @@ export interface ClientLimits {
   readonly probeMs: number;
 }
 
-const defaults: ClientLimits = {
+export const defaultLimits: ClientLimits = {
   ...defaultMessageLimits,
   rounds: 16,
   questions: 100,
@@ -38,7 +37,3 @@ const defaults: ClientLimits = {
   reconnects: 5,
   probeMs: 3_000,
 };
-
-export function resolveLimits(given: Partial<ClientLimits> | undefined): ClientLimits {
-  return withLimits(defaults, given, ['reconnects']);
-}

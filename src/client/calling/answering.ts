@@ -31,8 +31,7 @@ export async function answerAll(
 ): Promise<JsonRecord> {
   const entries = Object.entries(questions);
   const { questions: most } = config.limits;
-  if (entries.length > most)
-    throw new ClientError('invalid', `The server put over ${most} questions (limits.questions)`);
+  if (entries.length > most) throw invalid(`The server put over ${most} questions (limits.questions)`);
   // All the callbacks are found first, so that the user is asked nothing if one question cannot be answered.
   const prepared = entries.map(
     ([key, question]) => [key, answererFor(question, operation.options, spoken, config)] as const,

@@ -6,12 +6,11 @@ import type { Listener } from '../connecting/link.js';
 import { acceptNotification } from '../connecting/notifications.js';
 import type { Supervisor } from '../connecting/supervisor.js';
 import { ClientError, mayPass, SessionExpired } from '../errors.js';
-import type { CallOptions } from '../options.js';
+import type { CallOptions, ClientOptions } from '../options.js';
 import { filterField, model, rowOf } from '../rows.js';
 import { Backoff } from '../running/backoff.js';
 import { onAbort } from '../running/on-abort.js';
 import { noTimeout, type Operation, timeoutOf } from '../running/operation.js';
-import type { ClientRuntime } from '../running/runtime.js';
 import { assertParams } from './requester.js';
 import { type Change, ChangeQueue, type Subscription } from './subscription.js';
 
@@ -40,12 +39,8 @@ export interface ListenOptions<Row extends NotificationRow = NotificationRow>
   reopens?: boolean;
 }
 
-export function listen(
-  filter: JsonRecord,
-  options: ListenOptions,
-  supervisor: Supervisor,
-  runtime: ClientRuntime,
-): Listening {
+export function listen(filter: JsonRecord, options: ListenOptions, supervisor: Supervisor): Listening {
+  const { runtime } = supervisor;
   checkSpelling('listen', options, 'signal headers timeout meta notifications');
   const queue = new ChangeQueue(runtime.config.limits);
   const { signal } = options;
@@ -61,17 +56,12 @@ export function listen(
     runtime
       .run({ ...options, timeout, signal: queue.signal }, (operation) => {
         assertParams(rowOf('requests', 'subscriptions/listen'), { notifications: filter });
-        const listener: Listener = {
+        const wanted = {
           filter,
           endsAtGap: options.reopens === false,
-          rows: rowsFor(filter, options, runtime),
-          granted(granted) {
-            queue.granted = granted;
-            resolve(queue);
-          },
-          changed: (change) => queue.push(change),
+          rows: rowsFor(filter, options, runtime.config.options),
         };
-        return keepOpen(listener, operation, supervisor, runtime);
+        return keepOpen(wanted, queue, () => resolve(queue), operation, supervisor);
       })
       .catch((error) => {
         if (queue.signal.aborted || (runtime.isClosed && !wasClosed)) return;
@@ -90,35 +80,34 @@ export function listen(
 }
 
 /** The rows that a filter asks for: the caller's own, those of the client's extensions, and the protocol's. */
-function rowsFor(
-  filter: JsonRecord,
-  { notifications = [] }: ListenOptions,
-  { config }: ClientRuntime,
-): NotificationRow[] {
-  const added = config.options.extensions?.flatMap((extension) => extension.notifications ?? []) ?? [];
+function rowsFor(filter: JsonRecord, { notifications = [] }: ListenOptions, client: ClientOptions): NotificationRow[] {
+  const added = client.extensions?.flatMap((extension) => extension.notifications ?? []) ?? [];
   const rows = [...notifications, ...added, ...Object.values(model.notifications)];
   return rows.filter((row) => filter[filterField(row)]);
 }
 
 /** Opens the listen again whenever it is dropped. The deadlines hold only while an acknowledgement is awaited. */
 async function keepOpen(
-  wanted: Listener,
+  wanted: Omit<Listener, 'granted' | 'changed'>,
+  queue: ChangeQueue,
+  onAcknowledged: () => void,
   operation: Operation,
   supervisor: Supervisor,
-  runtime: ClientRuntime,
 ): Promise<void> {
+  const { runtime } = supervisor;
   const { config } = runtime;
   const backoff = new Backoff(config.limits.reconnects);
   let resumeClock: (() => void) | undefined;
-  let granted: JsonRecord | undefined;
+  let wasGranted = false;
   const listener: Listener = {
     ...wanted,
     granted(filter) {
       resumeClock ??= operation.pause();
       // Nothing is replayed, so anything may have changed in between.
-      if (granted) runtime.outdate();
-      granted = filter;
-      wanted.granted(filter);
+      if (wasGranted) runtime.outdate();
+      wasGranted = true;
+      queue.granted = filter;
+      onAcknowledged();
     },
     changed(heard) {
       const row = wanted.rows.find(({ method }) => method === heard.method);
@@ -127,7 +116,7 @@ async function keepOpen(
       if (!change) return;
       backoff.reset();
       runtime.outdate(change);
-      wanted.changed(change);
+      queue.push(change);
     },
   };
   for (;;) {
@@ -140,12 +129,12 @@ async function keepOpen(
         throw error;
       });
       // A server ends a listen when its token expires, and the next token may do.
-      if (!supervisor.dialer.credentials || !supervisor.canRenew || !Object.values(granted ?? {}).some(isGranted))
+      if (!supervisor.dialer.credentials || !supervisor.canRenew || !Object.values(queue.granted).some(isGranted))
         return;
       throw new ClientError('closed', 'The server ended the listen');
     } catch (error) {
       operation.throwIfStopped();
-      const mayReopen = (granted ? mayPass(error) : error instanceof SessionExpired) && supervisor.canRenew;
+      const mayReopen = (wasGranted ? mayPass(error) : error instanceof SessionExpired) && supervisor.canRenew;
       const delay = mayReopen && !wanted.endsAtGap ? backoff.next() : undefined;
       if (delay === undefined) throw error;
       config.note(`Reopening a listen, which may miss changes. ${messageOf(error)}`);

@@ -1,7 +1,7 @@
 import { errorCodes } from '../../../generated/constants.js';
 import type { JsonRecord } from '../../protocol/json.js';
 import type { RequestRow } from '../../protocol/table.js';
-import { ClientError, hasCode } from '../errors.js';
+import { hasCode, invalid } from '../errors.js';
 import type { Operation } from '../running/operation.js';
 import type { Requester } from './requester.js';
 
@@ -32,10 +32,8 @@ export async function listAll<Item>(
         config.tolerate(`The server repeated a cursor of ${row.method}, so the list stops there`);
       if (cursor === undefined || cursors.has(cursor)) return [...items.values()] as Item[];
       bytes += JSON.stringify(page).length;
-      if (bytes > heldBytes)
-        throw new ClientError('invalid', `${row.method} is over ${heldBytes} bytes (limits.heldBytes)`);
-      if (cursors.size + 1 >= pages)
-        throw new ClientError('invalid', `${row.method} has over ${pages} pages (limits.pages)`);
+      if (bytes > heldBytes) throw invalid(`${row.method} is over ${heldBytes} bytes (limits.heldBytes)`);
+      if (cursors.size + 1 >= pages) throw invalid(`${row.method} has over ${pages} pages (limits.pages)`);
     }
   };
   try {

@@ -28,7 +28,7 @@ export interface BuiltInExtension extends ClientExtension {
 
 export async function openClient(dialer: Dialer, runtime: ClientRuntime): Promise<Client> {
   const supervisor = new Supervisor(dialer, await openLink(dialer, runtime), runtime);
-  const requester = new Requester(supervisor, runtime);
+  const requester = new Requester(supervisor);
   const tools = new Tools(requester);
 
   const request = (method: string | RequestRow, params: JsonRecord = {}, options: RequestOptions = {}) =>
@@ -65,7 +65,7 @@ export async function openClient(dialer: Dialer, runtime: ClientRuntime): Promis
       request('prompts/get', { name, arguments: args }, options),
     readResource: (uri: string, options?: CallOptions) => request('resources/read', { uri }, options),
     complete: (params: JsonRecord, options?: CallOptions) => request('completion/complete', params, options),
-    listen: (filter: JsonRecord, options: ListenOptions = {}) => listen(filter, options, supervisor, runtime),
+    listen: (filter: JsonRecord, options: ListenOptions = {}) => listen(filter, options, supervisor),
     request,
     list,
     notify: (method: string | NotificationRow, params: JsonRecord = {}, options: CallOptions = {}) =>

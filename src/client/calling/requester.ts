@@ -6,9 +6,9 @@ import type { JsonRecord } from '../../protocol/json.js';
 import { toModel } from '../../protocol/revisions/translate.js';
 import { pauseAfter } from '../../protocol/support/timers.js';
 import type { MessageRow, NotificationRow, RequestRow } from '../../protocol/table.js';
-import { withMeta } from '../connecting/link.js';
+import { type Link, withMeta } from '../connecting/link.js';
 import type { Supervisor } from '../connecting/supervisor.js';
-import { ClientError, invalid } from '../errors.js';
+import { invalid } from '../errors.js';
 import { type ClientMiddleware, throughMiddleware } from '../middleware.js';
 import { Cache } from '../remembered/cache.js';
 import { describeCaller } from '../remembered/caller.js';
@@ -38,11 +38,11 @@ export class Requester {
   readonly supervisor: Supervisor;
   readonly runtime: ClientRuntime;
 
-  constructor(supervisor: Supervisor, runtime: ClientRuntime) {
+  constructor(supervisor: Supervisor) {
     this.supervisor = supervisor;
-    this.runtime = runtime;
-    this.cache = new Cache(runtime.config.limits.heldBytes);
-    runtime.memories.add(this.cache);
+    this.runtime = supervisor.runtime;
+    this.cache = new Cache(this.runtime.config.limits.heldBytes);
+    this.runtime.memories.add(this.cache);
   }
 
   request(row: RequestRow, params: JsonRecord, operation: Operation, extras: RequestExtras = {}): Promise<JsonRecord> {
@@ -53,16 +53,9 @@ export class Requester {
     return throughMiddleware(this.middleware, row, params, ctx, (sent) => this.#resolve(row, sent, operation, extras));
   }
 
-  async notify(row: NotificationRow, params: JsonRecord, operation: Operation): Promise<void> {
+  notify(row: NotificationRow, params: JsonRecord, operation: Operation): Promise<void> {
     assertParams(row, params);
-    for (let retries = 0; ; retries++) {
-      const link = await this.supervisor.link(operation);
-      try {
-        return await link.notify(row, params, operation);
-      } catch (error) {
-        await this.supervisor.recover(link, error, retries, operation);
-      }
-    }
+    return this.supervisor.send(operation, (link) => link.notify(row, params, operation));
   }
 
   /** Answers one round's questions, in the shapes of the server's revision. */
@@ -105,11 +98,8 @@ export class Requester {
       const ask = (await answering()).acceptAsk(result, config);
       extras.onAsked?.();
       if (extras.manualInput) return { ...ask };
-      if (asked > config.limits.rounds)
-        throw new ClientError(
-          'invalid',
-          `The server asked for input over ${config.limits.rounds} times (limits.rounds)`,
-        );
+      const { rounds } = config.limits;
+      if (asked > rounds) throw invalid(`The server asked for input over ${rounds} times (limits.rounds)`);
       const { inputRequests = {}, requestState } = ask;
       const hasQuestions = Object.keys(inputRequests).length > 0;
       if (!hasQuestions) await operation.sleep(pauseAfter(asked));
@@ -120,22 +110,18 @@ export class Requester {
   }
 
   /** One round. A complete result is validated; one that asks or is deferred is left for the caller to check. */
-  async #send(row: RequestRow, params: JsonRecord, operation: Operation, extras: RequestExtras): Promise<JsonRecord> {
-    for (let retries = 0; ; retries++) {
-      const link = await this.supervisor.link(operation);
-      try {
-        const preparing = link.prepare(row, operation);
-        if (preparing) await preparing;
-        const raw = await link.rpc.request(link.encode(row, params, operation, extras.headers));
-        operation.touch();
-        const isOpen = raw.resultType === 'input_required' ? row.inputRequired : extras.deferrals?.has(raw.resultType);
-        // A call lists the tools first, and that must not excuse a server that dies of every call.
-        if (raw.resultType !== 'input_required' && row.method !== 'tools/list') this.supervisor.noteSuccess();
-        return isOpen && link.isModern ? toModel(link.spoken.gaps, 'results', row.method, raw) : link.decode(row, raw);
-      } catch (error) {
-        await this.supervisor.recover(link, error, retries, operation, row.readOnly);
-      }
-    }
+  #send(row: RequestRow, params: JsonRecord, operation: Operation, extras: RequestExtras): Promise<JsonRecord> {
+    const send = async (link: Link): Promise<JsonRecord> => {
+      const preparing = link.prepare(row, operation);
+      if (preparing) await preparing;
+      const raw = await link.rpc.request(link.encode(row, params, operation, extras.headers));
+      operation.touch();
+      const isOpen = raw.resultType === 'input_required' ? row.inputRequired : extras.deferrals?.has(raw.resultType);
+      // A call lists the tools first, and that must not excuse a server that dies of every call.
+      if (raw.resultType !== 'input_required' && row.method !== 'tools/list') this.supervisor.noteSuccess();
+      return isOpen && link.isModern ? toModel(link.spoken.gaps, 'results', row.method, raw) : link.decode(row, raw);
+    };
+    return this.supervisor.send(operation, send, row.readOnly);
   }
 }
 

@@ -3,12 +3,12 @@ import type { Tool } from '../../../generated/types.js';
 import { lazyModule } from '../../loading/lazy.js';
 import { messageOf } from '../../protocol/errors.js';
 import { type JsonRecord, quote } from '../../protocol/json.js';
-import { longestWaitMs } from '../../protocol/support/timers.js';
+import { longestWaitMs, within } from '../../protocol/support/timers.js';
 import type { NotificationMessage } from '../../protocol/wire/parse-message.js';
 import type { ClientConfig } from '../config.js';
 import { isEmptyList, schemaWithObjects } from '../empty-objects.js';
 import { ClientError, hasCode, invalid } from '../errors.js';
-import { KnownTool } from '../remembered/known-tool.js';
+import { inspectorFor, KnownTool } from '../remembered/known-tool.js';
 import { rowOf } from '../rows.js';
 import { noTimeout, type Operation, timeoutOf } from '../running/operation.js';
 import { listAll } from './lists.js';
@@ -135,12 +135,10 @@ export class Tools {
     const { idleMs, totalMs } = timeoutOf(operation.options.timeout, noTimeout);
     const waitMs = Math.min(idleMs, totalMs) / 2;
     if (this.#config.options.strict || waitMs > longestWaitMs) return definition;
-    return new Promise((resolve, reject) => {
-      const timer = setTimeout(() => {
-        resolve(undefined);
-        this.#config.report(`tools/list took over ${waitMs} ms, so the call goes unchecked`);
-      }, waitMs);
-      definition.then(resolve, reject).then(() => clearTimeout(timer));
+    const settled = definition.then((tool) => ({ tool }));
+    return within(waitMs, settled).then((inTime) => {
+      if (!inTime) this.#config.report(`tools/list took over ${waitMs} ms, so the call goes unchecked`);
+      return inTime?.tool;
     });
   }
 
@@ -154,7 +152,7 @@ export class Tools {
       const newer = this.#known.get(caller) === known ? undefined : this.#known.get(caller);
       found = (await this.#waitFor(caller, newer ?? this.#load(caller, operation, true), operation)).get(name);
     }
-    if (typeof found === 'string') throw new ClientError('invalid', found);
+    if (typeof found === 'string') throw invalid(found);
     return found;
   }
 
@@ -224,6 +222,8 @@ export class Tools {
 
   async #read(operation: Operation): Promise<{ tools: Tool[]; definitions: Definitions; bytes: number }> {
     const listed = await listAll<Tool>(rowOf('requests', 'tools/list'), operation, this.#requester);
+    const text = JSON.stringify(listed);
+    const inspector = await inspectorFor(text);
     const { spoken, rpc } = this.#requester.supervisor.latest;
     const mirrors = rpc.hasResponses && spoken.requests[this.#callRow.method]?.paramHeaders !== undefined;
     const definitions = new Map<string, KnownTool | string>();
@@ -235,7 +235,7 @@ export class Tools {
           this.#config.tolerate(`The ${member} of ${quote(tool.name)} has [] for an empty object`);
           Object.assign(tool, { [member]: mended });
         }
-        definitions.set(tool.name, new KnownTool(tool, mirrors, this.#config));
+        definitions.set(tool.name, new KnownTool(tool, mirrors, this.#config, inspector));
         return true;
       } catch (error) {
         const reason = `The tool ${quote(tool.name)} is unusable: ${messageOf(error)}`;
@@ -244,7 +244,7 @@ export class Tools {
         return false;
       }
     });
-    return { tools, definitions, bytes: JSON.stringify(listed).length };
+    return { tools, definitions, bytes: text.length };
   }
 }
 

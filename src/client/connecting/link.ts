@@ -1,6 +1,11 @@
-import type { Implementation, ServerCapabilities } from '../../../generated/types.js';
+import type {
+  Implementation,
+  LoggingMessageNotificationParams as Log,
+  ProgressNotificationParams as Progress,
+  ServerCapabilities,
+} from '../../../generated/types.js';
 import { issuesOf } from '../../protocol/issues.js';
-import { type JsonRecord, valueAt } from '../../protocol/json.js';
+import { type JsonRecord, own, valueAt } from '../../protocol/json.js';
 import { toModel, toRevision } from '../../protocol/revisions/translate.js';
 import type { MessageRow, NotificationRow, RequestRow } from '../../protocol/table.js';
 import { encodeNotification } from '../../protocol/wire/encode-message.js';
@@ -8,10 +13,10 @@ import type { NotificationMessage, RequestMessage } from '../../protocol/wire/pa
 import { acceptResult } from '../accept.js';
 import { ClientError, invalid } from '../errors.js';
 import type { CallOptions } from '../options.js';
-import { rowIn, type Spoken } from '../rows.js';
+import { model, rowIn, type Spoken } from '../rows.js';
 import type { Operation } from '../running/operation.js';
 import type { ClientRuntime } from '../running/runtime.js';
-import { receiveNotification } from './notifications.js';
+import { acceptNotification, deliverLog, deliverProgress } from './notifications.js';
 import type { Inbox, Pending, Request, Rpc } from './rpc.js';
 
 /** How often a request is sent again. A server may refuse the very version that it then lists, so that counts too. */
@@ -55,9 +60,11 @@ export abstract class Link implements ServerDescription, Inbox {
   hasServed = false;
   protected readonly runtime: ClientRuntime;
 
+  /** Takes over what the server sends on `rpc`. */
   constructor(rpc: Rpc, runtime: ClientRuntime) {
     this.rpc = rpc;
     this.runtime = runtime;
+    rpc.inbox = this;
   }
 
   get protocolVersion(): string {
@@ -97,14 +104,16 @@ export abstract class Link implements ServerDescription, Inbox {
     return this.rpc.send(encodeNotification(row.method, sent), operation, this.mirror(spoken, sent));
   }
 
-  onNotification({ method, params }: NotificationMessage, about: Pending | undefined): void {
-    const message = {
-      jsonrpc: '2.0',
-      method,
-      params: toModel(this.spoken.gaps, 'params', method, params ?? {}),
-    } as const;
-    const notification = receiveNotification(message, about, this.rpc, this.runtime);
-    if (notification) this.route(notification, about);
+  onNotification({ method, params: sent = {} }: NotificationMessage, about: Pending | undefined): void {
+    const { config, hearers } = this.runtime;
+    const heard = { method, params: toModel(this.spoken.gaps, 'params', method, sent) };
+    const notification = acceptNotification(own(model.notifications, method), heard, config, about?.operation);
+    if (!notification) return;
+    for (const hear of [...hearers]) hear(notification);
+    const params: unknown = notification.params;
+    if (method === 'notifications/progress') deliverProgress(params as Progress, this.rpc, config);
+    else if (method === 'notifications/message') deliverLog(params as Log, about, this.rpc, config);
+    else this.route(notification, about);
   }
 
   /** Does what must come before a request, and fails if the server or its revision lacks the method. */

@@ -1,6 +1,7 @@
 import { errorCodes } from '../../../generated/constants.js';
 import { type LegacyRevision, legacyRevisions, modernRevisions } from '../../../generated/revisions.js';
 import { quote } from '../../protocol/json.js';
+import { within } from '../../protocol/support/timers.js';
 import { ClientError, hasCode, isClosed, RemoteError } from '../errors.js';
 import type { Operation } from '../running/operation.js';
 import type { ClientRuntime } from '../running/runtime.js';
@@ -19,6 +20,9 @@ export interface Dialer {
   /** Loads the handshake revisions, and starts a session by offering one of them. */
   handshake(opening: Opening, revision: LegacyRevision): Promise<Link>;
 }
+
+/** The versions that a modern server lists; `undefined` if the probe shows that the server is an older one. */
+type Versions = readonly unknown[] | undefined;
 
 /** One attempt to open a link, which owns its connection until it succeeds. */
 export class Opening {
@@ -65,10 +69,11 @@ async function negotiate(dialer: Dialer, opening: Opening, known: string | undef
 
   const { rpc, operation } = opening;
   const modern = new ModernLink(rpc, runtime);
-  rpc.inbox = modern;
   const probe = versionsOf(modern, operation, pinned !== undefined);
-  const isSilent = !rpc.hasResponses && !pinned && (await outlasts(probe, opening));
-  if (isSilent) return afterSilence(probe, modern, dialer, opening);
+  if (!rpc.hasResponses && !pinned) {
+    const patienceMs = Math.min(runtime.config.limits.probeMs, operation.idleMs / 2);
+    if (!(await within(patienceMs, Promise.allSettled([probe])))) return afterSilence(probe, modern, dialer, opening);
+  }
 
   const offered = await probe;
   if (offered?.includes(modern.protocolVersion)) return modern;
@@ -84,12 +89,7 @@ async function negotiate(dialer: Dialer, opening: Opening, known: string | undef
   return dialer.handshake(opening, revision);
 }
 
-/** The versions that a modern server lists; `undefined` if the probe shows that the server is an older one. */
-async function versionsOf(
-  modern: ModernLink,
-  operation: Operation,
-  isPinned = false,
-): Promise<readonly unknown[] | undefined> {
+async function versionsOf(modern: ModernLink, operation: Operation, isPinned = false): Promise<Versions> {
   try {
     return await modern.discover(operation);
   } catch (error) {
@@ -113,18 +113,9 @@ function betraysOlderServer(error: unknown, rpc: Rpc): boolean {
   return error.code !== errorCodes.HeaderMismatch && error.code !== errorCodes.MissingRequiredClientCapability;
 }
 
-async function outlasts(probe: Promise<unknown>, { runtime, operation }: Opening): Promise<boolean> {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const patience = new Promise<boolean>((resolve) => {
-    timer = setTimeout(resolve, Math.min(runtime.config.limits.probeMs, operation.idleMs / 2), true);
-  });
-  const answered = (): boolean => false;
-  return Promise.race([probe.then(answered, answered), patience]).finally(() => clearTimeout(timer));
-}
-
 /** Silence means an older server, or only a slow start. In that case the probe is answered before the handshake is. */
 async function afterSilence(
-  probe: Promise<readonly unknown[] | undefined>,
+  probe: Promise<Versions>,
   modern: ModernLink,
   dialer: Dialer,
   opening: Opening,
@@ -132,17 +123,13 @@ async function afterSilence(
   const { rpc, operation } = opening;
   const unanswered = [...rpc.pending.values()];
   const handshake = dialer.handshake(opening, legacyRevisions[0]);
-  const handshakeFailed = await handshake.then(
-    () => false,
-    () => true,
-  );
+  const [{ status }] = await Promise.allSettled([handshake]);
   for (const request of unanswered) request.reject(new ClientError('timeout', 'Discovery was not answered'));
-  const isModern = (offered: readonly unknown[] | undefined): boolean =>
-    offered?.includes(modern.protocolVersion) ?? false;
+  const isModern = (offered: Versions): boolean => offered?.includes(modern.protocolVersion) ?? false;
   // Some servers keep to the era of their handshake, so the modern one must be shown to work still.
   const works =
     (await probe.then(isModern, () => false)) &&
-    (handshakeFailed || (await versionsOf(modern, operation).then(isModern, () => false)));
+    (status === 'rejected' || (await versionsOf(modern, operation).then(isModern, () => false)));
   if (!works) return handshake;
   rpc.inbox = modern;
   return modern;

@@ -5,13 +5,12 @@ import type {
   ProgressNotificationParams,
 } from '../../../generated/types.js';
 import { messageOf } from '../../protocol/errors.js';
-import { type JsonRecord, own, quote } from '../../protocol/json.js';
+import { type JsonRecord, quote } from '../../protocol/json.js';
 import type { NotificationRow } from '../../protocol/table.js';
 import type { NotificationMessage } from '../../protocol/wire/parse-message.js';
 import { accept } from '../accept.js';
 import type { ClientConfig } from '../config.js';
 import type { SharedOptions } from '../options.js';
-import { model } from '../rows.js';
 import type { Operation } from '../running/operation.js';
 import type { ClientRuntime } from '../running/runtime.js';
 import type { Pending, Rpc } from './rpc.js';
@@ -20,14 +19,13 @@ export const severityOf = (level: LoggingLevel): number => logLevels.indexOf(lev
 
 /** The least severe level that the call's or the client's `onLog` wants. */
 export function levelWanted(call: SharedOptions, client: SharedOptions): LoggingLevel | undefined {
-  if (!call.onLog && !client.onLog) return call.logLevel ?? client.logLevel;
-  return call.logLevel ?? client.logLevel ?? 'debug';
+  return call.logLevel ?? client.logLevel ?? (call.onLog || client.onLog ? 'debug' : undefined);
 }
 
 /** A notification whose params fit its row. A bad one is reported; under `strict` it fails the call that it concerns. */
 export function acceptNotification(
   row: NotificationRow | undefined,
-  { method, params: sent = {} }: NotificationMessage,
+  { method, params: sent = {} }: Omit<NotificationMessage, 'jsonrpc'>,
   config: ClientConfig,
   concerned?: Operation,
 ): NotificationMessage | undefined {
@@ -54,38 +52,16 @@ export function onNotification(
   return () => void hearers.delete(hear);
 }
 
-/** Tells the program's handlers of a notification. Progress and log messages are delivered; any other is given back. */
-export function receiveNotification(
-  message: NotificationMessage,
-  about: Pending | undefined,
-  rpc: Rpc,
-  { config, hearers }: ClientRuntime,
-): NotificationMessage | undefined {
-  const row = own(model.notifications, message.method);
-  const notification = acceptNotification(row, message, config, about?.operation);
-  if (!notification) return undefined;
-  const { method } = notification;
-  const params: unknown = notification.params;
-  for (const hear of [...hearers]) hear(notification);
-  if (method === 'notifications/progress') deliverProgress(params as ProgressNotificationParams, rpc, config);
-  else if (method === 'notifications/message')
-    deliverLog(params as LoggingMessageNotificationParams, about, rpc, config);
-  else return notification;
-  return undefined;
-}
-
-function deliverProgress(progress: ProgressNotificationParams, rpc: Rpc, config: ClientConfig): void {
-  const operation = rpc.pending.get(progress.progressToken)?.operation;
+export function deliverProgress(progress: ProgressNotificationParams, rpc: Rpc, config: ClientConfig): void {
+  const { progressToken: token } = progress;
+  const operation = rpc.pending.get(token)?.operation;
   operation?.touch();
   config.callBack(operation?.options.onProgress, progress);
-  if (!rpc.wasIssued(progress.progressToken)) {
-    config.report(
-      `The server reported progress for a token that was never issued: ${quote(String(progress.progressToken))}`,
-    );
-  }
+  if (!rpc.wasIssued(token))
+    config.report(`The server reported progress for a token that was never issued: ${quote(String(token))}`);
 }
 
-function deliverLog(
+export function deliverLog(
   log: LoggingMessageNotificationParams,
   about: Pending | undefined,
   rpc: Rpc,

@@ -14,7 +14,7 @@ import {
 } from '../../protocol/wire/parse-message.js';
 import type { ClientConfig } from '../config.js';
 import { isEmptyList } from '../empty-objects.js';
-import { asClientError, ClientError, RemoteError } from '../errors.js';
+import { asClientError, ClientError, invalid, RemoteError } from '../errors.js';
 import type { ClientLimits } from '../limits.js';
 import type { Operation } from '../running/operation.js';
 import type { ClientRuntime } from '../running/runtime.js';
@@ -50,6 +50,8 @@ export interface Inbox {
 export class Rpc implements TransportListener {
   /** Takes the server's notifications and requests. It is replaced while a revision is being agreed. */
   inbox: Inbox | undefined;
+  /** Why the connection has ended, once it has. */
+  closedBy: ClientError | undefined;
   readonly messageBytes: number;
   readonly pending = new BusyMap<unknown, Pending>();
   /** Called once, when the connection ends for any reason. */
@@ -60,7 +62,6 @@ export class Rpc implements TransportListener {
   #carrier: Carrier | undefined;
   #lastId = 0;
   #isRetired = false;
-  #closedBy: ClientError | undefined;
   #closing: Promise<void> | undefined;
 
   constructor(runtime: ClientRuntime) {
@@ -84,15 +85,16 @@ export class Rpc implements TransportListener {
   }
 
   get isOpen(): boolean {
-    return this.#closedBy === undefined;
-  }
-
-  get closedBy(): ClientError | undefined {
-    return this.#closedBy;
+    return this.closedBy === undefined;
   }
 
   nextId(): number {
     return ++this.#lastId;
+  }
+
+  /** Sends a request whose params need not hold its id. */
+  call(method: string, params: object, operation: Operation, role?: Pick<Request, 'opens'>): Promise<JsonRecord> {
+    return this.request({ id: this.nextId(), method, params, operation, ...role });
   }
 
   request(request: Request): Promise<JsonRecord> {
@@ -168,7 +170,7 @@ export class Rpc implements TransportListener {
   /** Fails whatever is pending with `error`. Never rejects. */
   close(error = new ClientError('closed', 'The connection is closed')): Promise<void> {
     if (this.isOpen) {
-      this.#closedBy = error;
+      this.closedBy = error;
       for (const pending of this.pending.values()) pending.reject(error);
       for (const callback of this.whenClosed) callback(error);
     }
@@ -212,7 +214,7 @@ export class Rpc implements TransportListener {
     const pending = error ? (about ?? (id == null ? opening() : this.pending.get(id))) : this.pending.get(id);
     if (pending && error) pending.reject(new RemoteError(error, status));
     else if (pending && result && (about ?? pending) === pending) pending.resolve(result);
-    else if (about) about.reject(new ClientError('invalid', `The server answered ${about.method} with another id`));
+    else if (about) about.reject(invalid(`The server answered ${about.method} with another id`));
     else if (!this.wasIssued(id))
       this.#config.report(
         `The server answered a request that was never sent${error ? `: ${quote(error.message)}` : ''}`,
@@ -229,11 +231,10 @@ export class Rpc implements TransportListener {
   }
 
   #outgoing(json: string): string {
-    if (this.#closedBy) throw this.#closedBy;
+    if (this.closedBy) throw this.closedBy;
     const text = wellFormed(json);
-    if (isLargerThan(text, this.messageBytes)) {
-      throw new ClientError('invalid', `The message is over ${this.messageBytes} bytes (limits.messageBytes)`);
-    }
+    if (isLargerThan(text, this.messageBytes))
+      throw invalid(`The message is over ${this.messageBytes} bytes (limits.messageBytes)`);
     this.#config.callBack(this.#config.options.onMessage, 'sent', text);
     return text;
   }

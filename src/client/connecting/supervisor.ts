@@ -9,21 +9,21 @@ import { type Dialer, openLink } from './negotiate.js';
 /** Keeps a link open: one that has died is replaced when next needed, once for all who wait, within a budget. */
 export class Supervisor {
   readonly dialer: Dialer;
+  readonly runtime: ClientRuntime;
   /** The newest link, which may have died. */
   latest: Link;
-  readonly #runtime: ClientRuntime;
   readonly #backoff: Backoff;
   #renewing: Promise<Link> | undefined;
 
   constructor(dialer: Dialer, first: Link, runtime: ClientRuntime) {
     this.dialer = dialer;
     this.latest = first;
-    this.#runtime = runtime;
+    this.runtime = runtime;
     this.#backoff = new Backoff(runtime.config.limits.reconnects);
   }
 
   get canRenew(): boolean {
-    return this.dialer.reopens && this.#runtime.config.limits.reconnects > 0 && !this.#runtime.isClosed;
+    return this.dialer.reopens && this.runtime.config.limits.reconnects > 0 && !this.runtime.isClosed;
   }
 
   /** A request has had its result, so the losses before it were not in a row with any to come. */
@@ -42,18 +42,25 @@ export class Supervisor {
     return operation.race(() => renewing);
   }
 
-  /** Throws a failure on, unless the message is known not to have run, or running it twice does no harm. */
-  async recover(link: Link, error: unknown, retries: number, operation: Operation, isHarmless = false): Promise<void> {
-    if (link.mend(error) && retries < mostRetries) return;
-    const hasExpired = error instanceof SessionExpired;
-    link.hasExpired ||= hasExpired;
-    const mayRepeat = hasExpired ? retries === 0 : isClosed(error) && isHarmless && retries < mostRetries;
-    if (!mayRepeat || !this.canRenew) throw error;
-    if (!hasExpired) await operation.sleep(pauseAfter(retries));
+  /** Sends on a working link, and again if the message is known not to have run, or running it twice does no harm. */
+  async send<Result>(operation: Operation, send: (link: Link) => Promise<Result>, isHarmless = false): Promise<Result> {
+    for (let retries = 0; ; retries++) {
+      const link = await this.link(operation);
+      try {
+        return await send(link);
+      } catch (error) {
+        if (link.mend(error) && retries < mostRetries) continue;
+        const hasExpired = error instanceof SessionExpired;
+        link.hasExpired ||= hasExpired;
+        const mayRepeat = hasExpired ? retries === 0 : isClosed(error) && isHarmless && retries < mostRetries;
+        if (!mayRepeat || !this.canRenew) throw error;
+        if (!hasExpired) await operation.sleep(pauseAfter(retries));
+      }
+    }
   }
 
   async #renew(): Promise<Link> {
-    const runtime = this.#runtime;
+    const { runtime } = this;
     const { rpc, protocolVersion } = this.latest;
     const delay = this.#backoff.next();
     if (delay === undefined) {

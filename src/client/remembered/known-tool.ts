@@ -1,6 +1,6 @@
 import type { Tool } from '../../../generated/types.js';
 import type { SchemaCheck } from '../../json-schema/validator.js';
-import { assertReferencesResolve, assertWellFormed } from '../../json-schema/well-formed.js';
+import type * as Inspector from '../../json-schema/well-formed.js';
 import { lazyModule } from '../../loading/lazy.js';
 import { messageOf } from '../../protocol/errors.js';
 import type { Issue } from '../../protocol/issues.js';
@@ -9,10 +9,21 @@ import { type HeaderBinding, headerBindings } from '../../protocol/wire/header-b
 import { encodeHeaderValue } from '../../protocol/wire/header-value.js';
 import { under } from '../accept.js';
 import type { ClientConfig } from '../config.js';
-import { ClientError } from '../errors.js';
+import { asClientError, ClientError } from '../errors.js';
 
 const deepestSchema = 100;
 const compiler = /* @__PURE__ */ lazyModule(() => import('../../json-schema/check/peers.js'));
+const inspecting = /* @__PURE__ */ lazyModule(() => import('../../json-schema/well-formed.js'));
+
+/** What finds the faults of the schemas in this JSON list of tools. An input can have one only in `$ref` or `$id`. */
+export async function inspectorFor(listing: string): Promise<typeof Inspector | undefined> {
+  try {
+    return /"(\$ref|\$id|outputSchema)"/.test(listing) ? await inspecting() : undefined;
+  } catch (error) {
+    // Any other error would let the call go on unchecked.
+    throw asClientError(error);
+  }
+}
 
 /** What a client needs of a tool's definition to call it: its header rules, and the check of its output. */
 export class KnownTool {
@@ -23,15 +34,20 @@ export class KnownTool {
   #check: SchemaCheck | Promise<SchemaCheck> | undefined;
 
   /** Throws, saying why, if the definition cannot be used. @param mirrors Whether calls carry `Mcp-Param-*` headers. */
-  constructor({ name, inputSchema, outputSchema }: Tool, mirrors: boolean, config: ClientConfig) {
+  constructor(
+    { name, inputSchema, outputSchema }: Tool,
+    mirrors: boolean,
+    config: ClientConfig,
+    inspector?: typeof Inspector,
+  ) {
     const { schemaBytes } = config.limits;
     const texts = [inputSchema, outputSchema].map((schema) => JSON.stringify(schema ?? null));
     if (texts.some((text) => isLargerThan(text, schemaBytes)))
       throw new Error(`a schema is over ${schemaBytes} bytes (limits.schemaBytes)`);
     if (nestsDeeperThan([inputSchema, outputSchema], deepestSchema))
       throw new Error(`a schema nests over ${deepestSchema} deep`);
-    assertReferencesResolve(inputSchema);
-    if (outputSchema) assertWellFormed(outputSchema, { patterns: config.options.trustSchemas ?? false });
+    inspector?.assertReferencesResolve(inputSchema);
+    if (outputSchema) inspector?.assertWellFormed(outputSchema, { patterns: config.options.trustSchemas ?? false });
     this.#name = name;
     this.#bindings = mirrors ? headerBindings(inputSchema) : [];
     // A copy, as the program may change the definitions that it is given.
@@ -57,11 +73,8 @@ export class KnownTool {
       this.#check ??= this.#compile(this.#outputSchema);
       return under('/structuredContent', (await this.#check)(structuredContent));
     } catch (cause) {
-      throw new ClientError(
-        'invalid',
-        `The output of ${quote(this.#name)} cannot be checked: ${quote(messageOf(cause))}`,
-        { cause },
-      );
+      const message = `The output of ${quote(this.#name)} cannot be checked: ${quote(messageOf(cause))}`;
+      throw new ClientError('invalid', message, { cause });
     }
   }
 

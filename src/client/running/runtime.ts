@@ -1,4 +1,5 @@
 import { BusyMap } from '../../protocol/support/busy-map.js';
+import { within } from '../../protocol/support/timers.js';
 import type { NotificationMessage } from '../../protocol/wire/parse-message.js';
 import type { ClientConfig } from '../config.js';
 import { ClientError, withTask } from '../errors.js';
@@ -69,16 +70,10 @@ export class ClientRuntime {
   /** Stops every operation, gives those that are being delivered a moment, and closes the connections. */
   async close(): Promise<void> {
     this.#closed ??= new ClientError('closed', 'The client is closed');
-    const closed = this.#closed;
     const isFlushing = this.#flushed.size > 0;
-    for (const each of this.#operations.keys()) if (!this.#flushed.has(each.options)) each.stop(closed);
-    if (isFlushing) {
-      const timer = setTimeout(() => {
-        for (const each of this.#operations.keys()) each.stop(closed);
-      }, flushMs);
-      await Promise.allSettled(this.#flushed.values());
-      clearTimeout(timer);
-    }
+    for (const each of this.#operations.keys()) if (!this.#flushed.has(each.options)) each.stop(this.#closed);
+    if (isFlushing) await within(flushMs, Promise.allSettled(this.#flushed.values()));
+    for (const each of this.#operations.keys()) each.stop(this.#closed);
     await Promise.all([...this.connections].map((connection) => connection.close()));
   }
 }

@@ -12,7 +12,6 @@ import { type JsonRecord, quote } from '../../protocol/json.js';
 import { translate } from '../../protocol/revisions/translate.js';
 import type { Awaitable } from '../../protocol/support/awaitable.js';
 import type { RequestRow } from '../../protocol/table.js';
-import { encodeNotification } from '../../protocol/wire/encode-message.js';
 import type { HttpEndpoint } from '../../transports/client/http-endpoint.js';
 import { LegacyLink } from './legacy-link.js';
 import { ServerRequests } from './server-requests.js';
@@ -33,21 +32,16 @@ export async function handshake(
   const pinned = runtime.config.options.protocolVersion;
   const revision = legacyRevisions.find((each) => each === raw.protocolVersion && each === (pinned ?? each));
   if (!revision) {
-    throw new ClientError(
-      'unsupported',
-      `The client offered ${offer}, and the server ${quote(String(raw.protocolVersion))}`,
-    );
+    const answered = quote(String(raw.protocolVersion));
+    throw new ClientError('unsupported', `The client offered ${offer}, and the server ${answered}`);
   }
 
   const [spoken, newest] = await Promise.all([load(revision), load(legacyRevisions[0])]);
   // The newest revision's check also covers the members that an older one does not know.
   const check = (newest.requests.initialize as RequestRow).result;
   const result = accept(check, raw, 'result of initialize', runtime.config) as InitializeResult;
-  const { rpc } = opening;
   carrier?.agree(revision);
-  const link = new LegacyLink(rpc, runtime, spoken, result, carrier);
-  rpc.inbox = link;
-  await rpc.send(encodeNotification('notifications/initialized', undefined), operation);
+  const link = new LegacyLink(opening.rpc, runtime, spoken, result, carrier);
   await link.start(operation);
   return link;
 }
@@ -81,7 +75,7 @@ async function initialize({ rpc, runtime, operation }: Opening, offered: Spoken)
     onNotification() {},
     onRequest: (request) => requests.answer(request, undefined),
   };
-  return { raw: await rpc.request({ id: rpc.nextId(), method: 'initialize', params, operation, opens: true }) };
+  return { raw: await rpc.call('initialize', params, operation, { opens: true }) };
 }
 
 /** A URL that refuses the POST may be the event stream of the oldest transport. */

@@ -12,6 +12,7 @@ import type { ClientRuntime } from '../../client/running/runtime.js';
 import { type JsonRecord, own, quote } from '../../protocol/json.js';
 import { toRevision } from '../../protocol/revisions/translate.js';
 import type { RequestRow } from '../../protocol/table.js';
+import { encodeNotification } from '../../protocol/wire/encode-message.js';
 import type { NotificationMessage, RequestMessage } from '../../protocol/wire/parse-message.js';
 import { LegacyListens } from './legacy-listens.js';
 import { ServerRequests } from './server-requests.js';
@@ -43,6 +44,7 @@ export class LegacyLink extends Link {
   }
 
   async start(operation: Operation): Promise<void> {
+    await this.rpc.send(encodeNotification('notifications/initialized', undefined), operation);
     await Promise.all([this.#listens.openStream(), this.#setLevel(operation)]);
   }
 
@@ -94,9 +96,7 @@ export class LegacyLink extends Link {
       // A level that is newer than the revision has the substitute that it has in a log message.
       const params = toRevision(this.spoken.gaps, 'params', 'notifications/message', { level });
       const set: Promise<unknown> = this.runtime
-        .run({ headers: options.headers }, (operation) =>
-          this.rpc.request({ id: this.rpc.nextId(), method: 'logging/setLevel', params, operation }),
-        )
+        .run({ headers: options.headers }, (operation) => this.rpc.call('logging/setLevel', params, operation))
         .catch((error) => {
           // The next call tries again, unless the server refused, or timed out and would delay every call.
           const isFinal = error instanceof RemoteError || error.kind === 'timeout';

@@ -116,7 +116,7 @@ export class LegacyListens {
   async #subscribe(uri: string, operation: Operation): Promise<boolean> {
     await this.#leaving.get(uri);
     try {
-      await this.#send('resources/subscribe', uri, operation);
+      await this.#link.rpc.call('resources/subscribe', { uri }, operation);
       return true;
     } catch (error) {
       if (!(error instanceof RemoteError)) throw error;
@@ -134,15 +134,10 @@ export class LegacyListens {
     if (this.#leaving.has(uri)) return;
     // If this fails, the updates that keep coming find no listen, and are dropped.
     const leaving = this.#runtime
-      .run({ headers }, (operation) => this.#send('resources/unsubscribe', uri, operation))
+      .run({ headers }, (operation) => this.#link.rpc.call('resources/unsubscribe', { uri }, operation))
       .catch(() => {})
       .then(() => this.#leaving.delete(uri));
     this.#leaving.set(uri, leaving);
-  }
-
-  #send(method: string, uri: string, operation: Operation): Promise<unknown> {
-    const { rpc } = this.#link;
-    return rpc.request({ id: rpc.nextId(), method, params: { uri }, operation });
   }
 
   #endAll(error: unknown): void {

@@ -3,7 +3,7 @@ import { ClientError, GaveUp, SessionExpired } from '../../client/errors.js';
 import { Backoff } from '../../client/running/backoff.js';
 import { noTimeout, type Operation } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
-import type { StreamPosition } from '../../transports/client/event-parser.js';
+import type { OnEvent, StreamPosition } from '../../transports/client/event-parser.js';
 import { HttpCarrier } from '../../transports/client/http-carrier.js';
 import {
   discard,
@@ -51,14 +51,18 @@ export class SessionCarrier extends HttpCarrier {
       const backoff = new Backoff(this.#runtime.config.limits.reconnects);
       for (let hasGap = false; ; hasGap = true) {
         let openedAt = Number.POSITIVE_INFINITY;
-        const opened = (): void => {
-          openedAt = performance.now();
-          onOpen(hasGap);
-        };
-        const failure = await this.#readGet(position, operation, opened, (data) => {
+        const onEvent: OnEvent = (data, name) => {
+          if (name !== 'message') return;
           backoff.reset();
           onMessage(data);
-        }).catch((error) => error);
+        };
+        const failure = await this.#get(position, operation.signal, operation)
+          .then((response) => {
+            openedAt = performance.now();
+            onOpen(hasGap);
+            return this.endpoint.readEvents(response, position, onEvent);
+          })
+          .catch((error) => error);
         if (failure instanceof SessionExpired) throw failure;
         if (performance.now() - openedAt > steadyMs || (!failure && invitesPolling(position))) backoff.reset();
         if (isRefusal(failure)) {
@@ -81,13 +85,8 @@ export class SessionCarrier extends HttpCarrier {
     this.#closing.abort();
     super.close();
     if (this.#hasExpired || !this.#headers['mcp-session-id']) return;
-    discard(
-      await this.endpoint.fetch({
-        method: 'DELETE',
-        headers: this.#headers,
-        signal: AbortSignal.timeout(deleteWaitMs),
-      }),
-    );
+    const signal = AbortSignal.timeout(deleteWaitMs);
+    discard(await this.endpoint.fetch({ method: 'DELETE', headers: this.#headers, signal }));
   }
 
   protected override async post(delivery: Delivery, signal: AbortSignal): Promise<Response> {
@@ -123,27 +122,13 @@ export class SessionCarrier extends HttpCarrier {
       await this.#get(position, running.signal, delivery.operation)
         .then((response) => this.readMessages(response, delivery, running, position))
         .then(() => invitesPolling(position) && backoff.reset())
-        .catch((error) =>
-          unlessResumable(
-            error?.kind === 'http' && isRefusal(error)
-              ? new ClientError('closed', `The stream could not be resumed. ${error.message}`)
-              : error,
-          ),
-        );
+        .catch((error) => {
+          if (error?.kind !== 'http' || !isRefusal(error)) return unlessResumable(error);
+          throw new ClientError('closed', `The stream could not be resumed. ${error.message}`);
+        });
       if (position.lastEventId !== before) backoff.reset();
     }
     return status;
-  }
-
-  async #readGet(
-    position: StreamPosition,
-    operation: Operation,
-    onOpen: () => void,
-    onMessage: (data: string) => void,
-  ): Promise<void> {
-    const response = await this.#get(position, operation.signal, operation);
-    onOpen();
-    await this.endpoint.readEvents(response, position, (data, name) => name === 'message' && onMessage(data));
   }
 
   async #get({ lastEventId }: StreamPosition, signal: AbortSignal, operation: Operation): Promise<Response> {

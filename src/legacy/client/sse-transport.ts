@@ -15,12 +15,8 @@ export async function openSseCarrier(
   const forget = opening.onStop(() => closing.abort());
   let url: string;
   try {
-    const response = await endpoint.fetch({
-      method: 'GET',
-      headers: { accept: 'text/event-stream' },
-      signal,
-      operation: opening,
-    });
+    const headers = { accept: 'text/event-stream' };
+    const response = await endpoint.fetch({ method: 'GET', headers, signal, operation: opening });
     if (!response.ok || !isEventStream(response)) throw httpError(response);
     url = await readStream(endpoint, response, listener);
   } catch (error) {
@@ -31,16 +27,9 @@ export async function openSseCarrier(
   }
   return {
     hasResponses: false,
-    async send({ text, operation }) {
-      const headers = { 'content-type': 'application/json' };
-      const response = await endpoint.fetch({
-        method: 'POST',
-        url,
-        headers,
-        body: text,
-        signal: operation.signal,
-        operation,
-      });
+    async send({ text: body, operation }) {
+      const request = { url, headers: { 'content-type': 'application/json' }, body, operation };
+      const response = await endpoint.fetch({ method: 'POST', ...request, signal: operation.signal });
       if (!response.ok) throw httpError(response, await endpoint.readBody(response));
       discard(response);
     },

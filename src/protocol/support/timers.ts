@@ -8,6 +8,14 @@ export function backgroundTimer(ms: number, callback: () => void): ReturnType<ty
   return timer;
 }
 
+/** What `work` gives, or `undefined` if it takes longer than `ms`. */
+export function within<Value>(ms: number, work: Promise<Value>): Promise<Value | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => resolve(undefined), ms);
+    work.then(resolve, reject).then(() => clearTimeout(timer));
+  });
+}
+
 /** The pause after a number of rounds that asked nothing: 50 ms, doubling up to a second. */
 export function pauseAfter(rounds: number): number {
   return Math.min(1_000, 25 * 2 ** rounds);

@@ -5,8 +5,8 @@ import { ClientError } from '../../../client/errors.js';
 import type { CallOptions } from '../../../client/options.js';
 import type { ClientRuntime } from '../../../client/running/runtime.js';
 import { quote, valueAt } from '../../../protocol/json.js';
+import { within } from '../../../protocol/support/timers.js';
 import { gistOf, hasEnded } from '../task.js';
-import { within } from '../within.js';
 import { isPassing } from './poll.js';
 import type { TaskUpdates } from './types.js';
 

@@ -3,6 +3,7 @@ import { checkCreateTaskResult, checkTaskSubscriptionNotifications } from '../..
 import type { Task, WorkingTask } from '../../../../generated/tasks/types.js';
 import { invalidParams, unavailable } from '../../../protocol/errors.js';
 import { describeIssues, issuesOf } from '../../../protocol/issues.js';
+import { within } from '../../../protocol/support/timers.js';
 import type { ListenGrant, ListenRound } from '../../../server/changes/listen.js';
 import type { Outcome } from '../../../server/pipeline/outcome.js';
 import type { Stage } from '../../../server/pipeline/pipeline.js';
@@ -12,7 +13,6 @@ import type { Runtime } from '../../../server/runtime/runtime.js';
 import { Shares } from '../../../server/runtime/shares.js';
 import { type TaskRound, type TaskTool, taskStage, withoutTask } from '../../../server/task-option.js';
 import { hasEnded } from '../task.js';
-import { within } from '../within.js';
 import { creatorOf, requireTasks, takesTasks } from './access.js';
 import { Lease } from './lease.js';
 import type { TaskSettings } from './options.js';
