@@ -5,11 +5,12 @@ import { subschemas } from '../walk.js';
 import { kinds } from './kinds.js';
 import { has } from './object-rules.js';
 import type { Compiler, Evaluated, Rule, Test } from './rule.js';
+import { includedBy } from './unions.js';
 import type { Work } from './work.js';
 
 /** The rules of the keywords that apply other schemas to the same value. */
 export function combiningRules(part: Part, compiler: Compiler): (Rule | undefined)[] {
-  const { ref, allOf = [], anyOf, oneOf, not, dependentSchemas = {} } = part;
+  const { anyOf, oneOf, not, dependentSchemas = {} } = part;
   const { any, object } = kinds;
 
   /** Compiled on first use, since a reference may lead back to here. */
@@ -52,7 +53,7 @@ export function combiningRules(part: Part, compiler: Compiler): (Rule | undefine
     return [object, (value: JsonRecord, evaluated, report) => !has(value, key) || test(value, evaluated, report)];
   });
   return [
-    ...(ref ? [ref, ...allOf] : allOf).map((schema): Rule => [any, applying(schema)]),
+    ...includedBy(part).map((schema): Rule => [any, applying(schema)]),
     ...dependents,
     anyOf && [any, choosing(anyOf, false)],
     oneOf && [any, choosing(oneOf, true)],

@@ -2,7 +2,6 @@ import { isRecord, own } from '../json.js';
 import type { Part } from '../link.js';
 import { mostIssues } from '../validator.js';
 import type { Checker } from './checker.js';
-import { kindOf } from './kinds.js';
 import {
   alternativesOf,
   brokenWording,
@@ -14,7 +13,7 @@ import {
   type Wording,
 } from './messages.js';
 import type { Evaluated, Key, Report } from './rule.js';
-import { conjunctsOf, declarationsOf, kindsOf, type Union } from './unions.js';
+import { admitsKind, conjunctsOf, declarationsOf, type Union } from './unions.js';
 
 export interface Fault {
   readonly keys: readonly Key[];
@@ -67,7 +66,7 @@ class Collector implements Report {
     this.#checker.work.spend(options.length);
     const object = isRecord(value) ? value : undefined;
     const possible = (object && union.taggedAs(object)) ?? union.candidatesFor(value);
-    const candidates = options.length === 1 ? options : possible.filter((option) => kindsOf(option) & kindOf(value));
+    const candidates = options.length === 1 ? options : possible.filter((option) => admitsKind(option, value));
     const likely = object && candidates.length > 1 ? this.#closest(candidates, object) : candidates[0];
     if (object && tag !== undefined && !likely) {
       const [given, expected] = [own(object, tag), oneOf(union.tagValues)];

@@ -95,12 +95,23 @@ const tagsOf = once(({ properties = {} }) =>
     .slice(0, mostTags),
 );
 
+/** The schemas that `part` includes directly, through `$ref` and `allOf`. */
+export const includedBy = ({ ref, allOf = [] }: Part): Part[] => (ref ? [ref, ...allOf] : allOf);
+
+/** Those of the kinds `own` that all which `part` includes admit, and some alternative of each of its unions. */
+export function narrowed(own: number, part: Part, admitted: (part: Part) => number): number {
+  let all = own;
+  for (const each of includedBy(part)) all &= admitted(each);
+  for (const options of [part.anyOf, part.oneOf])
+    all &= options?.reduce((sum, option) => sum | admitted(option), 0) ?? kinds.any;
+  return all;
+}
+
 /** The kinds of value that `part` may accept. */
 export const kindsOf: (part: Part) => number = once((part) => {
-  let all = part === nothing ? 0 : kindsIn(part.type);
-  all &= listedBy(part)?.reduce((sum: number, value) => sum | kindOf(value), 0) ?? kinds.any;
-  for (const each of [part.ref ?? [], part.allOf ?? []].flat()) all &= kindsOf(each);
-  for (const options of [part.anyOf, part.oneOf])
-    all &= options?.reduce((sum, option) => sum | kindsOf(option), 0) ?? kinds.any;
-  return all;
+  const listed = listedBy(part)?.reduce((sum: number, value) => sum | kindOf(value), 0) ?? kinds.any;
+  return part === nothing ? 0 : narrowed(kindsIn(part.type) & listed, part, kindsOf);
 });
+
+/** Whether `part` may accept a value of this one's kind. */
+export const admitsKind = (part: Part, value: unknown): boolean => (kindsOf(part) & kindOf(value)) !== 0;

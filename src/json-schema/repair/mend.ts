@@ -1,7 +1,7 @@
 import type { Checker } from '../check/checker.js';
 import { kindOf, kinds } from '../check/kinds.js';
 import { has } from '../check/object-rules.js';
-import { kindsOf, listedBy, once } from '../check/unions.js';
+import { admitsKind, includedBy, kindsOf, listedBy, narrowed, once } from '../check/unions.js';
 import { isContainer, isRecord, type JsonRecord, own } from '../json.js';
 import type { Part } from '../link.js';
 import { mostIssues } from '../validator.js';
@@ -54,12 +54,12 @@ export function mended(checker: Checker, root: unknown): unknown {
       ? mendItems(part, given, mayWrap)
       : mendMembers(part, given as JsonRecord);
     const under = (each: Part): unknown => (fits(each, value) ? value : mendInside(each, value as object, mayWrap));
-    for (const each of [part.ref ?? [], part.allOf ?? []].flat()) value = under(each);
+    for (const each of includedBy(part)) value = under(each);
     for (const options of [part.anyOf, part.oneOf]) {
       if (!options || options.some((option) => fits(option, value))) continue;
       // A tag that came as a string matches no alternative until it has been mended.
       const tagged = checker.unionOf(options).candidatesFor(value);
-      const isOfKind = (option: Part): boolean => (kindsOf(option) & kindOf(value)) !== 0;
+      const isOfKind = (option: Part): boolean => admitsKind(option, value);
       const candidates = (tagged.some(isOfKind) ? tagged : options).filter(isOfKind);
       const results = candidates.map(under);
       const fitting = results.filter((result, at) => fits(candidates[at] as Part, result));
@@ -110,13 +110,9 @@ export function mended(checker: Checker, root: unknown): unknown {
 }
 
 /** The kinds of value that `part` may accept other than by listing them: of `"auto"` or a number, only numbers. */
-const freeKindsOf: (part: Part) => number = once((part) => {
-  let all = listedBy(part) ? 0 : kindsOf(part);
-  for (const each of [part.ref ?? [], part.allOf ?? []].flat()) all &= freeKindsOf(each);
-  for (const options of [part.anyOf, part.oneOf])
-    all &= options?.reduce((sum, option) => sum | freeKindsOf(option), 0) ?? kinds.any;
-  return all;
-});
+const freeKindsOf: (part: Part) => number = once((part) =>
+  listedBy(part) ? 0 : narrowed(kindsOf(part), part, freeKindsOf),
+);
 
 /** Whether a value can have been meant as the one item of a list. Nothing is no item, and nor is a garbled list. */
 function isItem(value: unknown): boolean {

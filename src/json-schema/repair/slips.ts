@@ -1,13 +1,12 @@
 import type { Checker } from '../check/checker.js';
-import { kindOf } from '../check/kinds.js';
 import { has } from '../check/object-rules.js';
 import type { Key } from '../check/rule.js';
-import { kindsOf } from '../check/unions.js';
+import { admitsKind } from '../check/unions.js';
 import { isContainer, type JsonRecord, own, quote } from '../json.js';
 import { nothing, type Part } from '../link.js';
 import { type Issue, mostIssues } from '../validator.js';
 import { issuePath } from '../wording.js';
-import { nearestOf } from './nearest.js';
+import { meantBy } from './spelling.js';
 
 /** No longer key is a slip, and no more unknown keys than this are compared in one value. */
 const most = { keyLength: 64, comparisons: 200_000 };
@@ -23,7 +22,7 @@ export function slipsIn(checker: Checker, root: unknown): Issue[] {
     const all = new Set(parts);
     for (const { ref, allOf = [], anyOf, oneOf, then, else: otherwise, dependentSchemas = {} } of all) {
       const options = [anyOf, oneOf].flatMap((each) => (each ? checker.unionOf(each).candidatesFor(value) : []));
-      const meant = options.filter((option) => kindsOf(option) & kindOf(value));
+      const meant = options.filter((option) => admitsKind(option, value));
       for (const part of [ref, then, otherwise, ...allOf, ...meant, ...Object.values(dependentSchemas)])
         if (part) all.add(part);
     }
@@ -50,17 +49,12 @@ export function slipsIn(checker: Checker, root: unknown): Issue[] {
     let absent: string[] | undefined;
     for (const key of Object.keys(value)) {
       const member = value[key];
-      if (isContainer(member))
-        enter(
-          key,
-          member,
-          parts.flatMap((part) => schemaFor(part, key) ?? []),
-        );
+      if (isContainer(member)) enter(key, member, schemasFor(parts, key));
       if (parts.some((part) => schemaFor(part, key)) || key.length > most.keyLength || comparisons > most.comparisons)
         continue;
       absent ??= parts.flatMap(({ properties = {} }) => Object.keys(properties)).filter((name) => !has(value, name));
       comparisons += 1 + absent.length;
-      const meant = nearestOf(key, absent, (edits, name) => isSlip(key, name, edits));
+      const meant = meantBy(key, absent);
       if (meant !== undefined && issues.length < mostIssues)
         issues.push({ path: issuePath([...keys, key]), message: `is not known. Did you mean ${quote(meant)}?` });
     }
@@ -69,6 +63,8 @@ export function slipsIn(checker: Checker, root: unknown): Issue[] {
   if (isContainer(root)) visit(root, [checker.linked.root]);
   return issues;
 }
+
+const schemasFor = (parts: readonly Part[], key: string): Part[] => parts.flatMap((part) => schemaFor(part, key) ?? []);
 
 const combines = (part: Part): boolean =>
   Boolean(part.ref ?? part.allOf ?? part.anyOf ?? part.oneOf ?? part.if ?? part.dependentSchemas);
@@ -92,13 +88,4 @@ export function schemaFor(
   }
   const isTyped = additionalProperties !== nothing && Object.keys(additionalProperties ?? {}).length > 0;
   return isTyped ? additionalProperties : undefined;
-}
-
-/** This refuses a call that would have run, so it asks for more likeness than a hint does: `ip` is no slip for `id`. */
-function isSlip(key: string, name: string, edits: number): boolean {
-  const letters = (text: string): string => text.toLowerCase().replace(/[-_ ]/g, '');
-  if (letters(key) === letters(name)) return true;
-  const length = Math.max(key.length, name.length);
-  if (length < 4 || edits > 2) return false;
-  return edits < 2 || length >= 9 || [...letters(key)].sort().join() === [...letters(name)].sort().join();
 }

@@ -1,0 +1,32 @@
+const mostEdits = 2;
+
+const lettersOf = (text: string): string => text.toLowerCase().replace(/[-_ ]/g, '');
+const sorted = (letters: string): string => [...letters].sort().join();
+
+/**
+ * The nearest of the names for which `key` is a slip. That refuses a call which would have run, so it asks for more
+ * likeness than a hint does: `ip` is no slip for `id`.
+ */
+export function meantBy(key: string, names: readonly string[]): string | undefined {
+  const [typed, letters] = [key.toLowerCase(), lettersOf(key)];
+  function isSlip({ name, edits }: { name: string; edits: number }): boolean {
+    if (letters === lettersOf(name)) return true;
+    const length = Math.max(key.length, name.length);
+    if (length < 4 || edits > mostEdits) return false;
+    return edits < mostEdits || length >= 9 || sorted(letters) === sorted(lettersOf(name));
+  }
+  const slips = names.map((name) => ({ name, edits: editsBetween(typed, name.toLowerCase()) })).filter(isSlip);
+  return slips.sort((one, other) => one.edits - other.edits)[0]?.name;
+}
+
+/** The fewest characters to add, drop or replace to make `typed` into `name`. Any number over `mostEdits` is one more. */
+function editsBetween(typed: string, name: string): number {
+  function from(inTyped: number, inName: number, made: number): number {
+    if (made > mostEdits) return made;
+    let [i, j] = [inTyped, inName];
+    for (; i < typed.length && typed[i] === name[j]; i++) j++;
+    if (i >= typed.length && j >= name.length) return made;
+    return Math.min(from(i + 1, j + 1, made + 1), from(i + 1, j, made + 1), from(i, j + 1, made + 1));
+  }
+  return from(0, 0, 0);
+}
