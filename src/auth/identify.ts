@@ -1,7 +1,7 @@
 import { isLibrarySchema } from '../json-schema/library/standard.js';
-import { unpublishedParse } from '../json-schema/parse/library.js';
 import { literalParser } from '../json-schema/parse/literal.js';
 import type { Parse } from '../json-schema/parse/parser.js';
+import { unpublishedParse } from '../json-schema/parse/unpublished.js';
 import { describeIssues } from '../protocol/issues.js';
 import { isRecord } from '../protocol/json.js';
 import type { Verified } from '../server/api/auth.js';

@@ -1,10 +1,10 @@
 import type { LibraryResult, LibrarySchema } from './standard.js';
 import { isZod, partsOf, runsCode, type ZodResult } from './zod.js';
-import { stopAtChecks, stoppingEarly, watchZod, watchZod3 } from './zod-steps.js';
+import { watchZod, watchZod3 } from './zod-steps.js';
 import { isZod3 } from './zod3.js';
 
-/** @param isLarge Asks the library to stop at the first fault, if it can. */
-export type LibraryCall = (value: unknown, isLarge?: boolean) => LibraryResult | Promise<LibraryResult>;
+/** @param options For zod's parse. No other library takes any. */
+export type LibraryCall = (value: unknown, options?: object) => LibraryResult | Promise<LibraryResult>;
 
 interface ParsesLater {
   safeParseAsync(value: unknown, options?: object): Promise<ZodResult>;
@@ -19,14 +19,11 @@ export function callOf(schema: LibrarySchema): LibraryCall {
   const standard = schema['~standard'];
   if (standard.vendor !== 'zod' || !('safeParseAsync' in schema)) return (value) => standard.validate(value);
   let mayWait: boolean | undefined;
-  let stopsAtChecks = false;
-  return (value, isLarge = false) => {
+  return (value, options) => {
     // Not sooner, since a recursive schema may name one that is defined after it.
     mayWait ??= prepare(schema);
-    if (!mayWait && !isLarge) return standard.validate(value);
-    if (isLarge && !stopsAtChecks && isZod(schema)) stopAtChecks(partsOf(schema));
-    stopsAtChecks ||= isLarge;
-    const parsing = (schema as ParsesLater).safeParseAsync(value, isLarge ? stoppingEarly : undefined);
+    if (!mayWait && !options) return standard.validate(value);
+    const parsing = (schema as ParsesLater).safeParseAsync(value, options);
     return parsing.then((result) => (result.success ? { value: result.data } : { issues: result.error.issues }));
   };
 }

@@ -6,8 +6,10 @@ import { link } from '../link.js';
 import { type Issue, mostIssues } from '../validator.js';
 import { issuePath, tooLarge } from '../wording.js';
 import type { LibraryCall } from './call.js';
-import { firstOf, issueFrom, isVague } from './issues.js';
-import { keysOf, type LibraryIssue } from './standard.js';
+import { firstOf, issueFrom, isVague, keysOf } from './issues.js';
+import type { LibraryIssue, LibraryResult, LibrarySchema } from './standard.js';
+import { isZod, partsOf, type Zod } from './zod.js';
+import { stoppingEarly } from './zod-steps.js';
 
 /** What a sample keeps of the parts that lead to no fault. */
 const kept = { parts: 2_000, members: 64, items: 4 };
@@ -20,6 +22,7 @@ export class Diagnosis {
   readonly #json: JsonRecord;
   readonly #isInput: boolean;
   #find: ((value: unknown) => Fault[]) | undefined;
+  #stopsAtChecks = false;
 
   constructor(json: JsonRecord, isInput: boolean) {
     this.#json = json;
@@ -27,8 +30,10 @@ export class Diagnosis {
   }
 
   /** The library's issues, with each vague one replaced by what the schema has to say of that place. */
-  explain(issues: readonly LibraryIssue[], value: unknown, faults = this.#faultsIn(value)): Issue[] {
-    return firstOf(issues)
+  explain(issues: readonly LibraryIssue[], value: unknown, found?: readonly Fault[]): Issue[] {
+    const first = firstOf(issues);
+    const faults = found ?? (first.some(isVague) ? this.#faultsIn(value) : []);
+    return first
       .flatMap((issue) => {
         const keys = keysOf(issue);
         const within = isVague(issue) ? faults.filter((fault) => startsWith(fault.keys, keys)) : [];
@@ -61,6 +66,13 @@ export class Diagnosis {
     return confirmed.length > 0 ? this.explain(confirmed, value, faults) : undefined;
   }
 
+  /** Has the library parse a value that has been screened, and stop at the first fault if it can. */
+  parseLarge(schema: LibrarySchema, call: LibraryCall, value: unknown): LibraryResult | Promise<LibraryResult> {
+    if (!this.#stopsAtChecks && isZod(schema)) stopAtChecks(schema);
+    this.#stopsAtChecks = true;
+    return call(copyPlain(value), stoppingEarly);
+  }
+
   /** What the schema has to say of some places in a value that the library has accepted. */
   issuesAt(value: unknown, isSuspect: (keys: Fault['keys']) => boolean): Issue[] {
     return issuesOf(this.#faultsIn(value).filter(({ keys }) => isSuspect(keys)));
@@ -74,6 +86,19 @@ export class Diagnosis {
       // A description that cannot be used leaves the library to speak for itself.
       return [];
     }
+  }
+}
+
+/** Makes a failed check stop a parse that stops early, as zod's `abortEarly` alone heeds only a wrong type. */
+function stopAtChecks(schema: Zod): void {
+  for (const { _zod: part } of partsOf(schema)) {
+    const run = part.run?.bind(part);
+    if (!run || !(part.def.check ?? part.def.checks)) continue;
+    part.run = (payload, parse) => {
+      const result = run(payload, parse) as { issues?: { continue?: unknown }[] };
+      if (Object(parse).stopsAtAnyFault) for (const issue of result.issues ?? []) issue.continue = undefined;
+      return result;
+    };
   }
 }
 

@@ -2,7 +2,10 @@ import { isContainer } from '../json.js';
 import { follow } from '../pointer.js';
 import { type Issue, mostIssues } from '../validator.js';
 import { inWords, issuePath } from '../wording.js';
-import { keysOf, type LibraryIssue } from './standard.js';
+import type { LibraryIssue } from './standard.js';
+
+export const keysOf = ({ path = [] }: LibraryIssue): PropertyKey[] =>
+  Array.from(path, (step) => (typeof step === 'object' ? step.key : step));
 
 /** The first of a library's issues. ArkType's list is a subclass, which `slice` would try to construct. */
 export function firstOf(issues: readonly LibraryIssue[]): LibraryIssue[] {

@@ -19,8 +19,5 @@ export function isLibrarySchema(value: unknown): value is LibrarySchema {
   return Boolean((value as Partial<LibrarySchema> | null)?.['~standard']);
 }
 
-export const keysOf = ({ path = [] }: LibraryIssue): PropertyKey[] =>
-  Array.from(path, (step) => (typeof step === 'object' ? step.key : step));
-
 /** How a `Date` travels. The comment tells it from a string that merely claims the format, and is never published. */
 export const dateSchema = { type: 'string', format: 'date-time', $comment: 'Date' } as const;

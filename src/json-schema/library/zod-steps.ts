@@ -40,19 +40,6 @@ export function watchZod(parts: readonly Zod[]): void {
   }
 }
 
-/** Makes a failed check stop such a parse, as `abortEarly` alone heeds only a wrong type. */
-export function stopAtChecks(parts: readonly Zod[]): void {
-  for (const { _zod: part } of parts) {
-    const run = part.run?.bind(part);
-    if (!run || !(part.def.check ?? part.def.checks)) continue;
-    part.run = (payload, parse) => {
-      const result = run(payload, parse) as { issues?: { continue?: unknown }[] };
-      if (Object(parse).stopsAtAnyFault) for (const issue of result.issues ?? []) issue.continue = undefined;
-      return result;
-    };
-  }
-}
-
 /** Watches a schema of zod 3, and all within it. */
 export function watchZod3(schema: Zod3): Zod3 {
   if (watched.has(schema)) return schema;

@@ -2,13 +2,12 @@ import { lazy, lazyModule } from '../../loading/lazy.js';
 import { copyPlain, isContainer, type JsonRecord } from '../json.js';
 import { callOf } from '../library/call.js';
 import { type Describer, describe } from '../library/describe.js';
-import { firstOf, issueFrom, isVague } from '../library/issues.js';
 import { publishable } from '../library/publish.js';
 import type { LibraryResult, LibrarySchema, Side } from '../library/standard.js';
 import { follow } from '../pointer.js';
-import { andThen, type Parse, type Parsed, type Parser } from './parser.js';
+import { andThen, type Parsed, type Parser } from './parser.js';
 
-const loadDiagnosis = /* @__PURE__ */ lazyModule(() => import('../library/diagnose.js'));
+export const loadDiagnosis = /* @__PURE__ */ lazyModule(() => import('../library/diagnose.js'));
 
 /** Up to this many parts, a value cannot have enough faults to matter. */
 const smallValue = 2_000;
@@ -22,9 +21,7 @@ export function libraryParser(schema: LibrarySchema, side: Side, toJsonSchema?: 
 
   function conclude(result: LibraryResult, value: unknown): Parsed | Promise<Parsed> {
     if (!result.issues) return hasDates ? concludeWithDates(result.value, value) : result;
-    const issues = firstOf(result.issues);
-    if (!issues.some(isVague)) return { issues: issues.map((issue) => issueFrom(issue, value)) };
-    return andThen(diagnosis(), (ready) => ({ issues: ready.explain(issues, value) }));
+    return andThen(diagnosis(), (ready) => ({ issues: ready.explain(result.issues, value) }));
   }
 
   function concludeWithDates(parsed: unknown, given: unknown): Parsed | Promise<Parsed> {
@@ -37,8 +34,9 @@ export function libraryParser(schema: LibrarySchema, side: Side, toJsonSchema?: 
   }
 
   async function parseScreened(value: unknown): Promise<Parsed> {
-    const issues = await (await diagnosis()).screen(value, call);
-    return issues ? { issues } : conclude(await call(copyPlain(value), true), value);
+    const ready = await diagnosis();
+    const issues = await ready.screen(value, call);
+    return issues ? { issues } : conclude(await ready.parseLarge(schema, call, value), value);
   }
 
   // A generated server's schemas have our own checker in them.
@@ -51,17 +49,6 @@ export function libraryParser(schema: LibrarySchema, side: Side, toJsonSchema?: 
       return result instanceof Promise ? result.then((ready) => conclude(ready, value)) : conclude(result, value);
     },
   };
-}
-
-/** Parses by a library's schema that is never published, and so need not be able to describe itself. */
-export function unpublishedParse(schema: LibrarySchema): Parse {
-  const call = callOf(schema);
-  return (value) =>
-    andThen(
-      call(value),
-      (result): Parsed =>
-        result.issues ? { issues: firstOf(result.issues).map((issue) => issueFrom(issue, value)) } : result,
-    );
 }
 
 /** What is left of `room` after the parts of `value`. It is negative too if there is an integer that may be rounded. */

@@ -1,10 +1,12 @@
+import { lazy, lazyModule } from '../../loading/lazy.js';
 import type { JsonRecord } from '../json.js';
 import { isLibrarySchema, type Side } from '../library/standard.js';
 import { assertUsable } from '../usable.js';
-import { libraryParser } from './library.js';
+import { libraryParser, loadDiagnosis } from './library.js';
 import { literalParser } from './literal.js';
-import type { Parser, ParserOptions } from './parser.js';
-import { repairing } from './repairing.js';
+import type { Parse, Parser, ParserOptions } from './parser.js';
+
+const loadRepair = /* @__PURE__ */ lazyModule(() => import('./repairing.js'));
 
 /** Throws a `TypeError` that starts with `side` if the schema cannot be used. */
 export function parserOf(schema: unknown, side: Side, { validator, toJsonSchema }: ParserOptions): Parser {
@@ -24,7 +26,13 @@ export function objectParserOf(schema: unknown, options: ParserOptions, repairs 
   // A repair reads the schema as closely as a check does.
   if (repairs && isLibrarySchema(schema)) assertUsable(parser.json);
   const root = isLibrarySchema(schema) ? { type: 'object', properties: {} } : { type: 'object' };
-  return { json: { ...root, ...parser.json }, parse: repairs ? repairing(parser) : parser.parse };
+  return { json: { ...root, ...parser.json }, parse: repairs ? withRepair(parser) : parser.parse };
+}
+
+function withRepair(parser: Parser): Parse {
+  // A call that is repaired has first been refused. Were it to wait for a load then, later calls would overtake it.
+  const parse = lazy(() => Promise.all([loadRepair(), loadDiagnosis()]).then(([{ repairing }]) => repairing(parser)));
+  return async (value) => (await parse())(value);
 }
 
 function admitsObjects({ type = 'object', anyOf, oneOf }: JsonRecord): boolean {

@@ -1,13 +1,10 @@
-import { lazy, lazyModule } from '../../loading/lazy.js';
-import { andThen, type Parse, type Parsed, type Parser } from './parser.js';
-
-const loadRepair = /* @__PURE__ */ lazyModule(() => import('../repair/repair.js'));
+import { createRepairer } from '../repair/repair.js';
+import type { Parse, Parsed, Parser } from './parser.js';
 
 /** Parses as `parser` does, but gives a value that fails a second try once it is repaired, and refuses misspelt keys. */
 export function repairing({ json, parse }: Parser): Parse {
-  const repairer = lazy(() => andThen(loadRepair(), ({ createRepairer }) => createRepairer(json)));
+  const { repair, slipsIn } = createRepairer(json);
   return async (given): Promise<Parsed> => {
-    const { repair, slipsIn } = await repairer();
     let value = given;
     let parsed = await parse(given);
     if (parsed.issues) value = repair(given);
