@@ -19,12 +19,16 @@ const startsWith = (keys: readonly PropertyKey[], prefix: readonly PropertyKey[]
 
 /** Does for a library what it cannot, going by its published schema. Only the library says whether a value is valid. */
 export class Diagnosis {
+  readonly #schema: LibrarySchema;
+  readonly #call: LibraryCall;
   readonly #json: JsonRecord;
   readonly #isInput: boolean;
   #find: ((value: unknown) => Fault[]) | undefined;
   #stopsAtChecks = false;
 
-  constructor(json: JsonRecord, isInput: boolean) {
+  constructor(schema: LibrarySchema, call: LibraryCall, json: JsonRecord, isInput: boolean) {
+    this.#schema = schema;
+    this.#call = call;
     this.#json = json;
     this.#isInput = isInput;
   }
@@ -46,7 +50,7 @@ export class Diagnosis {
    * Refuses a value without giving it to the library, which would accept a rounded integer, and would build an issue for
    * each of a million faults. The library may convert what the schema refuses, so it must confirm them in a sample.
    */
-  async screen(value: unknown, call: LibraryCall): Promise<Issue[] | undefined> {
+  async screen(value: unknown): Promise<Issue[] | undefined> {
     const faults = this.#faultsIn(value);
     const inexact = faults.filter(({ wording }) => wording[0] === tooLarge);
     if (inexact.length > 0) return issuesOf(inexact);
@@ -55,7 +59,7 @@ export class Diagnosis {
     const places = new Set(faults.map(({ keys }) => issuePath(keys)));
     const sample = sampleOf(value, faults);
     // A refinement may well throw on a value that has been cut short.
-    const { issues = [] } = await (async () => call(copyPlain(sample)))().catch(() => ({ issues: [] }));
+    const { issues = [] } = await (async () => this.#call(copyPlain(sample)))().catch(() => ({ issues: [] }));
     const isFaithful = this.#faultsIn(sample).every(({ keys }) => places.has(issuePath(keys)));
     const confirmed = firstOf(issues).filter((issue) => {
       const keys = keysOf(issue);
@@ -67,10 +71,10 @@ export class Diagnosis {
   }
 
   /** Has the library parse a value that has been screened, and stop at the first fault if it can. */
-  parseLarge(schema: LibrarySchema, call: LibraryCall, value: unknown): LibraryResult | Promise<LibraryResult> {
-    if (!this.#stopsAtChecks && isZod(schema)) stopAtChecks(schema);
+  parseLarge(value: unknown): LibraryResult | Promise<LibraryResult> {
+    if (!this.#stopsAtChecks && isZod(this.#schema)) stopAtChecks(this.#schema);
     this.#stopsAtChecks = true;
-    return call(copyPlain(value), stoppingEarly);
+    return this.#call(copyPlain(value), stoppingEarly);
   }
 
   /** What the schema has to say of some places in a value that the library has accepted. */

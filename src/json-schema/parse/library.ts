@@ -17,7 +17,9 @@ export function libraryParser(schema: LibrarySchema, side: Side, toJsonSchema?: 
   const hasDates = JSON.stringify(description.json).includes('"date-time"');
   const json = publishable(description);
   const call = callOf(schema);
-  const diagnosis = lazy(() => andThen(loadDiagnosis(), ({ Diagnosis }) => new Diagnosis(json, side === 'input')));
+  const diagnosis = lazy(() =>
+    andThen(loadDiagnosis(), ({ Diagnosis }) => new Diagnosis(schema, call, json, side === 'input')),
+  );
 
   function conclude(result: LibraryResult, value: unknown): Parsed | Promise<Parsed> {
     if (!result.issues) return hasDates ? concludeWithDates(result.value, value) : result;
@@ -35,8 +37,8 @@ export function libraryParser(schema: LibrarySchema, side: Side, toJsonSchema?: 
 
   async function parseScreened(value: unknown): Promise<Parsed> {
     const ready = await diagnosis();
-    const issues = await ready.screen(value, call);
-    return issues ? { issues } : conclude(await ready.parseLarge(schema, call, value), value);
+    const issues = await ready.screen(value);
+    return issues ? { issues } : conclude(await ready.parseLarge(value), value);
   }
 
   // A generated server's schemas have our own checker in them.

@@ -19,10 +19,10 @@ export function meantBy(key: string, names: readonly string[]): string | undefin
   return slips.sort((one, other) => one.edits - other.edits)[0]?.name;
 }
 
-/** The fewest characters to add, drop or replace to make `typed` into `name`. Any number over `mostEdits` is one more. */
+/** The fewest characters to add, drop or replace to make `typed` into `name`. It counts no further than one past `mostEdits`. */
 function editsBetween(typed: string, name: string): number {
   function from(inTyped: number, inName: number, made: number): number {
-    if (made > mostEdits) return made;
+    if (made + Math.abs(typed.length - inTyped - (name.length - inName)) > mostEdits) return mostEdits + 1;
     let [i, j] = [inTyped, inName];
     for (; i < typed.length && typed[i] === name[j]; i++) j++;
     if (i >= typed.length && j >= name.length) return made;
