@@ -5,7 +5,10 @@ export interface Sink {
   write(text: string): boolean;
 }
 
-type Key = object | string | number;
+interface Waiting {
+  readonly text: string;
+  readonly isReply: boolean;
+}
 
 /** How long a sender is held back for a reader that takes nothing. */
 const patienceMs = 1_000;
@@ -20,16 +23,13 @@ export function tooMuchUnread(unreadBytes: number): Refusal {
 /** Holds what a slow reader has not taken yet, and counts it. */
 export class Outbox {
   readonly #sink: Sink;
-  /** In sending order. A message that may be replaced is keyed by its sender, any other by a number of its own. */
-  readonly #queue = new Map<Key, string>();
-  /** The keys of the replies in the queue. */
-  readonly #replies = new Set<Key>();
+  /** In sending order. A message that may be replaced is keyed by its sender, any other by itself. */
+  readonly #queue = new Map<object | string, Waiting>();
   readonly #count: ((bytes: number) => void) | undefined;
   /** The size of the message that filled the sink. */
   #writing = 0;
-  #nextKey = 0;
   #unread = 0;
-  #unreadReplies = 0;
+  #unreadNotifications = 0;
   #blocked = false;
   #isAbandoned = false;
   #room: { promise: Promise<void>; release(): void } | undefined;
@@ -48,7 +48,7 @@ export class Outbox {
 
   /** The part of `unread` that is not replies. */
   get unreadNotifications(): number {
-    return this.#unread - this.#unreadReplies;
+    return this.#unreadNotifications;
   }
 
   get isBlocked(): boolean {
@@ -57,31 +57,19 @@ export class Outbox {
 
   /** @param sender If given, this message replaces the last that was sent with it, should that still be waiting. */
   send(text: string, sender?: object | string): void {
-    if (this.#isAbandoned) return;
-    if (!this.#blocked) {
-      this.#write(text);
-      return;
-    }
-    if (sender) this.withdraw(sender);
-    this.#queue.set(sender ?? this.#nextKey++, text);
-    this.#unread += text.length;
-    this.#count?.(text.length);
+    if (this.#blocked) this.#enqueue({ text, isReply: false }, sender);
+    else this.#write(text);
   }
 
   sendReply(text: string): void {
-    if (this.#blocked) {
-      this.#replies.add(this.#nextKey);
-      this.#unreadReplies += text.length;
-    }
-    this.send(text);
+    if (this.#blocked) this.#enqueue({ text, isReply: true });
+    else this.#write(text);
   }
 
-  withdraw(key: Key): void {
-    const size = this.#queue.get(key)?.length ?? 0;
-    this.#unread -= size;
-    this.#count?.(-size);
-    if (this.#replies.delete(key)) this.#unreadReplies -= size;
-    this.#queue.delete(key);
+  withdraw(sender: object | string): void {
+    const message = this.#queue.get(sender);
+    if (message) this.#book(-message.text.length, message.isReply);
+    this.#queue.delete(sender);
   }
 
   /** Something to wait for while the reader is behind. A stalled reader is waited for once, and briefly. */
@@ -102,13 +90,18 @@ export class Outbox {
   }
 
   drained(): void {
-    this.#unblock();
-    for (const [key, text] of this.#queue) {
+    this.#count?.(-this.#writing);
+    this.#writing = 0;
+    this.#blocked = false;
+    for (const [key, { text }] of this.#queue) {
       this.withdraw(key);
       this.#write(text);
       if (this.#blocked) return;
     }
-    this.#clear();
+    const whenEmpty = this.#whenEmpty;
+    this.#room?.release();
+    this.#room = this.#whenEmpty = undefined;
+    whenEmpty?.();
   }
 
   /** Calls back once the sink has been given everything. */
@@ -120,31 +113,29 @@ export class Outbox {
   /** The reader has gone: forgets what is queued, releases whoever waits, and drops whatever is sent later. */
   discard(): void {
     this.#isAbandoned = true;
-    this.#unblock();
-    this.#clear();
+    for (const key of this.#queue.keys()) this.withdraw(key);
+    this.drained();
+  }
+
+  #enqueue(message: Waiting, key: object | string = message): void {
+    this.withdraw(key);
+    this.#queue.set(key, message);
+    this.#book(message.text.length, message.isReply);
+  }
+
+  #book(bytes: number, isReply: boolean): void {
+    this.#unread += bytes;
+    if (!isReply) this.#unreadNotifications += bytes;
+    this.#count?.(bytes);
   }
 
   #write(text: string): void {
-    this.#blocked = !this.#sink.write(text);
-    if (!this.#blocked || this.#isAbandoned) return;
+    if (this.#isAbandoned) return;
+    const hasRoom = this.#sink.write(text);
+    // The write may itself have shown that the reader has gone.
+    if (hasRoom || this.#isAbandoned) return;
+    this.#blocked = true;
     this.#writing = text.length;
     this.#count?.(text.length);
-  }
-
-  #unblock(): void {
-    this.#count?.(-this.#writing);
-    this.#writing = 0;
-    this.#blocked = false;
-  }
-
-  #clear(): void {
-    this.#count?.(-this.#unread);
-    const whenEmpty = this.#whenEmpty;
-    this.#queue.clear();
-    this.#replies.clear();
-    this.#unread = this.#unreadReplies = 0;
-    this.#room?.release();
-    this.#room = this.#whenEmpty = undefined;
-    whenEmpty?.();
   }
 }

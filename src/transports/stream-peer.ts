@@ -58,7 +58,10 @@ export class StreamPeer {
     const older = parsed.kind === 'invalid' ? parseOlderMessage(input, limits) : undefined;
     const isOlder =
       older && !declaresVersion(older) && (this.#session?.hasBegun || this.#held || this.#opensSession(older));
-    this.#route(isOlder ? older : parsed);
+    const message = isOlder ? older : parsed;
+    if (this.#held) this.#held.push(message);
+    else if (this.#opensSession(message)) this.#loading = this.#receiveInOrder([message]);
+    else this.#deliver(message);
   }
 
   /** @param collect Takes the reply, or `undefined` for none, in place of the stream. */
@@ -125,12 +128,6 @@ export class StreamPeer {
     this.#session?.close();
   }
 
-  #route(parsed: ParsedMessage): void {
-    if (this.#held) this.#held.push(parsed);
-    else if (this.#opensSession(parsed)) this.#loading = this.#receiveInOrder([parsed]);
-    else this.#deliver(parsed);
-  }
-
   #opensSession(parsed: ParsedMessage): boolean {
     const opens = isHandshake(parsed) || (isPing(parsed) && !this.#session);
     return opens && !declaresVersion(parsed) && this.service.runtime.legacyRevisions.length > 0;
@@ -139,11 +136,7 @@ export class StreamPeer {
   #deliver(parsed: ParsedMessage): void {
     const session = this.#session;
     if (session && (session.hasBegun || isPing(parsed)) && !declaresVersion(parsed)) session.receive(parsed);
-    else this.#receiveModern(parsed);
-  }
-
-  #receiveModern(parsed: ParsedMessage): void {
-    if (parsed.kind === 'request') this.serve(parsed.message, this.service.edge);
+    else if (parsed.kind === 'request') this.serve(parsed.message, this.service.edge);
     else if (parsed.kind === 'notification') this.notice(parsed.message, this.service.edge);
     else if (parsed.kind === 'invalid') this.refuse(parsed.id, parsed.error);
     else if (parsed.kind === 'batch') this.refuse(undefined, batchRefusal);

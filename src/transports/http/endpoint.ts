@@ -78,7 +78,7 @@ export class Endpoint {
       this.#origins.admitHost(exchange);
       if (this.isForMetadata(exchange)) return serveWellKnown(exchange, auth?.metadataAt(exchange.path()));
       this.#origins.admitOrigin(exchange);
-      if (this.#origins.answerPreflight(exchange, 'POST, GET, DELETE')) return;
+      if (this.#origins.answerPreflight(exchange)) return;
       if (this.#servePage && asksForPage(exchange)) return await this.#servePage(exchange);
       const early = exchange.hasOtherReader && exchange.method === 'POST' ? readAhead(uploads, exchange) : undefined;
       if (auth) exchange.identity = await auth.authenticate(exchange, (text) => log.warn(text));

@@ -32,15 +32,21 @@ export class OriginPolicy {
 
   /** Throws a 403 that names the option which would allow the request. */
   admitHost(exchange: Exchange): void {
-    if (this.#hosts) this.#checkHost(exchange.header('host') ?? '', this.#hosts);
+    if (!this.#hosts) return;
+    const host = exchange.header('host') ?? '';
+    if (host === this.#lastGoodHost) return;
+    const name = host.toLowerCase();
+    if (!this.#hosts.has(name) && !this.#hosts.has(withoutPort(name))) {
+      throw new Refusal(403, { message: `The host ${quote(host)} is not in allowedHosts` });
+    }
+    this.#lastGoodHost = host;
   }
 
   /** Likewise, and adds the request's CORS headers, if any. */
   admitOrigin(exchange: Exchange): void {
     const origin = exchange.header('origin');
     if (origin === undefined) return;
-    const isLoopback =
-      /^https?:\/\//.test(origin) && loopbackNames.includes(withoutPort(origin.replace(/^\w+:\/\//, '')));
+    const isLoopback = loopbackNames.includes(withoutPort(/^https?:\/\/(.*)$/.exec(origin)?.[1] ?? ''));
     if (!isLoopback && !this.#origins?.has(origin) && !this.#origins?.has('*')) {
       throw new Refusal(403, { message: `The origin ${quote(origin)} is not in allowedOrigins` });
     }
@@ -53,24 +59,15 @@ export class OriginPolicy {
   }
 
   /** Answers the request if it is an admitted CORS preflight. */
-  answerPreflight(exchange: Exchange, methods: string): boolean {
+  answerPreflight(exchange: Exchange): boolean {
     if (exchange.method !== 'OPTIONS' || !exchange.extraHeaders) return false;
     exchange.respond(204, {
-      'access-control-allow-methods': methods,
+      'access-control-allow-methods': 'POST, GET, DELETE',
       // Tools name their own `Mcp-Param-*` headers, so no fixed list would do.
       'access-control-allow-headers': exchange.header('access-control-request-headers') ?? '',
       'access-control-max-age': '600',
     });
     return true;
-  }
-
-  #checkHost(host: string, allowed: ReadonlySet<string>): void {
-    if (host === this.#lastGoodHost) return;
-    const name = host.toLowerCase();
-    if (!allowed.has(name) && !allowed.has(withoutPort(name))) {
-      throw new Refusal(403, { message: `The host ${quote(host)} is not in allowedHosts` });
-    }
-    this.#lastGoodHost = host;
   }
 }
 
