@@ -1,8 +1,9 @@
+import { Refusal } from '../protocol/errors.js';
 import type { ParsedMessage, ResponseMessage } from '../protocol/wire/parse-message.js';
 import type { Watch } from '../server/runtime/changes.js';
 import type { Call } from '../server/serving/call.js';
 import type { PeerSession, StreamPeer } from '../transports/stream-peer.js';
-import { BatchReply, batchFault, membersOf } from './server/batch.js';
+import { BatchReply, membersOf } from './server/batch.js';
 import { type LegacyDialect, negotiate } from './server/dialect.js';
 import { hearing } from './server/hearing.js';
 import { LegacyEdge } from './server/legacy-edge.js';
@@ -76,14 +77,14 @@ export class StreamSession implements PeerSession, ServedSession, SessionMemory 
 
   #receiveBatch(messages: readonly unknown[]): void {
     const { limits } = this.#peer.service.runtime;
-    const fault = batchFault(messages, this.dialect, limits);
-    if (fault) {
-      this.#peer.refuse(undefined, fault);
-      return;
+    try {
+      const members = membersOf(messages, this.dialect, limits);
+      const batch = new BatchReply(members, limits, (text) => text && this.#peer.send(text));
+      for (const member of members) this.receive(member, batch);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.#peer.refuse(undefined, error);
     }
-    const members = membersOf(messages, limits);
-    const batch = new BatchReply(members, limits, (text) => text && this.#peer.send(text));
-    for (const member of members) this.receive(member, batch);
   }
 
   async #follow(): Promise<void> {

@@ -4,7 +4,7 @@ import type { ResponseMessage } from '../../protocol/wire/parse-message.js';
 import type { CallerId } from '../../server/runtime/caller.js';
 import type { SharedState } from '../../server/runtime/shared-state.js';
 import type { Call } from '../../server/serving/call.js';
-import { dialectOf, type LegacyDialect } from '../server/dialect.js';
+import type { LegacyDialect } from '../server/dialect.js';
 import type { Handshake, ServedSession, SessionMemory, SessionSettings } from '../server/session.js';
 import { type OpenTicket, unknownSession } from './session-ids.js';
 import type { Signal, Switchboard } from './switchboard.js';
@@ -24,48 +24,17 @@ export class HttpSession implements ServedSession, SessionMemory {
   readonly handshake: Handshake;
   readonly memory = this;
   readonly awaited = new Map<unknown, (response: ResponseMessage) => void>();
-  readonly settings: SessionRecord;
   readonly expiresAt: number;
+  settings: SessionRecord = {};
   readonly #shared: SharedState;
   readonly #switchboard: Switchboard;
   /** Why the store or bus could not be used when the request arrived. */
   #outage: Refusal | undefined;
 
-  /**
-   * Throws a 404 if the session has ended. While the store or bus is down it opens all the same, from its id alone:
-   * a plain call needs neither, and whatever does need one fails when it gets there.
-   */
-  static async open(
+  constructor(
     ticket: OpenTicket,
-    callerId: CallerId,
-    shared: SharedState,
-    switchboard: Switchboard,
-  ): Promise<HttpSession> {
-    let outage: Refusal | undefined;
-    const endure = (error: unknown): undefined => {
-      if (!(error instanceof Refusal)) throw error;
-      outage = error;
-    };
-    const record = await shared.read<SessionRecord>(`session:${ticket.key}`).catch(endure);
-    if (record?.ended) throw unknownSession();
-    await switchboard.ready().catch(endure);
-    const session = new HttpSession(
-      ticket,
-      callerId,
-      await dialectOf(ticket.revision),
-      record ?? {},
-      shared,
-      switchboard,
-    );
-    session.#outage = outage;
-    return session;
-  }
-
-  private constructor(
-    ticket: OpenTicket,
-    callerId: CallerId,
     dialect: LegacyDialect,
-    settings: SessionSettings,
+    callerId: CallerId,
     shared: SharedState,
     switchboard: Switchboard,
   ) {
@@ -73,10 +42,24 @@ export class HttpSession implements ServedSession, SessionMemory {
     this.handshake = ticket.handshake;
     this.expiresAt = ticket.expiresAt;
     this.dialect = dialect;
-    this.settings = settings;
     this.callerId = callerId;
     this.#shared = shared;
     this.#switchboard = switchboard;
+  }
+
+  /**
+   * Throws a 404 if the session has ended. While the store or bus is down it opens all the same, from its id alone:
+   * a plain call needs neither, and whatever does need one fails when it gets there.
+   */
+  async open(): Promise<this> {
+    const endure = (error: unknown): undefined => {
+      if (!(error instanceof Refusal)) throw error;
+      this.#outage = error;
+    };
+    this.settings = (await this.read().catch(endure)) ?? {};
+    if (this.settings.ended) throw unknownSession();
+    await this.#switchboard.ready().catch(endure);
+    return this;
   }
 
   /** A handshake always starts a new session, so it never reaches this one. */
@@ -102,9 +85,9 @@ export class HttpSession implements ServedSession, SessionMemory {
     return this.#switchboard.newAskId(this.key);
   }
 
-  /** The record as it is now. */
-  async reread(): Promise<SessionRecord> {
-    return (await this.#shared.read<SessionRecord>(`session:${this.key}`)) ?? {};
+  /** The record as it is now, if there is one. */
+  read(): Promise<SessionRecord | undefined> {
+    return this.#shared.read(`session:${this.key}`);
   }
 
   /** In an outage no answer could come back, so the call fails now instead of waiting for one. */

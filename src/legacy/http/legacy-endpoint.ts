@@ -16,7 +16,7 @@ import { type Exchange, senderOf } from '../../transports/http/exchange.js';
 import { type Accepted, acceptedBy } from '../../transports/http/media-types.js';
 import { type OpenCalls, shuttingDown } from '../../transports/open-calls.js';
 import { tooMuchUnread } from '../../transports/outbox.js';
-import { BatchReply, batchFault, isAnswered, membersOf } from '../server/batch.js';
+import { BatchReply, isAnswered, membersOf } from '../server/batch.js';
 import { dialectOf, negotiate } from '../server/dialect.js';
 import { LegacyEdge } from '../server/legacy-edge.js';
 import type { Handshake, ServedSession } from '../server/session.js';
@@ -53,7 +53,7 @@ export class LegacyEndpoint implements SessionEndpoint {
     this.#runtime = service.runtime;
     this.#shared = new SharedState(service.runtime);
     this.#open = open;
-    this.#ids = issuesSessions ? new SessionIds(service.runtime) : undefined;
+    this.#ids = issuesSessions ? new SessionIds(this.#shared, service.runtime) : undefined;
     this.#switchboard = new Switchboard(this.#shared, service.runtime);
     this.#streams = new SessionStreams(service, this.#switchboard);
   }
@@ -63,24 +63,21 @@ export class LegacyEndpoint implements SessionEndpoint {
       parsed.kind === 'request' && isHandshake(parsed)
         ? await this.#newSession(parsed.message, exchange)
         : ((await this.#sessionOf(exchange)) ?? (await this.#noSession(exchange)));
-    const fault = parsed.kind === 'batch' && batchFault(parsed.messages, session.dialect, this.#runtime.limits);
-    if (fault) throw new Refusal(400, fault);
-
-    const members = parsed.kind === 'batch' ? membersOf(parsed.messages, this.#runtime.limits) : [parsed];
-    const reply = new PostReply(exchange, accepted, (resumable) =>
-      resumable && session instanceof HttpSession
-        ? this.#streams.forPost(session, exchange)
-        : new EventStream(exchange, this.#runtime.limits),
-    );
+    const { limits } = this.#runtime;
+    const members = parsed.kind === 'batch' ? membersOf(parsed.messages, session.dialect, limits) : [parsed];
     if (!members.some(isAnswered)) {
       await this.#relay(members, session, exchange);
       return exchange.respond(202, {});
     }
-    const { limits } = this.#runtime;
+    const reply = new PostReply(exchange, accepted, (resumable) =>
+      resumable && session instanceof HttpSession
+        ? this.#streams.forPost(session, exchange)
+        : new EventStream(exchange, limits),
+    );
     if (session instanceof HttpSession) reply.streamIfSlow();
     const batch = parsed.kind === 'batch' ? new BatchReply(members, limits, (text) => reply.end(text)) : undefined;
     for (const member of members) {
-      if (member.kind === 'request') this.#serve(member.message, session, exchange, accepted, reply, batch);
+      if (member.kind === 'request') this.#serve(member.message, session, exchange, reply, batch);
     }
     // Last, as a batch may cancel a request of its own. The response is taken, and a failing bus has been logged.
     if (batch) await this.#relay(members, session, exchange).catch(() => {});
@@ -121,7 +118,6 @@ export class LegacyEndpoint implements SessionEndpoint {
     request: RequestMessage,
     session: ServedSession,
     exchange: Exchange,
-    accepted: Accepted,
     reply: PostReply,
     batch?: BatchReply,
   ): void {
@@ -136,7 +132,7 @@ export class LegacyEndpoint implements SessionEndpoint {
       identity: exchange.identity,
       locals: exchange.locals,
       callerId: exchange.callerId,
-      streams: accepted.events,
+      streams: reply.accepted.events,
       send: (text, replaceable) => {
         if (!reply.isOverfull) return reply.send(text, replaceable && !batch);
         call.fail(tooMuchUnread(this.#runtime.limits.unreadBytes));
@@ -173,7 +169,8 @@ export class LegacyEndpoint implements SessionEndpoint {
     try {
       const ticket = await this.#ids.open(id, exchange.identity);
       exchange.callerId = callerIdOf(exchange.identity, ticket.key);
-      return await HttpSession.open(ticket, exchange.callerId, this.#shared, this.#switchboard);
+      const dialect = await dialectOf(ticket.revision);
+      return await new HttpSession(ticket, dialect, exchange.callerId, this.#shared, this.#switchboard).open();
     } finally {
       // Opening takes varying time, and a cancellation must not overtake the request that it names.
       if (before && !before.isThrough) await new Promise<void>((wakeNext) => Object.assign(before, { wakeNext }));

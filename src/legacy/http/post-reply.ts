@@ -14,15 +14,15 @@ const slowMs = 1_000;
 
 /** The response to an older client's POST: JSON, unless something must be sent ahead of the answer. */
 export class PostReply {
+  readonly accepted: Accepted;
   readonly #exchange: Exchange;
-  readonly #accepted: Accepted;
   readonly #openStream: (resumable: boolean) => ReplyStream;
   #stream: ReplyStream | undefined;
   #opening: ReturnType<typeof setTimeout> | undefined;
 
   constructor(exchange: Exchange, accepted: Accepted, openStream: (resumable: boolean) => ReplyStream) {
     this.#exchange = exchange;
-    this.#accepted = accepted;
+    this.accepted = accepted;
     this.#openStream = openStream;
   }
 
@@ -32,7 +32,7 @@ export class PostReply {
 
   /** Gives a slow call a stream, which is kept alive, even if it sends nothing before its answer. */
   streamIfSlow(): void {
-    if (!this.#accepted.events) return;
+    if (!this.accepted.events) return;
     this.#opening = backgroundTimer(slowMs, () => {
       this.#stream ??= this.#openStream(true);
     });
@@ -41,7 +41,7 @@ export class PostReply {
   }
 
   send(text: string, replaceable: boolean): Promise<void> | undefined {
-    if (!this.#accepted.events) return undefined;
+    if (!this.accepted.events) return undefined;
     this.#stream ??= this.#openStream(true);
     return this.#stream.send(text, replaceable);
   }
@@ -51,9 +51,9 @@ export class PostReply {
     clearTimeout(this.#opening);
     // To these clients a 404 means that the session is gone, so JSON-RPC errors travel with 200.
     const refusal = error instanceof Refusal ? error : undefined;
-    if (!this.#stream && text !== undefined && (refusal || this.#accepted.json)) {
+    if (!this.#stream && text !== undefined && (refusal || this.accepted.json)) {
       respondWithJson(this.#exchange, text, refusal);
-    } else if (this.#accepted.events) {
+    } else if (this.accepted.events) {
       // An event id would invite the client to come back for an answer that there will never be.
       (this.#stream ?? this.#openStream(text !== undefined)).end(text);
     } else {

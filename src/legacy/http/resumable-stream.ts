@@ -4,6 +4,7 @@ import type { CallerId } from '../../server/runtime/caller.js';
 import type { Shares } from '../../server/runtime/shares.js';
 import { EventStream, eventOf } from '../../transports/http/event-stream.js';
 import type { Exchange } from '../../transports/http/exchange.js';
+import type { HttpSession } from './http-session.js';
 
 interface PastEvent {
   readonly number: number;
@@ -18,6 +19,7 @@ const retryMs = 1_000;
 /** A stream of events that outlives its connection, so that a client can pick it up again by `Last-Event-ID`. */
 export class ResumableStream {
   readonly id: string;
+  readonly sessionKey: string;
   /** The scopes of the token that opened the stream, which decided the events that it holds. */
   readonly scopes: readonly string[];
   readonly callerId: CallerId;
@@ -34,19 +36,14 @@ export class ResumableStream {
   #tokenExpiry: ReturnType<typeof setTimeout> | undefined;
   #ended = false;
 
-  constructor(
-    id: string,
-    limits: Limits,
-    primes: boolean,
-    { scopes, callerId }: Pick<ResumableStream, 'scopes' | 'callerId'>,
-    kept: Shares,
-  ) {
-    this.callerId = callerId;
-    this.#kept = kept;
-    this.id = id;
-    this.scopes = scopes;
+  constructor(kind: 'post' | 'get', session: HttpSession, { identity }: Exchange, limits: Limits, kept: Shares) {
+    this.id = `${kind}-${crypto.randomUUID()}`;
+    this.sessionKey = session.key;
+    this.scopes = identity?.scopes ?? [];
+    this.callerId = session.callerId;
     this.#limits = limits;
-    this.#primes = primes;
+    this.#kept = kept;
+    this.#primes = session.dialect.gaps.primesStreams;
   }
 
   get hasEnded(): boolean {

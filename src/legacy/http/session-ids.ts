@@ -5,7 +5,7 @@ import { digestOf } from '../../protocol/support/digest.js';
 import { callerKey } from '../../server/runtime/caller.js';
 import type { Runtime } from '../../server/runtime/runtime.js';
 import type { Sealer } from '../../server/runtime/sealer.js';
-import { SharedState } from '../../server/runtime/shared-state.js';
+import type { SharedState } from '../../server/runtime/shared-state.js';
 import type { Exchange } from '../../transports/http/exchange.js';
 import type { Handshake } from '../server/session.js';
 
@@ -38,10 +38,10 @@ export class SessionIds {
   readonly #sealer: Sealer<Ticket>;
   readonly #recent = new Map<string, { readonly ticket: Ticket; readonly caller: string }>();
 
-  constructor(runtime: Runtime) {
+  constructor(shared: SharedState, runtime: Runtime) {
     this.#runtime = runtime;
-    this.#shared = new SharedState(runtime);
-    this.#sealer = this.#shared.sealer('session');
+    this.#shared = shared;
+    this.#sealer = shared.sealer('session');
   }
 
   async issue(

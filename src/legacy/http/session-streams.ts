@@ -2,12 +2,12 @@ import { Refusal, unavailable } from '../../protocol/errors.js';
 import { backgroundTimer } from '../../protocol/support/timers.js';
 import { mayUse } from '../../server/pipeline/scopes.js';
 import type { Service } from '../../server/serving/service.js';
-import type { Exchange } from '../../transports/http/exchange.js';
+import { type Exchange, senderOf } from '../../transports/http/exchange.js';
 import { shuttingDown } from '../../transports/open-calls.js';
 import { hearing } from '../server/hearing.js';
 import { interestsOf } from '../server/session-methods.js';
 import type { HttpSession, SessionRecord } from './http-session.js';
-import { ResumableStream } from './resumable-stream.js';
+import type { ResumableStream } from './resumable-stream.js';
 import { StreamShelf } from './stream-shelf.js';
 import type { Switchboard } from './switchboard.js';
 
@@ -27,7 +27,7 @@ export class SessionStreams {
   }
 
   forPost(session: HttpSession, exchange: Exchange): ResumableStream {
-    const stream = this.#create('post', session, exchange);
+    const stream = this.#shelf.open('post', session, exchange);
     stream.onIdle = () => stream.hasEnded && this.#shelf.markIdle(stream);
     stream.attach(exchange);
     return stream;
@@ -37,7 +37,7 @@ export class SessionStreams {
   async serveGet(session: HttpSession, exchange: Exchange): Promise<void> {
     const lastEventId = exchange.header('last-event-id');
     const [, id = '', number = '0'] = /^([\w-]+)\.(\d{1,15})$/.exec(lastEventId ?? '') ?? [];
-    const known = this.#shelf.find(session.key, id);
+    const known = this.#shelf.find(session, id);
     const { auth } = exchange;
     const held = exchange.identity?.scopes ?? [];
     const covers = (some: readonly string[], others: readonly string[]): boolean =>
@@ -67,11 +67,9 @@ export class SessionStreams {
     }
     await this.#switchboard.ready();
     const caller = exchange.identity ?? {};
-    const sender = { http: exchange, identity: exchange.identity, locals: exchange.locals, callerId: session.callerId };
-    const watch = await (await service.runtime.changes()).watch(
-      hearing(service, session, sender, (text) => stream.send(text, false)),
-    );
-    const stream = this.#create('get', session, exchange);
+    const deliver = hearing(service, session, senderOf(exchange), (text) => stream.send(text, false));
+    const watch = await (await service.runtime.changes()).watch(deliver);
+    const stream = this.#shelf.open('get', session, exchange);
     const mayWatch = (uri: string): boolean => mayUse(service.governorOf(uri) ?? {}, caller, service.runtime);
     let changesSeen = -1;
     let watched: ReadonlySet<string> | undefined;
@@ -105,7 +103,7 @@ export class SessionStreams {
     };
     try {
       // Read again now that signals arrive: the session may have subscribed, or ended, since this request began.
-      follow(await session.reread());
+      follow((await session.read()) ?? {});
       await session.signal({ kind: 'listening', stream: stream.id });
       if (this.#closed) throw unavailable(shuttingDown);
       this.#attachListener(stream, exchange, 0);
@@ -122,17 +120,5 @@ export class SessionStreams {
       this.#shelf.markBusy(stream);
     }
     stream.attach(exchange, after);
-  }
-
-  #create(kind: 'post' | 'get', session: HttpSession, { identity }: Exchange): ResumableStream {
-    const stream = new ResumableStream(
-      `${kind}-${crypto.randomUUID()}`,
-      this.#service.runtime.limits,
-      session.dialect.gaps.primesStreams,
-      { scopes: identity?.scopes ?? [], callerId: session.callerId },
-      this.#shelf.kept,
-    );
-    this.#shelf.add(session.key, stream);
-    return stream;
   }
 }

@@ -1,12 +1,9 @@
 import { backgroundTimer } from '../../protocol/support/timers.js';
 import type { Limits } from '../../server/api/limits.js';
 import { Shares } from '../../server/runtime/shares.js';
-import type { ResumableStream } from './resumable-stream.js';
-
-interface Kept {
-  readonly session: string;
-  readonly stream: ResumableStream;
-}
+import type { Exchange } from '../../transports/http/exchange.js';
+import type { HttpSession } from './http-session.js';
+import { ResumableStream } from './resumable-stream.js';
 
 const mostIdle = 1_000;
 const mostKeptBytes = 64 * 1024 * 1024;
@@ -17,9 +14,9 @@ const mostKeptBytes = 64 * 1024 * 1024;
  */
 export class StreamShelf {
   /** The bytes of the events that are kept for a replay. */
-  readonly kept = new Shares(mostKeptBytes);
+  readonly #kept = new Shares(mostKeptBytes);
   readonly #limits: Limits;
-  readonly #streams = new Map<string, Kept>();
+  readonly #streams = new Map<string, ResumableStream>();
   /** In the order they fell idle, each with the end of its time. */
   readonly #idle = new Map<ResumableStream, number>();
   readonly #idlePlaces = new Shares(mostIdle);
@@ -29,13 +26,15 @@ export class StreamShelf {
     this.#limits = limits;
   }
 
-  add(session: string, stream: ResumableStream): void {
-    this.#streams.set(stream.id, { session, stream });
+  open(kind: 'post' | 'get', session: HttpSession, exchange: Exchange): ResumableStream {
+    const stream = new ResumableStream(kind, session, exchange, this.#limits, this.#kept);
+    this.#streams.set(stream.id, stream);
+    return stream;
   }
 
-  find(session: string, id: string): ResumableStream | undefined {
-    const kept = this.#streams.get(id);
-    return kept?.session === session ? kept.stream : undefined;
+  find({ key }: HttpSession, id: string): ResumableStream | undefined {
+    const stream = this.#streams.get(id);
+    return stream?.sessionKey === key ? stream : undefined;
   }
 
   /** Starts the stream's time. When that is up it is ended and forgotten. */
@@ -45,7 +44,7 @@ export class StreamShelf {
     this.#idle.set(stream, Date.now() + this.#limits.resumeMs);
     this.#idlePlaces.add(stream.callerId, 1);
     this.#shed(this.#idlePlaces);
-    this.#shed(this.kept);
+    this.#shed(this.#kept);
     this.#sweep();
   }
 

@@ -1,5 +1,6 @@
 import { errorCodes } from '../../../generated/constants.js';
-import type { Error as ErrorObject, RequestId } from '../../../generated/types.js';
+import type { RequestId } from '../../../generated/types.js';
+import { Refusal } from '../../protocol/errors.js';
 import { toUtf8 } from '../../protocol/support/bytes.js';
 import { encodeError } from '../../protocol/wire/encode-message.js';
 import { type ParsedMessage, parseOlderMessage } from '../../protocol/wire/parse-message.js';
@@ -8,22 +9,12 @@ import { batchRefusal } from '../../server/serving/direct.js';
 import { declaresVersion, isHandshake } from '../../server/serving/era.js';
 import type { LegacyDialect } from './dialect.js';
 
-/** Why a batch is refused as a whole, if it is. */
-export function batchFault(
-  messages: readonly unknown[],
-  { gaps }: LegacyDialect,
-  { batchLength }: Limits,
-): ErrorObject | undefined {
-  if (!gaps.batches) return batchRefusal;
-  if (messages.length <= batchLength) return undefined;
-  return {
-    code: errorCodes.InvalidRequest,
-    message: `A batch holds ${batchLength} messages at most (limits.batchLength)`,
-  };
-}
-
-/** The messages of a batch. Those that cannot stand in one are marked invalid. */
-export function membersOf(messages: readonly unknown[], limits: Limits): ParsedMessage[] {
+/** The messages of a batch. Those that cannot stand in one are marked invalid. Throws if it is refused as a whole. */
+export function membersOf(messages: readonly unknown[], { gaps }: LegacyDialect, limits: Limits): ParsedMessage[] {
+  if (!gaps.batches) throw new Refusal(400, batchRefusal);
+  if (messages.length > limits.batchLength) {
+    throw new Refusal(400, { message: `A batch holds ${limits.batchLength} messages at most (limits.batchLength)` });
+  }
   return messages.map((message) => {
     // A string in a batch is invalid. It is passed as `null`, or the parser would read it as JSON text.
     const parsed = parseOlderMessage(typeof message === 'string' ? null : message, limits);

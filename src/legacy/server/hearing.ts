@@ -1,4 +1,3 @@
-import { metaKeys } from '../../../generated/constants.js';
 import { messageOf } from '../../protocol/errors.js';
 import { guarded } from '../../server/changes/audience.js';
 import { checkInside } from '../../server/changes/watch-check.js';
@@ -6,7 +5,7 @@ import type { Deliver } from '../../server/runtime/changes.js';
 import { Call } from '../../server/serving/call.js';
 import type { Sender } from '../../server/serving/channel.js';
 import type { Service } from '../../server/serving/service.js';
-import type { ServedSession } from './session.js';
+import { type ServedSession, withDeclared } from './session.js';
 
 /** Sends an older client the changes that it may hear. */
 export function hearing(
@@ -19,12 +18,7 @@ export function hearing(
 
   /** No request is open while such a client listens, so the check is made as a call whose answer goes nowhere. */
   async function mayWatch(uri: string): Promise<boolean | undefined> {
-    const { capabilities, clientInfo } = session.handshake;
-    const declared = {
-      [metaKeys.protocolVersion]: dialect.revision,
-      [metaKeys.clientCapabilities]: capabilities,
-      [metaKeys.clientInfo]: clientInfo,
-    };
+    const declared = withDeclared({}, dialect.revision, session.handshake);
     let verdict: boolean | undefined;
     const answer = async (call: Call): Promise<string> => {
       const round = call.newRound({ dialect, declared });

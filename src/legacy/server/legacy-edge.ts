@@ -14,7 +14,7 @@ import type { Route } from '../../server/pipeline/pipeline.js';
 import { holdToModel, methodNotFound, routeFor } from '../../server/serving/admission.js';
 import type { Call, Edge } from '../../server/serving/call.js';
 import { hear } from '../../server/serving/notifications.js';
-import type { ServedSession } from './session.js';
+import { type ServedSession, withDeclared } from './session.js';
 import { needsSession, type SessionRound, sessionRoutes } from './session-methods.js';
 
 const asking = /* @__PURE__ */ lazyModule(() => import('./put-questions.js'));
@@ -80,10 +80,7 @@ export class LegacyEdge implements Edge {
 
   #declared({ _meta }: JsonRecord): JsonRecord {
     const { dialect, handshake, settings } = this.#session;
-    const declared = extensibleCopy(_meta as JsonRecord | undefined);
-    declared[metaKeys.protocolVersion] = dialect.revision;
-    declared[metaKeys.clientCapabilities] = handshake.capabilities;
-    declared[metaKeys.clientInfo] = handshake.clientInfo;
+    const declared = withDeclared(extensibleCopy(_meta as JsonRecord | undefined), dialect.revision, handshake);
     declared[metaKeys.logLevel] = settings.logLevel;
     return declared;
   }

@@ -16,7 +16,7 @@ import { requireScopes } from '../../server/pipeline/scopes.js';
 import type { Interest } from '../../server/runtime/changes.js';
 import type { Service } from '../../server/serving/service.js';
 import type { LegacyDialect } from './dialect.js';
-import type { Handshake, ServedSession, SessionSettings } from './session.js';
+import { type Handshake, type ServedSession, type SessionSettings, withDeclared } from './session.js';
 
 /** The round of a request that concerns the session. */
 export interface SessionRound extends Round {
@@ -27,7 +27,7 @@ export interface SessionRound extends Round {
 const methods: Record<string, (params: JsonRecord, round: SessionRound) => Awaitable<object | undefined>> = {
   async initialize({ capabilities, clientInfo }, { service, session }) {
     const { revision, gaps } = session.dialect;
-    const remembered = await session.begin(handshakeOf(revision, capabilities, clientInfo));
+    const remembered = await session.begin(handshakeOf(revision, { capabilities, clientInfo } as Handshake));
     const { identity, answer } = service.registry.discovery;
     const declared = remembered ? answer.capabilities : withChanges(answer.capabilities, false);
     return {
@@ -68,12 +68,8 @@ const methods: Record<string, (params: JsonRecord, round: SessionRound) => Await
 };
 
 /** Every later request is held to the model with these, so the empty members that only the model knows are read now. */
-function handshakeOf(revision: string, capabilities: unknown, clientInfo: unknown): Handshake {
-  const sent = {
-    [metaKeys.protocolVersion]: revision,
-    [metaKeys.clientCapabilities]: capabilities,
-    [metaKeys.clientInfo]: clientInfo,
-  };
+function handshakeOf(revision: string, given: Handshake): Handshake {
+  const sent = withDeclared({}, revision, given);
   const { _meta } = withEmpties(modelRow('server/discover').params, { _meta: sent }) as { _meta: JsonRecord };
   return { capabilities: _meta[metaKeys.clientCapabilities], clientInfo: _meta[metaKeys.clientInfo] } as Handshake;
 }

@@ -1,4 +1,6 @@
+import { metaKeys } from '../../../generated/constants.js';
 import type { ClientCapabilities, Implementation, LoggingLevel } from '../../../generated/types.js';
+import type { JsonRecord } from '../../protocol/json.js';
 import type { Awaitable } from '../../protocol/support/awaitable.js';
 import type { ResponseMessage } from '../../protocol/wire/parse-message.js';
 import type { Call } from '../../server/serving/call.js';
@@ -10,7 +12,15 @@ export interface Handshake {
   readonly clientInfo?: Implementation | undefined;
 }
 
-/** What a client has set since. */
+/** Adds to `meta` what a modern client would have declared there, and gives it back. */
+export function withDeclared(meta: JsonRecord, revision: string, { capabilities, clientInfo }: Handshake): JsonRecord {
+  meta[metaKeys.protocolVersion] = revision;
+  meta[metaKeys.clientCapabilities] = capabilities;
+  meta[metaKeys.clientInfo] = clientInfo;
+  return meta;
+}
+
+/** What a client has set since its `initialize`. */
 export interface SessionSettings {
   readonly logLevel?: LoggingLevel;
   readonly uris?: readonly string[];
