@@ -65,7 +65,7 @@ export function provider<Locals = unknown, Claims = Record<string, unknown>>(
     },
     list: async (row, round) => (await backendFor(row.capability[0], undefined, round))?.list(row, round) ?? [],
     find: async (kind, key, round) => (await backendFor(kind, key, round))?.find(kind, key, round),
-    governorOf: () => (kinds.includes('resources') ? { isConditional: true, isUnknown: true } : undefined),
+    governing: () => (kinds.includes('resources') ? { isConditional: true, isUnknown: true } : undefined),
   };
   return sourceOf(backend);
 }

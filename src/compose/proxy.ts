@@ -11,7 +11,7 @@ import { headerBindings } from '../protocol/wire/header-bindings.js';
 import type { Source } from '../server/api/source.js';
 import { type Backend, mountedCapabilities, sourceOf } from '../server/composition/backend.js';
 import type { ListRow } from '../server/define/catalog.js';
-import { ResourceNotFound } from '../server/define/resources.js';
+import { ResourceNotFound } from '../server/define/read-resources.js';
 import { requireParamMirrors } from '../server/pipeline/mirrored-headers.js';
 import { modelRow } from '../server/pipeline/model-rows.js';
 import type { Outcome } from '../server/pipeline/outcome.js';

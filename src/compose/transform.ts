@@ -2,6 +2,7 @@ import { deepFreeze, type JsonRecord, own, quote } from '../protocol/json.js';
 import type { Knows } from '../protocol/known.js';
 import { isNearMiss } from '../protocol/support/spelling.js';
 import type { Source } from '../server/api/source.js';
+import { governorOf } from '../server/changes/governor.js';
 import {
   type Backend,
   backendOf,
@@ -174,8 +175,8 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
       if (given) return renamed(given, old as string);
       return nameFor(key) === key ? findShown(kind, key, round) : undefined;
     },
-    governorOf(uri) {
-      const governor = inner.governorOf?.(uri);
+    governing(uri) {
+      const governor = governorOf(inner.governing, uri);
       return isHidden('resources', uri) || (governor && !governor.isUnknown && !passes(governor))
         ? { isHidden: true }
         : governor;

@@ -1,7 +1,7 @@
-import { lazyModule } from '../loading/lazy.js';
+import { lazy, lazyModule } from '../loading/lazy.js';
 import type { ServerOptions } from './api/options.js';
 import type { Server } from './api/server.js';
-import { Announcer } from './changes/announcer.js';
+import { Announcer, publishing } from './changes/announcer.js';
 import { backendKey } from './composition/backend.js';
 import { Mounts } from './composition/mounts.js';
 import { builtIn, routesOf } from './define/methods.js';
@@ -26,7 +26,8 @@ export interface Parts {
 
 /** Makes and connects the parts of a server, and attaches its `Service` and its backend for mounts to `server`. */
 export function assemble(server: Server, options: ServerOptions<unknown>): Parts {
-  const runtime = new Runtime(options);
+  const changes = lazy(async () => new (await publishing()).Changes(runtime));
+  const runtime: Runtime = new Runtime(options, changes);
   const registry = new Registry(options, runtime.revisions);
   const service: Service = {
     server,
@@ -36,7 +37,7 @@ export function assemble(server: Server, options: ServerOptions<unknown>): Parts
     edge: new ModernEdge(runtime, registry),
     lifecycle: new Lifecycle(server, options.extensions ?? [], runtime.log),
     announces: Boolean(options.subscriptions),
-    governorOf: (uri) => mounts.governorOf(uri),
+    mounted: [],
     mayWatch: (uri, round) => mounts.mayWatch(uri, round),
   };
   service.pipeline.add(checkStage);

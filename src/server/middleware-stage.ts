@@ -7,7 +7,7 @@ import { InputRequired } from './api/input-required.js';
 import type { Middleware, Next } from './api/middleware.js';
 import { CancellableLink } from './pipeline/cancellable-link.js';
 import { answerTo } from './pipeline/map-error.js';
-import { assertValid, completed, type Outcome } from './pipeline/outcome.js';
+import { askOutcomeOf, assertValid, completed, type Outcome } from './pipeline/outcome.js';
 import type { Stage, Step } from './pipeline/pipeline.js';
 import { contextOf } from './pipeline/request-context.js';
 import type { Round } from './pipeline/round.js';
@@ -49,7 +49,7 @@ function stepOf(middleware: Middleware, row: RequestRow, inner: Step, hints: Cac
     try {
       const returned = (await returning) as Partial<Outcome> | undefined;
       if (!returned) throw new TypeError('Middleware must return a result, such as the one that next() gives');
-      if (returned instanceof InputRequired) return { resultType: 'input_required', ...returned.ask };
+      if (returned instanceof InputRequired) return askOutcomeOf(returned);
       return returned.resultType ? (returned as Outcome) : completed(returned, row, hints);
     } catch (error) {
       return answerTo(error, row.method, round);

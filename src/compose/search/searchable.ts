@@ -142,7 +142,7 @@ export function searchable<Known, ReadOnlyTool extends boolean | undefined = fal
       return lists.of(parts) ?? lists.keep(parts, Object.isFrozen(all) ? Object.freeze(shown()) : shown());
     },
     find: (kind, key, round) => (kind === 'tools' && own.holds?.(kind, key) ? own : inner).find(kind, key, round),
-    governorOf: (uri) => inner.governorOf?.(uri),
+    governing: inner.governing,
     viewTools: (name) => inner.viewTools?.(name) ?? [],
   };
   return sourceOf(backend);

@@ -1,5 +1,6 @@
 import { Refusal, unavailable } from '../../protocol/errors.js';
 import { backgroundTimer } from '../../protocol/support/timers.js';
+import { governorOf } from '../../server/changes/governor.js';
 import { mayUse } from '../../server/pipeline/scopes.js';
 import type { Service } from '../../server/serving/service.js';
 import { type Exchange, senderOf } from '../../transports/http/exchange.js';
@@ -70,7 +71,7 @@ export class SessionStreams {
     const deliver = hearing(service, session, senderOf(exchange), (text) => stream.send(text, false));
     const watch = await (await service.runtime.changes()).watch(deliver);
     const stream = this.#shelf.open('get', session, exchange);
-    const mayWatch = (uri: string): boolean => mayUse(service.governorOf(uri) ?? {}, caller, service.runtime);
+    const mayWatch = (uri: string): boolean => mayUse(governorOf(service, uri) ?? {}, caller, service.runtime);
     let changesSeen = -1;
     let watched: ReadonlySet<string> | undefined;
     const follow = ({ changes = 0, ended, ...settings }: SessionRecord): void => {

@@ -7,7 +7,7 @@ import { toModel } from '../../protocol/revisions/translate.js';
 import type { RequestRow } from '../../protocol/table.js';
 import type { RequestMessage } from '../../protocol/wire/parse-message.js';
 import { runRounds } from '../../server/asking/rounds.js';
-import { ResourceNotFound } from '../../server/define/resources.js';
+import { ResourceNotFound } from '../../server/define/read-resources.js';
 import { requireParams } from '../../server/pipeline/dialect.js';
 import { ArgumentFailure, assertValid, ConstantOutcome } from '../../server/pipeline/outcome.js';
 import type { Route } from '../../server/pipeline/pipeline.js';

@@ -5,9 +5,10 @@ import { isRecord, type JsonRecord } from '../../protocol/json.js';
 import { withEmpties } from '../../protocol/revisions/empties.js';
 import { translate } from '../../protocol/revisions/translate.js';
 import type { Awaitable } from '../../protocol/support/awaitable.js';
+import { governorOf } from '../../server/changes/governor.js';
 import { assertWatchable, grantOf, isWithheld, offersOf } from '../../server/changes/listen.js';
 import { withChanges } from '../../server/define/discovery.js';
-import { notFound } from '../../server/define/resources.js';
+import { notFound } from '../../server/define/read-resources.js';
 import { canonicalUri } from '../../server/parsing/uri-spelling.js';
 import { modelRow } from '../../server/pipeline/model-rows.js';
 import type { Route } from '../../server/pipeline/pipeline.js';
@@ -46,7 +47,7 @@ const methods: Record<string, (params: JsonRecord, round: SessionRound) => Await
 
   async 'resources/subscribe'({ uri }, round) {
     const { service, session } = round;
-    requireScopes(round, service.governorOf(uri as string) ?? {});
+    requireScopes(round, governorOf(service, uri as string) ?? {});
     if (await isWithheld(service, uri as string, round))
       throw notFound(uri as string, session.dialect.gaps.errorCodes.ResourceNotFound);
     if (!session.memory) throw needsSession('A subscription');

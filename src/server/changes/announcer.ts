@@ -1,4 +1,6 @@
+import { lazyModule } from '../../loading/lazy.js';
 import { type JsonRecord, jsonCopy } from '../../protocol/json.js';
+import { whenReady } from '../../protocol/support/awaitable.js';
 import type { NotificationRow } from '../../protocol/table.js';
 import type { Notifier } from '../api/notifications.js';
 import type { Governor, ListName } from '../define/entries.js';
@@ -7,16 +9,23 @@ import { checkedRow, sentRows } from '../pipeline/notification-rows.js';
 import type { Round } from '../pipeline/round.js';
 import type { Runtime } from '../runtime/runtime.js';
 
+/** A listener loads this too, so that once there is one, no announcement waits for it. */
+export const publishing = /* @__PURE__ */ lazyModule(() => import('./publishing.js'));
+
 /** What announcing and listening need of a server. */
 export interface Changing {
   readonly runtime: Runtime;
   readonly registry: Registry;
   /** Whether it has the `subscriptions` option. */
   readonly announces: boolean;
-  governorOf(uri: string): Governor | undefined;
+  /** One for each of its mounts. */
+  readonly mounted: Governing[];
   /** Asks the definitions of a URI. Gives `undefined` if the caller has none, and throws for want of scopes. */
   mayWatch(uri: string, round: Round): Promise<boolean | undefined>;
 }
+
+/** What knows who may hear of a URI, for `governorOf`: a server, or a source's own function if it has one. */
+export type Governing = Changing | ((uri: string) => Governor | undefined) | undefined;
 
 export interface Announcement {
   readonly method: string;
@@ -86,8 +95,7 @@ export class Announcer {
     return told;
   }
 
-  async #publish({ method, params = {}, subject }: Announcement): Promise<void> {
-    if (typeof params.uri === 'string' && this.#server.governorOf(params.uri)?.isHidden) return;
-    await (await this.#server.runtime.changes()).publish(method, subject, params);
+  async #publish(announcement: Announcement): Promise<void> {
+    await whenReady(publishing(), ({ publishShown }) => publishShown(this.#server, announcement));
   }
 }

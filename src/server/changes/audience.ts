@@ -4,10 +4,11 @@ import type { Governor } from '../define/entries.js';
 import { mayUse } from '../pipeline/scopes.js';
 import type { Deliver } from '../runtime/changes.js';
 import type { Changing } from './announcer.js';
+import { governorOf } from './governor.js';
 
 /** The definitions that say who may hear a notification about `uri`. */
 export function guardsOf(server: Changing, method: string, uri: unknown): Governor[] {
-  return [server.registry.feeds.get(method) ?? {}, (typeof uri === 'string' && server.governorOf(uri)) || {}];
+  return [server.registry.feeds.get(method) ?? {}, (typeof uri === 'string' && governorOf(server, uri)) || {}];
 }
 
 export interface Listener {

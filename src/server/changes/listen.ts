@@ -13,6 +13,7 @@ import { requireScopes } from '../pipeline/scopes.js';
 import type { Deliver, Interest } from '../runtime/changes.js';
 import type { Changing } from './announcer.js';
 import { guarded, guardsOf } from './audience.js';
+import { governorOf } from './governor.js';
 
 /** The part of a filter that a server can honour, and what to watch for it. */
 export interface ListenGrant {
@@ -82,7 +83,7 @@ async function permitted(server: Changing, grant: ListenGrant, round: Round): Pr
 }
 
 export async function isWithheld(server: Changing, uri: string, round: Round): Promise<boolean> {
-  return server.governorOf(uri)?.isConditional === true && (await server.mayWatch(uri, round)) === false;
+  return governorOf(server, uri)?.isConditional === true && (await server.mayWatch(uri, round)) === false;
 }
 
 /** Stays open while there is something to hear. Where nothing can change, or be delivered, it ends at once. */

@@ -3,10 +3,10 @@ import type { Awaitable } from '../../protocol/support/awaitable.js';
 import type { RequestRow } from '../../protocol/table.js';
 import type { Tagged } from '../api/definitions.js';
 import type { Source } from '../api/source.js';
-import type { Announcement } from '../changes/announcer.js';
+import type { Announcement, Governing } from '../changes/announcer.js';
 import type { WatchCheck } from '../changes/watch-check.js';
 import type { ListRow } from '../define/catalog.js';
-import type { Feed, Governor, ListName, Summary } from '../define/entries.js';
+import type { Feed, ListName, Summary } from '../define/entries.js';
 import type { ListingRound } from '../define/paging.js';
 import type { Outcome } from '../pipeline/outcome.js';
 import type { Route, Step } from '../pipeline/pipeline.js';
@@ -21,8 +21,7 @@ export interface Backend {
   list(row: ListRow, round: ListingRound): Promise<Items>;
   /** @param key A name; for resources, a URI or a template's text. */
   find(kind: ListName, key: string, round: Round): Promise<Found | undefined>;
-  /** The definition that governs a URI, as far as it is known without a request. */
-  governorOf?(uri: string): Governor | undefined;
+  readonly governing?: Governing;
   /** Whether it has a name; `undefined` if only a request can tell. */
   holds?(kind: NamedKind, key: string): boolean | undefined;
   /** Serves a request about a name that it `holds`. */

@@ -1,14 +1,14 @@
 import { lazy, lazyModule } from '../../loading/lazy.js';
 import { type JsonRecord, quote, valueAt } from '../../protocol/json.js';
 import type { Awaitable } from '../../protocol/support/awaitable.js';
+import { whenReady } from '../../protocol/support/awaitable.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
 import { longestWaitMs } from '../../protocol/support/timers.js';
 import type { MessageRow, RequestRow } from '../../protocol/table.js';
 import type { MountOptions } from '../api/source.js';
-import { type Announcer, listChange } from '../changes/announcer.js';
+import { type Announcer, type Governing, listChange } from '../changes/announcer.js';
 import type { ListRow } from '../define/catalog.js';
-import type { Governor, ListName } from '../define/entries.js';
-import { findResource } from '../define/resources.js';
+import type { ListName } from '../define/entries.js';
 import type { Outcome } from '../pipeline/outcome.js';
 import type { Step } from '../pipeline/pipeline.js';
 import type { Round } from '../pipeline/round.js';
@@ -33,6 +33,7 @@ const routing = /* @__PURE__ */ lazyModule(() => import('./router.js'));
 /** One server's place among others: the host of what is mounted on it, and a backend to those that mount it. */
 export class Mounts implements Backend {
   readonly names: Names;
+  readonly governing: Governing;
   readonly #service: Service;
   readonly #announcer: Announcer;
   readonly #mounts: Mount[] = [];
@@ -41,6 +42,7 @@ export class Mounts implements Backend {
 
   constructor(service: Service, announcer: Announcer) {
     this.#service = service;
+    this.governing = service;
     this.#announcer = announcer;
     this.names = new Names(service.runtime.log.name, this.#hosts);
     service.registry.observe({
@@ -68,7 +70,8 @@ export class Mounts implements Backend {
     };
     mount.backend.attach(this.#asHost(mount.prefix));
     if (this.#mounts.push(mount) === 1) this.#addStages();
-    const { registry } = this.#service;
+    const { registry, mounted } = this.#service;
+    mounted.push(mount.backend.governing);
     for (const list of ['tools', 'prompts', 'resources'] as const) {
       if (registry.discovery.declares([list])) this.#announcer.announce(listChange(list, true));
     }
@@ -114,23 +117,6 @@ export class Mounts implements Backend {
     return (await this.#router()).mayWatch(uri, round);
   }
 
-  /** A mount that hides a URI counts only if no other shows it, and of those that do, a protected one comes first. */
-  governorOf(uri: string): Governor | undefined {
-    try {
-      const own = findResource(this.#service.registry, uri, this.#service.runtime.limits)?.resource;
-      if (own) return own.authorize ? { ...own, isConditional: true } : own;
-      const mounted = this.#mounts.flatMap(({ backend }) => backend.governorOf?.(uri) ?? []);
-      // Hiding a URI is not undone by a provider that merely might have it.
-      const known = mounted.filter((each) => !each.isUnknown);
-      const first =
-        known.find(({ scopes }) => scopes) ?? known.find(({ isHidden }) => !isHidden) ?? known[0] ?? mounted[0];
-      return mounted.some((each) => each.isConditional) ? { ...first, isConditional: true } : first;
-    } catch {
-      // A URI that cannot be read is governed by nothing.
-      return undefined;
-    }
-  }
-
   #addStages(): void {
     const { pipeline } = this.#service;
     pipeline.add({
@@ -143,12 +129,7 @@ export class Mounts implements Backend {
       place: 'route',
       wrap: ({ row, origin }, next) => {
         if (origin !== 'builtIn' || !mountedCapabilities.includes(row.capability?.[0] as never)) return next;
-        return (params, round) => {
-          const router = this.#router();
-          return router instanceof Promise
-            ? router.then((loaded) => loaded.route(row, params, round, next))
-            : router.route(row, params, round, next);
-        };
+        return (params, round) => whenReady(this.#router(), (router) => router.route(row, params, round, next));
       },
     });
   }
@@ -165,7 +146,7 @@ export class Mounts implements Backend {
       if (this.names.get('tools', params.name as string)) return detoured(params, round);
       const meant = this.viewTools(params.name as string);
       if (meant.length === 0 || meant.includes(params.name as string)) return next(params, round);
-      return Promise.resolve(this.#router()).then((router) => router.callFromView(meant, params, round, next));
+      return whenReady(this.#router(), (router) => router.callFromView(meant, params, round, next));
     };
   }
 

@@ -7,7 +7,7 @@ import { checkInside, type WatchCheck } from '../changes/watch-check.js';
 import type { ListRow } from '../define/catalog.js';
 import type { ListName, Summary } from '../define/entries.js';
 import type { ListingRound } from '../define/paging.js';
-import { findResource, ResourceNotFound } from '../define/resources.js';
+import { findResource, ResourceNotFound } from '../define/read-resources.js';
 import { answerTo } from '../pipeline/map-error.js';
 import { isAsk, type Outcome } from '../pipeline/outcome.js';
 import type { Step } from '../pipeline/pipeline.js';

@@ -1,6 +1,5 @@
 import type { RequestRow } from '../../protocol/table.js';
 import type { CacheHints } from '../api/definitions.js';
-import { canonicalUri } from '../parsing/uri-spelling.js';
 import { ConstantOutcome, type Outcome } from '../pipeline/outcome.js';
 import { mayUse } from '../pipeline/scopes.js';
 import type { Listed, ListName } from './entries.js';
@@ -35,11 +34,9 @@ export class Catalog<Entry extends Listed> {
   readonly row: ListRow;
   readonly #owner: CatalogOwner;
   readonly #entries = new Map<string, Entry>();
-  /** By which of `#guards` a caller passes. There is one, unless forbidden definitions are hidden. */
+  /** By which lists of scopes a caller has. There is one, unless forbidden definitions are hidden. */
   readonly #views = new Map<string, View>();
-  /** One entry for each distinct list of scopes. */
-  #guards: Entry[] | undefined;
-  #byUri: Map<string, Entry> | undefined;
+  readonly #derived = new Map<object, unknown>();
 
   constructor(row: ListRow, owner: CatalogOwner) {
     this.row = row;
@@ -50,18 +47,14 @@ export class Catalog<Entry extends Listed> {
     return this.#entries.get(key);
   }
 
-  /** The first entry whose key is another spelling of this URI. */
-  speltAs(canonical: string): Entry | undefined {
-    this.#byUri ??= new Map(
-      this.all()
-        .toReversed()
-        .map((entry) => [canonicalUri(entry.key), entry]),
-    );
-    return this.#byUri.get(canonical);
-  }
-
   all(): Entry[] {
     return [...this.#entries.values()];
+  }
+
+  /** What `make` gives for the entries, which is kept until they change. */
+  derived<Made>(make: (entries: readonly Entry[]) => Made): Made {
+    if (!this.#derived.has(make)) this.#derived.set(make, make(this.all()));
+    return this.#derived.get(make) as Made;
   }
 
   add(entry: Entry): void {
@@ -88,14 +81,14 @@ export class Catalog<Entry extends Listed> {
   }
 
   /** A page of a list that was put together for one request. @param isPersonal Whether it depends on who asks. */
-  pageFor(round: ListingRound, entries: readonly Listed[], cursor: string | undefined, isPersonal = false): Outcome {
+  pageFor(round: ListingRound, entries: readonly Listed[], cursor: string | undefined, isPersonal: boolean): Outcome {
     const hides = round.runtime.auth?.hidesForbidden === true;
     return this.#pageIn(new Listing(hides ? usable(entries, round) : entries), cursor, round, hides || isPersonal);
   }
 
   /** @param caller The round of one from whom forbidden entries are hidden. */
   #viewFor(caller: ListingRound | undefined): View {
-    const key = caller ? `:${this.#verdictsOn(caller)}` : '';
+    const key = caller ? `:${verdictsOn(this.derived(guardsAmong), caller)}` : '';
     let view = this.#views.get(key);
     if (!view) {
       if (this.#views.size >= mostViews) this.#views.clear();
@@ -103,11 +96,6 @@ export class Catalog<Entry extends Listed> {
       this.#views.set(key, view);
     }
     return view;
-  }
-
-  #verdictsOn({ facts, runtime }: ListingRound): string {
-    this.#guards ??= [...new Map(this.all().map((entry) => [entry.scopes?.join(' '), entry])).values()];
-    return this.#guards.map((guard) => Number(mayUse(guard, facts(), runtime))).join('');
   }
 
   #pageIn(listing: Listing, cursor: string | undefined, round: ListingRound, isPersonal: boolean): Outcome {
@@ -125,12 +113,20 @@ export class Catalog<Entry extends Listed> {
 
   #changed(removed?: Entry): void {
     this.#views.clear();
-    this.#guards = undefined;
-    this.#byUri = undefined;
+    this.#derived.clear();
     this.#owner.changed(this.row.capability[0], removed);
   }
 }
 
 function usable(entries: readonly Listed[], { facts, runtime }: ListingRound): Listed[] {
   return entries.filter((entry) => mayUse(entry, facts(), runtime));
+}
+
+/** One entry for each distinct list of scopes. */
+function guardsAmong(entries: readonly Listed[]): Listed[] {
+  return [...new Map(entries.map((entry) => [entry.scopes?.join(' '), entry])).values()];
+}
+
+function verdictsOn(guards: readonly Listed[], { facts, runtime }: ListingRound): string {
+  return guards.map((guard) => Number(mayUse(guard, facts(), runtime))).join('');
 }

@@ -1,24 +1,12 @@
 import type { CompleteRequestParams, CompleteResult } from '../../../generated/types.js';
 import { invalidParams } from '../../protocol/errors.js';
-import { isRecord, own, quote } from '../../protocol/json.js';
+import { own, quote } from '../../protocol/json.js';
 import { contextOf } from '../pipeline/request-context.js';
 import type { Round } from '../pipeline/round.js';
 import { requireScopes } from '../pipeline/scopes.js';
-import type { Completers } from './entries.js';
 import type { Registry } from './registry.js';
 
 const mostValues = 100;
-
-export function completersFor(registry: Registry, completers: Completers = {}, names: readonly string[]): Completers {
-  if (!isRecord(completers)) throw new TypeError('complete: expected an object with a function for each argument');
-  for (const [name, completer] of Object.entries(completers)) {
-    if (!names.includes(name)) throw new TypeError(`complete: there is no argument named "${name}"`);
-    if (completer === undefined) continue;
-    if (typeof completer !== 'function') throw new TypeError(`complete: "${name}" must be a function`);
-    registry.declare(['completions']);
-  }
-  return { ...completers };
-}
 
 export async function complete(
   { prompts, templates, resources }: Registry,

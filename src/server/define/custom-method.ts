@@ -3,8 +3,9 @@ import { isRecord, own } from '../../protocol/json.js';
 import type { MessageRow, NotificationRow, RequestRow, Rows } from '../../protocol/table.js';
 import type { Protected } from '../api/definitions.js';
 import { InputRequired } from '../api/input-required.js';
-import { AskingHandler, type Handler } from '../asking/asking-handler.js';
-import { completed } from '../pipeline/outcome.js';
+import type { Handler } from '../asking/asking-handler.js';
+import { isRowOf } from '../pipeline/model-rows.js';
+import { askOutcomeOf, completed } from '../pipeline/outcome.js';
 import type { Route } from '../pipeline/pipeline.js';
 import { contextOf } from '../pipeline/request-context.js';
 import { requireScopes, scopesOf } from '../pipeline/scopes.js';
@@ -21,15 +22,14 @@ export function methodRoute(
   const { row, isCustom } = rowOf<RequestRow>(given, serverModel.requests, 'request');
   const protection = { scopes: scopesOf(definition) };
   const hints = protection.scopes ? { ...cache, cacheScope: 'private' } : cache;
-  const asking = new AskingHandler(handler, {});
   return {
     row,
     isCustom,
     origin: 'added',
     async handle(params, round) {
       requireScopes(round, protection);
-      const returned = await asking.run(params, round);
-      return returned instanceof InputRequired ? asking.outcomeOf(returned) : completed(returned, row, hints);
+      const returned = await handler(params, contextOf(round));
+      return returned instanceof InputRequired ? askOutcomeOf(returned) : completed(returned, row, hints);
     },
   };
 }
@@ -62,8 +62,4 @@ function rowOf<Row extends MessageRow>(
   const row = typeof given === 'string' ? own(model, given) : given;
   if (row && isRowOf(kind, row, 'clientToServer')) return { row, isCustom: row !== own(model, row.method) };
   throw new TypeError(`expected a ${kind}'s row from a generated table, or the name of one in the protocol's`);
-}
-
-function isRowOf(kind: 'request' | 'notification', row: MessageRow, direction: MessageRow['direction']): boolean {
-  return typeof row?.params === 'function' && row.direction === direction && 'result' in row === (kind === 'request');
 }

@@ -4,6 +4,8 @@ import { deepFreeze, isRecord, type JsonRecord, jsonCopy, quote } from '../../pr
 import { checkSpelling } from '../../protocol/support/spelling.js';
 import type { Check } from '../../protocol/table.js';
 import { assertValid } from '../pipeline/outcome.js';
+import type { Completers } from './entries.js';
+import type { Registry } from './registry.js';
 
 const shared = 'title description icons _meta scopes tags replay singleUse';
 const fieldNames: Readonly<Record<string, string>> = {
@@ -47,8 +49,20 @@ function checkFields(kind: string, definition: JsonRecord): void {
 }
 
 /** What lists will say of a definition: validated, and safe from later changes to the objects it was made from. */
-export function describe<Description>(check: Check, fields: object): Description {
-  const description = jsonCopy(fields);
+export function describe<Description>(check: Check<Description>, fields: object): Description {
+  const description: unknown = jsonCopy(fields);
   assertValid(check, description, 'invalid definition');
-  return deepFreeze(description) as Description;
+  return deepFreeze(description);
+}
+
+/** A definition's `complete` option, checked. @param names Its arguments or variables. */
+export function completersFor(registry: Registry, completers: Completers = {}, names: readonly string[]): Completers {
+  if (!isRecord(completers)) throw new TypeError('complete: expected an object with a function for each argument');
+  for (const [name, completer] of Object.entries(completers)) {
+    if (!names.includes(name)) throw new TypeError(`complete: there is no argument named "${name}"`);
+    if (completer === undefined) continue;
+    if (typeof completer !== 'function') throw new TypeError(`complete: "${name}" must be a function`);
+    registry.declare(['completions']);
+  }
+  return { ...completers };
 }

@@ -2,8 +2,9 @@ import type { Prompt, Resource, ResourceTemplate, Tool } from '../../../generate
 import type { JsonRecord } from '../../protocol/json.js';
 import type { NotificationRow } from '../../protocol/table.js';
 import type { HeaderBinding } from '../../protocol/wire/header-bindings.js';
-import type { Completer, Protected, Tagged } from '../api/definitions.js';
-import type { UriTemplate, Variables } from '../parsing/uri-template.js';
+import type { CacheHints, Completer, Protected, ResourceDefinition, Tagged } from '../api/definitions.js';
+import type { AskingHandler } from '../asking/asking-handler.js';
+import type { Variables } from '../parsing/uri-template.js';
 import type { Outcome } from '../pipeline/outcome.js';
 import type { Round } from '../pipeline/round.js';
 
@@ -35,8 +36,11 @@ export interface PromptEntry extends Listed {
 export interface Readable extends Omit<Listed, 'description'> {
   readonly complete: Completers;
   readonly authorize?: ((variables: Variables, round: Round) => Promise<boolean>) | undefined;
-  /** Gives `undefined` if there is no such resource. */
-  run(uri: string, variables: Variables, round: Round): Promise<Outcome | undefined>;
+  readonly respond: AskingHandler;
+  readonly singleUse: boolean | undefined;
+  readonly mimeType: string | undefined;
+  /** Those of a result that gives none. */
+  readonly hints: Required<CacheHints>;
 }
 
 export interface ResourceEntry extends Readable {
@@ -45,9 +49,7 @@ export interface ResourceEntry extends Readable {
 
 export interface TemplateEntry extends Readable {
   readonly description: ResourceTemplate;
-  readonly template: UriTemplate;
-  /** The resources that it adds to `resources/list`. */
-  readonly list: ((round: Round) => Promise<Resource[]>) | undefined;
+  readonly list: ResourceDefinition['list'];
 }
 
 /** A custom notification that clients may listen for. */

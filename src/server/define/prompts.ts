@@ -8,13 +8,12 @@ import { type JsonRecord, quote } from '../../protocol/json.js';
 import { text } from '../api/content.js';
 import type { PromptDefinition } from '../api/definitions.js';
 import { InputRequired } from '../api/input-required.js';
-import { AskingHandler, type Handler } from '../asking/asking-handler.js';
+import { askingHandler, type Handler } from '../asking/asking-handler.js';
 import { modelRow } from '../pipeline/model-rows.js';
-import type { Outcome } from '../pipeline/outcome.js';
+import { askOutcomeOf, type Outcome } from '../pipeline/outcome.js';
 import type { Round } from '../pipeline/round.js';
 import { requireScopes, scopesOf } from '../pipeline/scopes.js';
-import { completersFor } from './completion.js';
-import { describe } from './definition.js';
+import { completersFor, describe } from './definition.js';
 import type { PromptEntry } from './entries.js';
 import type { Registry } from './registry.js';
 
@@ -30,22 +29,19 @@ export function promptEntry(
   const input = objectParserOf(schema, registry.parsing);
   const declared = argumentsOf(rootOf(input.json), schema);
   const described = { ...fields, name, arguments: declared.length ? declared : undefined };
-  const asking = new AskingHandler(handler, definition, registry.parsing);
+  const names = declared.map((argument) => argument.name);
+  const respond = askingHandler(handler, definition, registry.parsing);
   return {
     key: name,
     scopes: scopesOf(definition),
     tags,
     description: describe(modelRow('prompts/list').paged.item, described),
-    complete: completersFor(
-      registry,
-      complete,
-      declared.map((argument) => argument.name),
-    ),
+    complete: completersFor(registry, complete, names),
     async run(args, round) {
       const parsed = await input.parse(args);
       if (parsed.issues) throw invalidParams(`Invalid arguments: ${describeIssues(parsed.issues)}`);
-      const returned = await asking.run(parsed.value, round);
-      if (returned instanceof InputRequired) return asking.outcomeOf(returned);
+      const returned = await respond(parsed.value, round);
+      if (returned instanceof InputRequired) return askOutcomeOf(returned, singleUse);
       const messages = typeof returned === 'string' ? [{ role: 'user', content: text(returned) }] : returned;
       return { ...(Array.isArray(messages) ? { messages } : Object(messages)), resultType: 'complete' };
     },

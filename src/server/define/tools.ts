@@ -10,11 +10,11 @@ import { headerBindings } from '../../protocol/wire/header-bindings.js';
 import type { ToolDefinition } from '../api/definitions.js';
 import { InputRequired } from '../api/input-required.js';
 import { JsonResult, ToolError } from '../api/results.js';
-import { AskingHandler, type Handler } from '../asking/asking-handler.js';
+import { askingHandler, type Handler } from '../asking/asking-handler.js';
 import { mapped } from '../pipeline/map-error.js';
 import { requireParamMirrors } from '../pipeline/mirrored-headers.js';
 import { modelRow } from '../pipeline/model-rows.js';
-import { ArgumentFailure, failure, type Outcome } from '../pipeline/outcome.js';
+import { ArgumentFailure, askOutcomeOf, failure, type Outcome } from '../pipeline/outcome.js';
 import { report } from '../pipeline/request-context.js';
 import type { Round } from '../pipeline/round.js';
 import { requireScopes, scopesOf } from '../pipeline/scopes.js';
@@ -36,7 +36,7 @@ export function toolEntry(
   const input = objectParserOf(inputSchema, parsing, repairArguments);
   const output = outputSchema === undefined ? undefined : parserOf(outputSchema, 'output', parsing);
   const described = { ...fields, name, inputSchema: input.json, outputSchema: output?.json };
-  const asking = new AskingHandler(handler, definition, parsing);
+  const respond = askingHandler(handler, definition, parsing);
   return {
     key: name,
     scopes: scopesOf(definition),
@@ -49,11 +49,11 @@ export function toolEntry(
         const outcome = input.parse(args);
         const parsed = outcome instanceof Promise ? await outcome : outcome;
         if (parsed.issues) return new ArgumentFailure(`Invalid arguments: ${describeIssues(parsed.issues)}`);
-        returned = await asking.run(parsed.value, round);
+        returned = await respond(parsed.value, round);
       } catch (error) {
         return failureFrom(await mapped(error, round), round);
       }
-      return returned instanceof InputRequired ? asking.outcomeOf(returned) : resultFrom(returned, output, name);
+      return returned instanceof InputRequired ? askOutcomeOf(returned, singleUse) : resultFrom(returned, output, name);
     },
   };
 }

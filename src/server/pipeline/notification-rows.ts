@@ -1,6 +1,7 @@
 import { notificationModel } from '../../../generated/notifications.js';
 import { own, quote } from '../../protocol/json.js';
 import type { NotificationRow, Rows } from '../../protocol/table.js';
+import { isRowOf } from './model-rows.js';
 import { assertValid } from './outcome.js';
 
 /** The model's rows of what a server sends. */
@@ -9,7 +10,7 @@ export const sentRows: Rows<NotificationRow> = notificationModel;
 /** The row of a notification that a program wants sent. Throws unless there is one, and `params` fit it. */
 export function checkedRow(given: NotificationRow | string, params: object): NotificationRow {
   const row = typeof given === 'string' ? own(sentRows, given) : given;
-  if (typeof row?.params !== 'function' || row.direction !== 'serverToClient' || 'result' in row) {
+  if (!row || !isRowOf('notification', row, 'serverToClient')) {
     throw new TypeError(`${quote(String(row?.method ?? given))} is no notification that a server sends`);
   }
   assertValid(row.params, params, `Invalid params for ${row.method}`);

@@ -3,7 +3,7 @@ import { describeIssues, issuesOf } from '../../protocol/issues.js';
 import { deepFreeze, isRecord } from '../../protocol/json.js';
 import { brand } from '../../protocol/support/brand.js';
 import type { Check, RequestRow } from '../../protocol/table.js';
-import type { Ask, Journal } from '../api/input-required.js';
+import type { Ask, InputRequired, Journal } from '../api/input-required.js';
 
 /** Any result, as the pipeline passes it on. */
 export interface Outcome {
@@ -20,6 +20,11 @@ export interface AskOutcome extends Outcome, Ask {
 
 export function isAsk(outcome: Outcome): outcome is AskOutcome {
   return outcome.resultType === 'input_required';
+}
+
+/** @param singleUse The option of the definition whose handler asks. */
+export function askOutcomeOf({ ask }: InputRequired, singleUse?: boolean): AskOutcome {
+  return { resultType: 'input_required', ...ask, ...(singleUse && { singleUse }) };
 }
 
 /** Throws a `TypeError` that names `what` and each fault, unless `value` passes. For our side's own mistakes. */

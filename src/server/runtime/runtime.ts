@@ -1,5 +1,5 @@
 import { legacyRevisions, modernRevisions } from '../../../generated/revisions.js';
-import { type Lazy, lazy, lazyModule } from '../../loading/lazy.js';
+import type { Lazy } from '../../loading/lazy.js';
 import type { Auth } from '../api/auth.js';
 import { type Limits, resolveLimits } from '../api/limits.js';
 import type { ServerOptions } from '../api/options.js';
@@ -11,8 +11,6 @@ import { memoryBus } from './memory-bus.js';
 import { memoryStore } from './memory-store.js';
 import { secretsOf } from './secret.js';
 import { Uploads } from './uploads.js';
-
-const routing = /* @__PURE__ */ lazyModule(() => import('./changes.js'));
 
 /**
  * What a server needs in order to run, apart from its definitions. A request carries the runtime of the server that
@@ -36,13 +34,14 @@ export class Runtime {
   readonly legacyRevisions: readonly string[];
   readonly load: Load;
   readonly uploads: Uploads;
-  readonly changes: Lazy<Changes> = lazy(async () => new (await routing()).Changes(this));
+  readonly changes: Lazy<Changes>;
   /** How many changes this process has announced, whether or not clients are told. */
   changeCount = 0;
   /** Whether `withLocals` has been called. */
   declaresLocals = false;
 
-  constructor(options: ServerOptions<unknown>) {
+  constructor(options: ServerOptions<unknown>, changes: Lazy<Changes>) {
+    this.changes = changes;
     this.limits = resolveLimits(options.limits);
     this.auth = options.auth;
     this.identified = options.identified === true;

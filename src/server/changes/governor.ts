@@ -1,0 +1,24 @@
+import type { Governor } from '../define/entries.js';
+import { findResource } from '../define/read-resources.js';
+import type { Governing } from './announcer.js';
+
+/**
+ * The definition that governs a URI, as far as it is known without a request. A mount that hides the URI counts only if
+ * no other shows it, and of those that do, a protected one comes first.
+ */
+export function governorOf(governing: Governing, uri: string): Governor | undefined {
+  if (typeof governing !== 'object') return governing?.(uri);
+  try {
+    const own = findResource(governing.registry, uri, governing.runtime.limits)?.resource;
+    if (own) return own.authorize ? { ...own, isConditional: true } : own;
+    const mounted = governing.mounted.flatMap((each) => governorOf(each, uri) ?? []);
+    // Hiding a URI is not undone by a provider that merely might have it.
+    const known = mounted.filter((each) => !each.isUnknown);
+    const first =
+      known.find(({ scopes }) => scopes) ?? known.find(({ isHidden }) => !isHidden) ?? known[0] ?? mounted[0];
+    return mounted.some((each) => each.isConditional) ? { ...first, isConditional: true } : first;
+  } catch {
+    // A URI that cannot be read is governed by nothing.
+    return undefined;
+  }
+}

@@ -1,0 +1,111 @@
+import { errorCodes } from '../../../generated/constants.js';
+import type { PaginatedRequestParams, ReadResourceRequestParams, Resource } from '../../../generated/types.js';
+import { McpError } from '../../protocol/errors.js';
+import { quote } from '../../protocol/json.js';
+import { brand } from '../../protocol/support/brand.js';
+import { resourceContents } from '../api/content.js';
+import { InputRequired } from '../api/input-required.js';
+import type { Limits } from '../api/limits.js';
+import { assertMatchable, canonicalUri } from '../parsing/uri-spelling.js';
+import { UriLookup, UriTemplate, type Variables } from '../parsing/uri-template.js';
+import { askOutcomeOf, type Outcome } from '../pipeline/outcome.js';
+import { contextOf } from '../pipeline/request-context.js';
+import type { Round } from '../pipeline/round.js';
+import { mayUse, requireScopes } from '../pipeline/scopes.js';
+import type { Listed, Readable, ResourceEntry, TemplateEntry } from './entries.js';
+import type { Registry } from './registry.js';
+
+/** The handshake revisions have a code of their own for this. */
+export class ResourceNotFound extends McpError {
+  static {
+    brand(ResourceNotFound, 'ResourceNotFound', 'McpError');
+  }
+}
+
+export function notFound(uri: string, code: number = errorCodes.InvalidParams): ResourceNotFound {
+  return new ResourceNotFound(code, `Resource not found: ${quote(uri)}`, { uri });
+}
+
+export async function listResources(
+  { resources, templates }: Registry,
+  { cursor }: PaginatedRequestParams,
+  round: Round,
+): Promise<Outcome> {
+  const listers = templates.derived(matchersOf).filter(([template]) => template.list);
+  const guarded = resources.all().filter((resource) => resource.authorize);
+  if (listers.length === 0 && guarded.length === 0) return resources.page(cursor, round);
+  const hasScopesOf = (entry: Readable): boolean => mayUse(entry, round.facts(), round.runtime);
+  // What a protected template lists is data, not a definition, so it is never shown without its scopes.
+  const listings = listers.filter(([template]) => hasScopesOf(template)).map((lister) => listedBy(lister, round));
+  const byUri = new Map<string, Listed>(resources.all().map((resource) => [resource.key, resource]));
+  for (const description of (await Promise.all(listings)).flat()) {
+    if (!byUri.has(description.uri)) byUri.set(description.uri, { key: description.uri, description });
+  }
+  const mayRead = await Promise.all(guarded.map((each) => hasScopesOf(each) && each.authorize?.({}, round)));
+  for (const [at, { key }] of guarded.entries()) if (!mayRead[at]) byUri.delete(key);
+  const isPersonal = guarded.length > 0 || listers.some(([{ scopes, authorize }]) => scopes || authorize);
+  return resources.pageFor(round, [...byUri.values()], cursor, isPersonal);
+}
+
+/** The resources that a template adds to `resources/list`, as far as the caller may read them. */
+async function listedBy([{ list, authorize, mimeType }, template]: Matcher, round: Round): Promise<Resource[]> {
+  const listed = list ? await list(contextOf(round)) : [];
+  const mayRead = ({ uri }: { uri: string }): unknown => {
+    const variables = template.match(new UriLookup(uri));
+    return !variables || authorize?.(variables, round);
+  };
+  const verdicts = authorize && (await Promise.all(listed.map(mayRead)));
+  const found = verdicts ? listed.filter((_, index) => verdicts[index]) : listed;
+  return found.map((resource) => ({ name: resource.uri, ...(mimeType && { mimeType }), ...resource }));
+}
+
+export async function readResource(
+  registry: Registry,
+  { uri }: ReadResourceRequestParams,
+  round: Round,
+): Promise<Outcome> {
+  const found = findResource(registry, uri, round.runtime.limits);
+  if (!found) throw notFound(uri);
+  const { scopes, authorize, respond, singleUse, mimeType, hints } = found.resource;
+  requireScopes(round, found.resource);
+  if (authorize && !(await authorize(found.variables, round))) throw notFound(uri);
+  const returned = await respond(found.variables, round);
+  if (returned === undefined) throw notFound(uri);
+  if (returned instanceof InputRequired) return askOutcomeOf(returned, singleUse);
+
+  const isBody = typeof returned === 'string' || returned instanceof Uint8Array;
+  const contents = isBody ? [resourceContents(uri, returned, mimeType)] : returned;
+  const written = Array.isArray(contents) ? { contents } : Object(contents);
+  const { ttlMs = hints.ttlMs, cacheScope = hints.cacheScope, ...result } = written;
+  return { ...result, resultType: 'complete', ttlMs, cacheScope: scopes || authorize ? 'private' : cacheScope };
+}
+
+/** An exact URI wins, in any spelling; then the first template that matches. */
+export function findResource(
+  { resources, templates }: Registry,
+  uri: string,
+  { uriLength }: Limits,
+): { resource: Readable; variables: Variables } | undefined {
+  const exact = resources.get(uri);
+  if (exact) return { resource: exact, variables: {} };
+  assertMatchable(uri, uriLength);
+  const lookup = new UriLookup(uri);
+  const respelt = resources.derived(byCanonicalUri).get(lookup.canonical);
+  if (respelt) return { resource: respelt, variables: {} };
+  for (const [resource, template] of templates.derived(matchersOf)) {
+    const variables = template.match(lookup);
+    if (variables) return { resource, variables };
+  }
+  return undefined;
+}
+
+type Matcher = readonly [TemplateEntry, UriTemplate];
+
+function matchersOf(templates: readonly TemplateEntry[]): Matcher[] {
+  return templates.map((entry) => [entry, new UriTemplate(entry.key)]);
+}
+
+/** Of several spellings of one URI, the first that was defined counts. */
+function byCanonicalUri(resources: readonly ResourceEntry[]): Map<string, ResourceEntry> {
+  return new Map(resources.toReversed().map((entry) => [canonicalUri(entry.key), entry]));
+}
