@@ -10,7 +10,7 @@ import { checkStage } from './pipeline/check-stage.js';
 import { mapErrorStages } from './pipeline/map-error.js';
 import { Pipeline } from './pipeline/pipeline.js';
 import { Runtime } from './runtime/runtime.js';
-import { Lifecycle } from './serving/lifecycle.js';
+import { lifecycleOf } from './serving/lifecycle.js';
 import { ModernEdge } from './serving/modern-edge.js';
 import { type Service, serviceKey } from './serving/service.js';
 import { TaskOption } from './task-option.js';
@@ -35,7 +35,7 @@ export function assemble(server: Server, options: ServerOptions<unknown>): Parts
     registry,
     pipeline: new Pipeline(),
     edge: new ModernEdge(runtime, registry),
-    lifecycle: new Lifecycle(server, options.extensions ?? [], runtime.log),
+    lifecycle: lifecycleOf(server, options.extensions ?? [], runtime.log, () => taskOption.assertServed()),
     announces: Boolean(options.subscriptions),
     mounted: [],
     mayWatch: (uri, round) => mounts.mayWatch(uri, round),
@@ -48,6 +48,7 @@ export function assemble(server: Server, options: ServerOptions<unknown>): Parts
   );
   const announcer = new Announcer(service);
   const mounts = new Mounts(service, announcer);
+  const taskOption = new TaskOption(service, mounts);
   Object.defineProperties(server, { [serviceKey]: { value: service }, [backendKey]: { value: mounts } });
-  return { service, announcer, mounts, taskOption: new TaskOption(service, mounts) };
+  return { service, announcer, mounts, taskOption };
 }

@@ -1,5 +1,4 @@
-import { errorCodes } from '../../generated/constants.js';
-import { McpError } from '../protocol/errors.js';
+import { serverFault } from '../protocol/errors.js';
 import { quote } from '../protocol/json.js';
 import type { TaskSupport } from './api/definitions.js';
 import type { Mounts } from './composition/mounts.js';
@@ -38,7 +37,6 @@ export class TaskOption {
   constructor(service: Service, mounts: Mounts) {
     this.#service = service;
     this.#mounts = mounts;
-    service.lifecycle.require(() => this.#assertServed());
   }
 
   apply(tool: ToolEntry, task: TaskSupport): ToolEntry | TaskTool {
@@ -56,16 +54,17 @@ export class TaskOption {
     };
   }
 
-  #hasTasks(): boolean {
-    return this.#service.pipeline.count(taskStage) > 0;
-  }
-
-  #assertServed(): void {
+  assertServed(): void {
+    if (this.#isChecked) return;
     const tool = this.#hasTasks() ? undefined : this.#mounts.names.all('tools').find((each) => 'task' in each);
     this.#isChecked = !tool;
     if (!tool) return;
     this.#service.runtime.log.warn(tasksAreMissing(tool.key));
-    throw new McpError(errorCodes.InternalError, tasksAreMissing(tool.key));
+    throw serverFault(tasksAreMissing(tool.key));
+  }
+
+  #hasTasks(): boolean {
+    return this.#service.pipeline.count(taskStage) > 0;
   }
 }
 

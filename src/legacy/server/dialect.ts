@@ -3,16 +3,16 @@ import { legacyRevisions } from '../../../generated/revisions.js';
 import { type Lazy, lazyModule } from '../../loading/lazy.js';
 import type { RevisionGaps } from '../../protocol/gaps.js';
 import type { Awaitable } from '../../protocol/support/awaitable.js';
-import { Dialect } from '../../server/pipeline/dialect.js';
 import type { Runtime } from '../../server/runtime/runtime.js';
+import { TranslatingDialect } from '../../server/serving/translating-dialect.js';
 
-export type LegacyDialect = Dialect<RevisionGaps>;
+export type LegacyDialect = TranslatingDialect<RevisionGaps>;
 
 const dialects = new Map<string, Lazy<LegacyDialect>>(
   legacyRevisions.map((revision) => {
     const { server, gaps, inputs } = legacyTables[revision];
     const asks = lazyModule(inputs);
-    return [revision, lazyModule(async () => new Dialect(...(await Promise.all([server(), gaps()])), asks))];
+    return [revision, lazyModule(async () => new TranslatingDialect(...(await Promise.all([server(), gaps()])), asks))];
   }),
 );
 

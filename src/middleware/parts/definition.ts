@@ -6,6 +6,7 @@ import type { Context } from '../../server/api/context.js';
 import { backendOf } from '../../server/composition/backend.js';
 import { subjectOf } from '../../server/composition/subjects.js';
 import { roundOf } from '../../server/pipeline/request-context.js';
+import { withFacts } from '../../server/pipeline/round.js';
 
 /** What middleware can see of a tool, prompt or resource. */
 export interface DefinitionSummary extends Readonly<Pick<Tool, 'title' | 'description' | '_meta'>> {
@@ -30,9 +31,8 @@ export async function definitionOf(
   const subject = row && subjectOf(row, { ...params });
   if (!subject) return undefined;
   const round = roundOf(ctx);
-  // A provider keeps its answer for the same facts, and later middleware may yet add locals that it needs.
-  const facts = Object.freeze({ ...round.facts() });
-  const found = await backendOf(round.server).find(subject.kind, subject.key, { ...round, facts: () => facts });
+  // Later middleware may yet add locals that a provider needs, so its answer must not be kept.
+  const found = await backendOf(round.server).find(subject.kind, subject.key, withFacts(round));
   if (!found) return undefined;
   const { description: listed = {}, scopes, authorize } = found.entry ?? {};
   const { annotations = {}, ...rest } = listed as Tool;

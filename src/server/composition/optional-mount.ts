@@ -7,12 +7,13 @@ import type { ListRow } from '../define/catalog.js';
 import type { ListName } from '../define/entries.js';
 import type { ListingRound } from '../define/paging.js';
 import { CancellableLink } from '../pipeline/cancellable-link.js';
+import { isAnswer } from '../pipeline/map-error.js';
 import { modelRow } from '../pipeline/model-rows.js';
 import { quietRound } from '../pipeline/quiet-round.js';
-import type { Round } from '../pipeline/round.js';
+import { type Round, withFacts } from '../pipeline/round.js';
 import type { Found, Items, Mount } from './backend.js';
 import { noItems } from './remembering.js';
-import { blaming, isAboutCaller, isAnswer, type Reach } from './required-mount.js';
+import { blaming, isAboutCaller, type Reach } from './required-mount.js';
 
 /** All that a caller learns of an optional mount that cannot be asked. */
 export class MountUnavailable extends McpError {
@@ -61,7 +62,7 @@ export class OptionalMount implements Reach {
     const isRecent = slow && performance.now() - slow.at < slowAnswerLifeMs;
     const asking: ListingRound = isRecent ? { ...round, reuses: 'recent' } : round;
     try {
-      const items = await this.#ask(row, asking, (bounded) => this.mount.backend.list(row, bounded));
+      const items = await this.#askList(row, asking);
       if (slow) slow.isListed = true;
       return items;
     } catch (error) {
@@ -87,7 +88,7 @@ export class OptionalMount implements Reach {
     const send: Found['send'] = (row, params, round) =>
       blamed.send(row, params, round).catch(async (error) => {
         if (isAnswer(error) || round.link.isCancelled) throw error;
-        await this.#check(list, round).catch((cause) => {
+        await this.#askList(list, round).catch((cause) => {
           if (!isAnswer(cause)) throw new MountUnavailable(this.mount);
         });
         throw error;
@@ -95,7 +96,7 @@ export class OptionalMount implements Reach {
     return { ...found, send };
   }
 
-  #check(list: ListRow, round: Round): Promise<Items> {
+  #askList(list: ListRow, round: Round): Promise<Items> {
     return this.#ask(list, round, (bounded) => this.mount.backend.list(list, bounded));
   }
 
@@ -108,7 +109,7 @@ export class OptionalMount implements Reach {
       let timer: ReturnType<typeof setTimeout> | undefined;
       try {
         return await cancellable(round, (inner, fail) => {
-          const check = (): unknown => this.#check(list, round).catch((error) => isAnswer(error) || fail(error));
+          const check = (): unknown => this.#askList(list, round).catch((error) => isAnswer(error) || fail(error));
           timer = setTimeout(check, this.#waitMs / 10);
           return found.send(row, params, inner);
         });
@@ -171,10 +172,9 @@ export class OptionalMount implements Reach {
   }
 }
 
-/** The same caller, once its request has ended. The facts are a copy, since a provider keeps its answer for them. */
+/** The same caller, once its request has ended. */
 function detached(round: ListingRound): ListingRound {
-  const facts = Object.freeze({ ...round.facts() });
-  return { ...round, link: quietRound(round).link, facts: () => facts, reuses: undefined };
+  return { ...withFacts(round), link: quietRound(round).link, reuses: undefined };
 }
 
 /** Runs `work` on a round that is cancelled if it calls `fail`, which also ends the wait for it. */

@@ -1,5 +1,5 @@
 import type { AskOutcome } from '../pipeline/outcome.js';
-import type { Round } from '../pipeline/round.js';
+import { type Round, withFacts } from '../pipeline/round.js';
 
 /*
  * A read is offered to each mount in turn, but the answers to a question are for the one that asked it.
@@ -13,7 +13,5 @@ export function askedFrom(place: number, ask: AskOutcome): AskOutcome {
 /** For a retry: the place of the mount that asked, and the round with that mount's own state. */
 export function replyIn(round: Round): { readonly place: number; readonly round: Round } | undefined {
   const [, place, requestState] = /^(\d+)(?::(.*))?$/s.exec(round.facts().requestState ?? '') ?? [];
-  if (place === undefined) return undefined;
-  const facts = Object.freeze({ ...round.facts(), requestState });
-  return { place: Number(place), round: { ...round, facts: () => facts } };
+  return place === undefined ? undefined : { place: Number(place), round: withFacts(round, { requestState }) };
 }

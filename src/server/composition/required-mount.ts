@@ -1,8 +1,7 @@
-import { McpError, messageOf, Refusal } from '../../protocol/errors.js';
+import { messageOf, Refusal } from '../../protocol/errors.js';
 import { quote } from '../../protocol/json.js';
-import { ToolError } from '../api/results.js';
 import type { ListRow } from '../define/catalog.js';
-import type { ListName } from '../define/entries.js';
+import { isAnswer } from '../pipeline/map-error.js';
 import type { Round } from '../pipeline/round.js';
 import type { Backend, Found, Mount } from './backend.js';
 
@@ -11,11 +10,6 @@ export interface Reach extends Pick<Backend, 'list' | 'find'> {
   readonly mount: Mount;
   /** Whether it has been missing from this list, and has not returned. */
   isOut(row: ListRow): boolean;
-}
-
-/** Whether an error was written for the caller. Any other is masked. */
-export function isAnswer(error: unknown): boolean {
-  return error instanceof McpError || error instanceof ToolError;
 }
 
 /** Whether an error is about this caller, such as a want of scopes, and says nothing of a mount's health. */
@@ -42,30 +36,20 @@ export function blaming(mount: Mount, found: Found): Found {
 }
 
 /** A mount whose failure is its host's. */
-export class RequiredMount implements Reach {
-  readonly mount: Mount;
-
-  constructor(mount: Mount) {
-    this.mount = mount;
-  }
-
-  isOut(): boolean {
-    return false;
-  }
-
-  list(row: ListRow, round: Round): ReturnType<Backend['list']> {
-    return this.mount.backend
-      .list(row, round)
-      .catch((error) => blame(this.mount, `to answer ${row.method}`, error, round));
-  }
-
-  async find(kind: ListName, key: string, round: Round): Promise<Found | undefined> {
-    try {
-      const found = await this.mount.backend.find(kind, key, round);
-      return found && blaming(this.mount, found);
-    } catch (error) {
-      if (isAnswer(error)) throw error;
-      return blame(this.mount, `to look for ${quote(key)}`, error, round);
-    }
-  }
+export function requiredMount(mount: Mount): Reach {
+  return {
+    mount,
+    isOut: () => false,
+    list: (row, round) =>
+      mount.backend.list(row, round).catch((error) => blame(mount, `to answer ${row.method}`, error, round)),
+    async find(kind, key, round) {
+      try {
+        const found = await mount.backend.find(kind, key, round);
+        return found && blaming(mount, found);
+      } catch (error) {
+        if (isAnswer(error)) throw error;
+        return blame(mount, `to look for ${quote(key)}`, error, round);
+      }
+    },
+  };
 }

@@ -11,7 +11,7 @@ import { findResource, ResourceNotFound } from '../define/read-resources.js';
 import { answerTo } from '../pipeline/map-error.js';
 import { isAsk, type Outcome } from '../pipeline/outcome.js';
 import type { Step } from '../pipeline/pipeline.js';
-import type { Round } from '../pipeline/round.js';
+import { type Round, withFacts } from '../pipeline/round.js';
 import { requireScopes } from '../pipeline/scopes.js';
 import type { Service } from '../serving/service.js';
 import type { DetouredRound, Found, Items, Mount, NamedKind } from './backend.js';
@@ -20,7 +20,7 @@ import { MergedLists, wholeList } from './merged-lists.js';
 import { MountUnavailable, OptionalMount } from './optional-mount.js';
 import { noItems } from './remembering.js';
 import { askedFrom, replyIn } from './replies.js';
-import { type Reach, RequiredMount } from './required-mount.js';
+import { type Reach, requiredMount } from './required-mount.js';
 import { renamed, subjectOf } from './subjects.js';
 
 /** Finds definitions among a server's own, which win, and then its mounts', in the order they were made. */
@@ -69,9 +69,8 @@ export class Router {
   /** Serves a call that may be from an app's view. @param meant The tools that a view would mean by its name. */
   async callFromView(meant: readonly string[], params: JsonRecord, round: Round, next: Step): Promise<Outcome> {
     const name = params.name as string;
-    // A provider keeps its answer for the same facts, and middleware has yet to add the locals that it needs.
-    const facts = Object.freeze({ ...round.facts() });
-    const isTaken = await this.findForHost('tools', name, { ...round, facts: () => facts }).catch(
+    // Middleware has yet to add the locals that a provider needs, so its answer must not be kept.
+    const isTaken = await this.findForHost('tools', name, withFacts(round)).catch(
       (error) => !(error instanceof MountUnavailable),
     );
     if (isTaken) return next(params, round);
@@ -105,12 +104,12 @@ export class Router {
       requireScopes(round, own.resource);
       return own.resource.authorize?.(own.variables, round) ?? true;
     }
-    // A provider keeps its answer for the same facts, and a listen lasts too long for that.
-    const facts = Object.freeze({ ...round.facts() });
+    // A listen lasts too long for a provider's answer to be kept.
+    const afresh = withFacts(round);
     let verdict: true | undefined;
     // An optional mount that cannot be asked has not agreed, so none is passed over here.
     for (const { backend } of this.#mounts) {
-      const found = await backend.find('resources', uri, { ...round, facts: () => facts });
+      const found = await backend.find('resources', uri, afresh);
       if (!found) continue;
       const given = found.mayWatch ? await found.mayWatch(round) : true;
       if (given === false) return false;
@@ -148,7 +147,7 @@ export class Router {
   #allReaches(): readonly Reach[] {
     for (const mount of this.#mounts.slice(this.#reaches.length)) {
       const { waitMs } = mount;
-      this.#reaches.push(waitMs ? new OptionalMount(mount, waitMs, this.#announcer) : new RequiredMount(mount));
+      this.#reaches.push(waitMs ? new OptionalMount(mount, waitMs, this.#announcer) : requiredMount(mount));
     }
     return this.#reaches;
   }
@@ -176,7 +175,7 @@ export class Router {
       if (!key.startsWith(prefix) || place !== (only ?? place)) continue;
       const inner = key.slice(prefix.length);
       const found = await reach.find(kind, inner, round).catch((error) => {
-        if (reach instanceof RequiredMount) throw error;
+        if (!reach.mount.waitMs) throw error;
         failures.push(error);
       });
       if (found) yield [place, prefix ? renamed(found, inner) : found];

@@ -43,16 +43,16 @@ export function mapErrorStages(mapError: MapError): Stage[] {
 
 /** The `ToolError` or `McpError` that stands for `error`, or else `error` itself. */
 export async function mapped(error: unknown, round: MappingRound): Promise<unknown> {
-  if (isMeant(error)) return error;
+  if (isAnswer(error)) return error;
   for (const [mapError, shown] of round.mappers ?? []) {
     if (shown.has(error)) continue;
     shown.add(error);
     try {
       const given: unknown = await mapError(error, contextOf(round));
-      if (isMeant(given)) return given;
+      if (isAnswer(given)) return given;
       if (given) throw new TypeError('mapError must give a ToolError, an McpError or undefined');
     } catch (fault) {
-      if (isMeant(fault)) return fault;
+      if (isAnswer(fault)) return fault;
       if (fault !== error) report(fault, round);
     }
   }
@@ -68,6 +68,7 @@ export async function answerTo(thrown: unknown, method: string, round: Round): P
   throw error === thrown ? error : serverFault(error.message);
 }
 
-function isMeant(error: unknown): boolean {
+/** Whether an error was written for the caller. Any other is masked. */
+export function isAnswer(error: unknown): boolean {
   return error instanceof ToolError || error instanceof McpError;
 }

@@ -71,3 +71,9 @@ export interface Round {
 }
 
 export const noLocals: object = /* @__PURE__ */ Object.freeze({});
+
+/** The round with a copy of its facts. A provider keeps its answer for the same facts, so it is asked afresh. */
+export function withFacts(round: Round, changes?: Partial<Facts>): Round {
+  const facts = Object.freeze({ ...round.facts(), ...changes });
+  return { ...round, facts: () => facts };
+}

@@ -191,7 +191,7 @@ export class Call implements Link {
       }
     } catch (fault) {
       report(fault, this.newRound({}));
-      error = new McpError(internalError.code, internalError.message);
+      error = serverFault(internalError.message);
       text = encodeError(this.request.id, error);
     }
     if (this.#settle()) this.channel.reply(text, error);

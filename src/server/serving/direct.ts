@@ -1,5 +1,5 @@
 import { errorCodes, metaKeys } from '../../../generated/constants.js';
-import { internalError, McpError } from '../../protocol/errors.js';
+import { internalError, McpError, serverFault } from '../../protocol/errors.js';
 import { identityNames } from '../../protocol/identity.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
 import { encodeError } from '../../protocol/wire/encode-message.js';
@@ -83,7 +83,7 @@ export async function callToolDirectly(
   } catch (error) {
     if (error instanceof McpError) throw error;
     report(error, round);
-    throw Object.assign(new McpError(internalError.code, internalError.message), { cause: error });
+    throw Object.assign(serverFault(internalError.message), { cause: error });
   }
 }
 

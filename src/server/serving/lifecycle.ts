@@ -4,46 +4,40 @@ import type { Server } from '../api/server.js';
 import type { Log } from '../runtime/log.js';
 
 /** What happens when a server is first asked something, and when its last transport closes. */
-export class Lifecycle {
-  readonly #server: Server;
-  readonly #extensions: readonly Extension[];
-  readonly #log: Log;
-  readonly #preconditions: (() => void)[] = [];
-  #transports = 0;
-
-  constructor(server: Server, extensions: readonly Extension[], log: Log) {
-    this.#server = server;
-    this.#extensions = extensions;
-    this.#log = log;
-  }
-
-  /** Adds a check that must wait until the definitions are all there. Until it passes, serving throws and requests fail. */
-  require(precondition: () => void): void {
-    this.#preconditions.push(precondition);
-  }
-
-  assertReady(): void {
-    for (; this.#preconditions.length > 0; this.#preconditions.shift()) this.#preconditions[0]?.();
-  }
-
+export interface Lifecycle {
+  /** Makes the checks that must wait until the definitions are all there. While it throws, serving and requests fail. */
+  assertReady(): void;
   /** Counts a transport as open. It calls what this gives once it has drained, and the last one stops the extensions. */
-  open(): () => Promise<void> {
-    this.assertReady();
+  open(): () => Promise<void>;
+}
+
+export function lifecycleOf(
+  server: Server,
+  extensions: readonly Extension[],
+  log: Log,
+  assertReady: () => void,
+): Lifecycle {
+  let transports = 0;
+
+  function open(): () => Promise<void> {
+    assertReady();
     let released: Promise<void> | undefined;
-    this.#transports++;
+    transports++;
     return () => {
-      released ??= --this.#transports === 0 ? this.#stopExtensions() : Promise.resolve();
+      released ??= --transports === 0 ? stopExtensions() : Promise.resolve();
       return released;
     };
   }
 
-  async #stopExtensions(): Promise<void> {
-    for (const extension of this.#extensions) {
+  async function stopExtensions(): Promise<void> {
+    for (const extension of extensions) {
       try {
-        await extension.stop?.(this.#server);
+        await extension.stop?.(server);
       } catch (error) {
-        this.#log.warn(`The extension ${extension.id} failed to stop: ${messageOf(error)}`);
+        log.warn(`The extension ${extension.id} failed to stop: ${messageOf(error)}`);
       }
     }
   }
+
+  return { assertReady, open };
 }

@@ -1,11 +1,12 @@
 import { errorCodes, metaKeys, requiredMetaKeys } from '../../../generated/constants.js';
 import { modernGaps } from '../../../generated/gaps.js';
 import { type ModernRevision, modernRevisions } from '../../../generated/revisions.js';
-import { serverTables } from '../../../generated/server.js';
-import { lazy, lazyModule } from '../../loading/lazy.js';
+import { serverModel, serverTables } from '../../../generated/server.js';
+import { type Lazy, lazy, lazyModule } from '../../loading/lazy.js';
 import { McpError, Refusal } from '../../protocol/errors.js';
 import { isRecord, type JsonRecord, own, quote } from '../../protocol/json.js';
-import type { RequestRow } from '../../protocol/table.js';
+import { type Awaitable, whenReady } from '../../protocol/support/awaitable.js';
+import type { RequestRow, Rows } from '../../protocol/table.js';
 import { runRounds } from '../asking/rounds.js';
 import type { Registry } from '../define/registry.js';
 import { questions } from '../pipeline/check-stage.js';
@@ -19,46 +20,34 @@ import type { Call, Edge } from './call.js';
 import { hear } from './notifications.js';
 
 const retrying = /* @__PURE__ */ lazyModule(() => import('../asking/retries.js'));
+const translating = /* @__PURE__ */ lazyModule(() => import('./translating-dialect.js'));
 
-/** A modern revision as one server speaks it, with that server's name on every result. */
-class SignedDialect extends Dialect {
-  /** Icons can be large, so only discovery has them. */
-  readonly #signature: JsonRecord;
-  readonly #signatureText: string;
-  readonly #translates: boolean;
-
-  constructor(revision: ModernRevision, { discovery }: Registry) {
-    super(serverTables[revision], modernGaps[revision], async () => (await questions()).asksOf(revision));
-    this.#signature = { [metaKeys.serverInfo]: { ...discovery.identity, icons: undefined } };
-    this.#translates = Object.keys(this.gaps.results).length > 0;
-    this.#signatureText = JSON.stringify(this.#signature);
-  }
-
-  encode(model: RequestRow, outcome: Outcome): string {
-    if (!ConstantOutcome.answers(model, outcome)) return this.#signed(model, outcome);
-    return outcome.textBy(this, () => this.#signed(model, outcome));
-  }
-
-  /** The signature is translated with the rest. Where nothing is, its text is appended, which saves a copy. */
-  #signed(model: RequestRow, outcome: Outcome): string {
-    if (outcome._meta === undefined && !this.#translates) {
-      return `${JSON.stringify(this.result(model, outcome)).slice(0, -1)},"_meta":${this.#signatureText}}`;
-    }
-    return JSON.stringify(this.result(model, { ...outcome, _meta: { ...this.#signature, ...outcome._meta } }));
-  }
+/** Translation is loaded only for a revision that differs from the model. */
+function dialectOf(revision: ModernRevision): Awaitable<Dialect> {
+  const [table, gaps] = [serverTables[revision], modernGaps[revision]];
+  const asks = async (): Promise<Rows<RequestRow>> => (await questions()).asksOf(revision);
+  const { requiredMetaKeys: _, ...parts } = gaps;
+  const isModel = table === serverModel && Object.values(parts).every((part) => Object.keys(part).length === 0);
+  if (isModel) return new Dialect(table, gaps, asks);
+  return whenReady(translating(), ({ TranslatingDialect }) => new TranslatingDialect(table, gaps, asks));
 }
 
 /** Serves the revisions in which every request stands alone. */
 export class ModernEdge implements Edge {
   readonly #runtime: Runtime;
-  /** Those that are served, newest first. */
-  readonly #dialects: ReadonlyMap<string, SignedDialect>;
+  /** Those that are served, newest first. They are this server's own, so each keys the texts that it has signed. */
+  readonly #dialects: ReadonlyMap<string, Lazy<Dialect>>;
+  /** The server's name, which is on every result. Icons can be large, so only discovery has them. */
+  readonly #signature: JsonRecord;
+  readonly #signatureText: string;
   readonly #retries = lazy(async () => new (await retrying()).Retries(this.#runtime));
 
-  constructor(runtime: Runtime, registry: Registry) {
+  constructor(runtime: Runtime, { discovery }: Registry) {
     const served = modernRevisions.filter((revision) => runtime.revisions.includes(revision));
     this.#runtime = runtime;
-    this.#dialects = new Map(served.map((revision) => [revision, new SignedDialect(revision, registry)]));
+    this.#dialects = new Map(served.map((revision) => [revision, lazy(() => dialectOf(revision))]));
+    this.#signature = { [metaKeys.serverInfo]: { ...discovery.identity, icons: undefined } };
+    this.#signatureText = JSON.stringify(this.#signature);
   }
 
   /** The checks come in the order that clients rely on to tell the faults apart. */
@@ -66,7 +55,8 @@ export class ModernEdge implements Edge {
     const { service, request, channel } = call;
     const { method, params: sent = {} } = request;
     const { http, identity } = channel;
-    const dialect = this.#dialectOf(call);
+    const requested = this.#dialectOf(call);
+    const dialect = requested instanceof Promise ? await requested : requested;
     if (http) requireHeader(http, 'mcp-method', method);
     const { route, row } = routeFor(service.registry, method, dialect);
     // A name that is missing from the body is a fault of the params, which are checked next.
@@ -87,11 +77,12 @@ export class ModernEdge implements Edge {
       this.#runtime.limits,
       isRetry ? await (await this.#retries()).open(attempt) : undefined,
     );
-    return dialect.encode(route.row, outcome);
+    if (!ConstantOutcome.answers(route.row, outcome)) return this.#signed(dialect, route.row, outcome);
+    return outcome.textBy(dialect, () => this.#signed(dialect, route.row, outcome));
   }
 
   /** A notification need not say which revision it speaks, nor who sends it. */
-  hear(call: Call): Promise<string> {
+  async hear(call: Call): Promise<string> {
     const { request, channel } = call;
     const { http } = channel;
     if (http?.header('mcp-method') !== undefined) requireHeader(http, 'mcp-method', request.method);
@@ -99,10 +90,18 @@ export class ModernEdge implements Edge {
     const declared = modelRow('server/discover').params({ _meta }) ? (_meta as JsonRecord) : {};
     const [newest] = this.#dialects.keys();
     const requested = declared[metaKeys.protocolVersion] ?? http?.header('mcp-protocol-version') ?? newest;
-    return hear(call, this.#served(String(requested)), declared);
+    return whenReady(this.#served(String(requested)), (dialect) => hear(call, dialect, declared));
   }
 
-  #dialectOf({ request, channel: { http } }: Call): SignedDialect {
+  /** The signature is translated with the rest. Where nothing is, its text is appended, which saves a copy. */
+  #signed(dialect: Dialect, model: RequestRow, outcome: Outcome): string {
+    if (outcome._meta === undefined && !dialect.translatesResults) {
+      return `${JSON.stringify(dialect.result(model, outcome)).slice(0, -1)},"_meta":${this.#signatureText}}`;
+    }
+    return JSON.stringify(dialect.result(model, { ...outcome, _meta: { ...this.#signature, ...outcome._meta } }));
+  }
+
+  #dialectOf({ request, channel: { http } }: Call): Awaitable<Dialect> {
     if (http && http.header('mcp-protocol-version') === undefined) {
       throw new McpError(errorCodes.HeaderMismatch, `The mcp-protocol-version header is missing. ${this.#offer()}`);
     }
@@ -119,9 +118,9 @@ export class ModernEdge implements Edge {
     return this.#served(version);
   }
 
-  #served(requested: string): SignedDialect {
+  #served(requested: string): Awaitable<Dialect> {
     const dialect = this.#dialects.get(requested);
-    if (dialect) return dialect;
+    if (dialect) return dialect();
     const data = { supported: this.#runtime.revisions, requested };
     throw new McpError(errorCodes.UnsupportedProtocolVersion, `Unsupported protocol version ${quote(requested)}`, data);
   }

@@ -1,0 +1,40 @@
+import type { CallToolResult } from '../../../generated/types.js';
+import type { MessageGaps } from '../../protocol/gaps.js';
+import { type JsonRecord, own } from '../../protocol/json.js';
+import { toModel, toRevision } from '../../protocol/revisions/translate.js';
+import type { MessageRow, RequestRow } from '../../protocol/table.js';
+import { wellFormed } from '../../protocol/wire/encode-message.js';
+import { Dialect } from '../pipeline/dialect.js';
+import { assertValid, type Outcome } from '../pipeline/outcome.js';
+
+/** A revision whose messages differ from the model's, and are translated through its gaps. */
+export class TranslatingDialect<Gaps extends MessageGaps = MessageGaps> extends Dialect<Gaps> {
+  override params(row: MessageRow, params: JsonRecord): JsonRecord {
+    const part = 'result' in row ? 'requests' : 'clientNotifications';
+    return toModel(this.gaps, part, row.method, super.params(row, params));
+  }
+
+  override result(model: RequestRow, outcome: Outcome): Outcome {
+    const { method } = model;
+    const result = keepingStructure(outcome, toRevision(this.gaps, 'results', method, outcome));
+    const row = own(this.table.requests, method) ?? model;
+    if (row !== model && outcome.resultType === 'complete') {
+      assertValid(row.result, result, `Invalid result for ${method} under ${this.revision}`);
+    }
+    return result;
+  }
+
+  override notification(method: string, params: object): string | undefined {
+    return this.lacks(method) ? undefined : super.notification(method, toRevision(this.gaps, 'params', method, params));
+  }
+}
+
+/** Where the revision has no place for a tool's structured value, its JSON text must be among the content. */
+function keepingStructure(original: Outcome, translated: Outcome): Outcome {
+  const { structuredContent } = original as Partial<CallToolResult>;
+  const { structuredContent: kept, content = [] } = translated as Partial<CallToolResult>;
+  if (structuredContent === undefined || kept !== undefined) return translated;
+  const text = wellFormed(JSON.stringify(structuredContent));
+  if (content.some((block) => block.type === 'text' && wellFormed(block.text) === text)) return translated;
+  return { ...translated, content: [...content, { type: 'text', text }] } as Outcome;
+}
