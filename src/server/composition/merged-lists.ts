@@ -1,7 +1,7 @@
 import { copyPlain, type JsonRecord, quote } from '../../protocol/json.js';
 import type { ListRow } from '../define/catalog.js';
 import type { Listed } from '../define/entries.js';
-import { Listing, type ListingRound, takesWhole } from '../define/paging.js';
+import { Listing, type ListingRound, listResult, takesWhole } from '../define/paging.js';
 import { ConstantOutcome, type Outcome } from '../pipeline/outcome.js';
 import type { Step } from '../pipeline/pipeline.js';
 import type { Round } from '../pipeline/round.js';
@@ -50,15 +50,10 @@ export class MergedLists {
     // Middleware may change a merged list in place, so it gets a copy.
     const isCopied = pipeline.count('middleware') > 0;
     const answer = (): Outcome => {
-      const { items, nextCursor } = merged.listing.page(cursor as string, isWhole ? undefined : registry.pageSize);
-      return {
-        resultType: 'complete',
-        [row.paged.field]: isCopied ? copyPlain(items) : items,
-        ...(nextCursor && { nextCursor }),
-        ...registry.cache,
-        // What a mount lists may depend on who asks, and a list that lacks a mount should not be kept at all.
-        ...{ cacheScope: 'private', ...(reaches.some((reach) => reach.isOut(row)) && { ttlMs: 0 }) },
-      };
+      // What a mount lists may depend on who asks, and a list that lacks a mount should not be kept at all.
+      const result = listResult(row, merged.listing, registry, cursor as string, round, true);
+      if (reaches.some((reach) => reach.isOut(row))) result.ttlMs = 0;
+      return isCopied ? copyPlain(result) : result;
     };
     if (!isWhole || isCopied || !lists.every(Object.isFrozen)) return answer();
     merged.whole ??= new ConstantOutcome(row, answer());

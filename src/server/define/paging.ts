@@ -1,7 +1,10 @@
 import { invalidParams } from '../../protocol/errors.js';
+import type { JsonRecord } from '../../protocol/json.js';
 import { toBase64, toUtf8 } from '../../protocol/support/bytes.js';
-import type { RequestRow } from '../../protocol/table.js';
+import { ConstantOutcome, type Outcome } from '../pipeline/outcome.js';
 import type { Round } from '../pipeline/round.js';
+import { mayUse } from '../pipeline/scopes.js';
+import type { Catalog, ListRow, ListSettings } from './catalog.js';
 import type { Listed } from './entries.js';
 
 /** The round of a list that a host is putting together from its mounts. */
@@ -15,7 +18,7 @@ export interface ListingRound extends Round {
 }
 
 /** Whether a list goes in one page: for a host, or for a caller whose revision has no cursor to follow. */
-export function takesWhole({ method }: RequestRow, { wantsWhole, dialect }: ListingRound): boolean {
+export function takesWhole({ method }: ListRow, { wantsWhole, dialect }: ListingRound): boolean {
   const row = dialect?.table.requests[method];
   return wantsWhole === true || (row !== undefined && !row.paged);
 }
@@ -70,4 +73,78 @@ export class Listing {
 /** A page of a list that was put together for one request. */
 export function pageOf(entries: readonly Listed[], cursor: string | undefined, pageSize: number | undefined): Page {
   return new Listing(entries).page(cursor, pageSize);
+}
+
+/** The answer to a request for a list. @param isPersonal Whether it depends on who asks. */
+export function listResult(
+  row: ListRow,
+  listing: Listing,
+  { pageSize, cache }: ListSettings,
+  cursor: string | undefined,
+  round: ListingRound,
+  isPersonal: boolean,
+): Outcome & JsonRecord {
+  const isWhole = cursor === undefined && takesWhole(row, round);
+  const { items, nextCursor } = listing.page(cursor, isWhole ? undefined : pageSize);
+  return {
+    resultType: 'complete',
+    [row.paged.field]: items,
+    ...(nextCursor && { nextCursor }),
+    ...cache,
+    ...(isPersonal && { cacheScope: 'private' }),
+  };
+}
+
+/** The entries that some callers are shown, and the constant pages that have been made of them. */
+interface View {
+  readonly listing: Listing;
+  /** By cursor, or `true` for the whole list. Only cursors that name an entry get this far. */
+  readonly pages: Map<string | boolean, Outcome>;
+}
+
+const mostViews = 32;
+
+/** By which lists of scopes a caller has. There is one, unless forbidden definitions are hidden. */
+const viewsOf = (): Map<string, View> => new Map();
+
+/** A page of a catalog, made once for all the callers who are shown the same. */
+export function keptPage(
+  catalog: Catalog<Listed>,
+  settings: ListSettings,
+  cursor: string | undefined,
+  round: ListingRound,
+): Outcome {
+  const { row } = catalog;
+  const hides = hidesFrom(round);
+  const views = catalog.derived(viewsOf);
+  const verdictOn = (guard: Listed): number => Number(mayUse(guard, round.facts(), round.runtime));
+  const verdicts = hides ? `:${catalog.derived(guardsAmong).map(verdictOn).join('')}` : '';
+  let view = views.get(verdicts);
+  if (!view) {
+    if (views.size >= mostViews) views.clear();
+    view = { listing: shownTo(round, catalog.all()), pages: new Map() };
+    views.set(verdicts, view);
+  }
+  const { listing, pages } = view;
+  const key = cursor ?? takesWhole(row, round);
+  const make = (): Outcome => listResult(row, listing, settings, cursor, round, hides);
+  if (hides && key !== true) return make();
+  const page = pages.get(key) ?? new ConstantOutcome(row, make());
+  pages.set(key, page);
+  return page;
+}
+
+export function hidesFrom({ runtime }: Round): boolean {
+  return runtime.auth?.hidesForbidden === true;
+}
+
+export function shownTo(round: Round, entries: readonly Listed[]): Listing {
+  return new Listing(
+    hidesFrom(round) ? entries.filter((entry) => mayUse(entry, round.facts(), round.runtime)) : entries,
+  );
+}
+
+/** One entry for each distinct list of scopes. */
+function guardsAmong(entries: readonly Listed[]): Listed[] {
+  return [...new Map(entries.map((entry) => [entry.scopes?.join(' '), entry])).values()];
 }

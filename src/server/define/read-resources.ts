@@ -13,6 +13,7 @@ import { contextOf } from '../pipeline/request-context.js';
 import type { Round } from '../pipeline/round.js';
 import { mayUse, requireScopes } from '../pipeline/scopes.js';
 import type { Listed, Readable, ResourceEntry, TemplateEntry } from './entries.js';
+import { hidesFrom, listResult, shownTo } from './paging.js';
 import type { Registry } from './registry.js';
 
 /** The handshake revisions have a code of their own for this. */
@@ -27,10 +28,11 @@ export function notFound(uri: string, code: number = errorCodes.InvalidParams): 
 }
 
 export async function listResources(
-  { resources, templates }: Registry,
+  registry: Registry,
   { cursor }: PaginatedRequestParams,
   round: Round,
 ): Promise<Outcome> {
+  const { resources, templates } = registry;
   const listers = templates.derived(matchersOf).filter(([template]) => template.list);
   const guarded = resources.all().filter((resource) => resource.authorize);
   if (listers.length === 0 && guarded.length === 0) return resources.page(cursor, round);
@@ -43,8 +45,9 @@ export async function listResources(
   }
   const mayRead = await Promise.all(guarded.map((each) => hasScopesOf(each) && each.authorize?.({}, round)));
   for (const [at, { key }] of guarded.entries()) if (!mayRead[at]) byUri.delete(key);
-  const isPersonal = guarded.length > 0 || listers.some(([{ scopes, authorize }]) => scopes || authorize);
-  return resources.pageFor(round, [...byUri.values()], cursor, isPersonal);
+  const isPersonal =
+    hidesFrom(round) || guarded.length > 0 || listers.some(([{ scopes, authorize }]) => scopes || authorize);
+  return listResult(resources.row, shownTo(round, [...byUri.values()]), registry, cursor, round, isPersonal);
 }
 
 /** The resources that a template adds to `resources/list`, as far as the caller may read them. */
