@@ -9,6 +9,7 @@ import { accept } from '../accept.js';
 import type { ClientConfig } from '../config.js';
 import { capabilitiesOf } from '../connecting/capabilities.js';
 import { ClientError, invalid } from '../errors.js';
+import { withSchemasMended } from '../mend-schema.js';
 import type { Answerers, SharedOptions } from '../options.js';
 import { lacking, type Spoken } from '../rows.js';
 import type { Operation } from '../running/operation.js';
@@ -19,7 +20,7 @@ interface Question {
 }
 
 export function acceptAsk(result: JsonRecord, config: ClientConfig): InputRequiredResult {
-  return accept(inputModel.inputRequiredResult, result, 'input_required result', config);
+  return accept(inputModel.inputRequiredResult, result, 'input_required result', config, withSchemasMended);
 }
 
 /** Answers one round's questions together, with the operation's clock stopped. */
@@ -58,7 +59,8 @@ export function answererFor(
   // Older servers often ask for what their revision lacks, so the model's table judges their questions.
   const spokenRow = own<RequestRow>((own(inputTables, spoken.revision) ?? inputModel).rows, method);
   if (!spokenRow) throw lacking(spoken, method);
-  const params = accept(row.params, toModel(spoken.gaps, 'params', method, sent), method, config) as JsonRecord;
+  const heard = toModel(spoken.gaps, 'params', method, sent);
+  const params = accept(row.params, heard, method, config, withSchemasMended) as JsonRecord;
   const named = callbackName(method, params);
   const name = named ?? `onAsk[${quote(method)}]`;
   const callbackIn = (options: SharedOptions) => (named && options[named]) ?? options.onAsk?.[method as keyof Asks];

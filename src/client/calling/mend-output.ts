@@ -2,8 +2,8 @@ import type { ContentBlock } from '../../../generated/types.js';
 import { follow, fromPointer } from '../../json-schema/pointer.js';
 import type { Issue } from '../../protocol/issues.js';
 import type { JsonRecord } from '../../protocol/json.js';
-import { isEmptyList } from '../empty-objects.js';
-import type { KnownTool } from '../remembered/known-tool.js';
+import { isEmptyList } from '../accept.js';
+import type { KnownTool } from '../remembered/definitions.js';
 import { parseJson, roundsNumber } from './json-text.js';
 
 /** A check reports a limited number of issues, so a large value takes several passes. */

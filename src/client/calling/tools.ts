@@ -5,17 +5,15 @@ import { messageOf } from '../../protocol/errors.js';
 import { type JsonRecord, quote } from '../../protocol/json.js';
 import { longestWaitMs, within } from '../../protocol/support/timers.js';
 import type { NotificationMessage } from '../../protocol/wire/parse-message.js';
+import { isEmptyList } from '../accept.js';
 import type { ClientConfig } from '../config.js';
-import { isEmptyList, schemaWithObjects } from '../empty-objects.js';
 import { ClientError, hasCode, invalid } from '../errors.js';
-import { inspectorFor, KnownTool } from '../remembered/known-tool.js';
+import { loaded } from '../loaded.js';
+import { type Definitions, definitionsOf, type KnownTool } from '../remembered/definitions.js';
 import { rowOf } from '../rows.js';
 import { noTimeout, type Operation, timeoutOf } from '../running/operation.js';
 import { listAll } from './lists.js';
 import type { Requester } from './requester.js';
-
-/** By name: a usable tool, or why it is not. */
-type Definitions = ReadonlyMap<string, KnownTool | string>;
 
 /** The definitions that one caller was given, or is being given. */
 interface Known {
@@ -107,7 +105,7 @@ export class Tools {
 
     // Older revisions leave out some output schemas too, so there any tool may be a typed one.
     if (result.structuredContent === undefined && (isTyped || !isModern)) {
-      const rebuilt = (await mending()).withStructure(result);
+      const rebuilt = (await loaded(mending)).withStructure(result);
       if (rebuilt && isTyped)
         this.#config.tolerate(`The result of ${quote(name)} has its value as text only, with no structuredContent`);
       result = rebuilt ?? result;
@@ -118,7 +116,7 @@ export class Tools {
 
     const found = isTyped ? await tool.issuesIn(result) : [];
     if (!tool || found.length === 0) return result;
-    const mended = !isModern && (await (await mending()).withObjects(result, found, tool));
+    const mended = !isModern && (await (await loaded(mending)).withObjects(result, found, tool));
     if (mended) {
       this.#config.tolerate(`The result of ${quote(name)} has [] for an empty object`, found);
       return mended;
@@ -148,7 +146,7 @@ export class Tools {
     const known = afresh ? undefined : this.#known.get(caller);
     if (known && this.#known.size > 1 && this.#known.delete(caller)) this.#known.set(caller, known);
     let found = (await this.#waitFor(caller, known ?? this.#load(caller, operation, afresh), operation)).get(name);
-    if (known && !(found instanceof KnownTool)) {
+    if (known && typeof found !== 'object') {
       const newer = this.#known.get(caller) === known ? undefined : this.#known.get(caller);
       found = (await this.#waitFor(caller, newer ?? this.#load(caller, operation, true), operation)).get(name);
     }
@@ -222,29 +220,10 @@ export class Tools {
 
   async #read(operation: Operation): Promise<{ tools: Tool[]; definitions: Definitions; bytes: number }> {
     const listed = await listAll<Tool>(rowOf('requests', 'tools/list'), operation, this.#requester);
-    const text = JSON.stringify(listed);
-    const inspector = await inspectorFor(text);
     const { spoken, rpc } = this.#requester.supervisor.latest;
     const mirrors = rpc.hasResponses && spoken.requests[this.#callRow.method]?.paramHeaders !== undefined;
-    const definitions = new Map<string, KnownTool | string>();
-    const tools = listed.filter((tool) => {
-      try {
-        for (const member of ['inputSchema', 'outputSchema'] as const) {
-          const mended = schemaWithObjects(tool[member]);
-          if (mended === tool[member]) continue;
-          this.#config.tolerate(`The ${member} of ${quote(tool.name)} has [] for an empty object`);
-          Object.assign(tool, { [member]: mended });
-        }
-        definitions.set(tool.name, new KnownTool(tool, mirrors, this.#config, inspector));
-        return true;
-      } catch (error) {
-        const reason = `The tool ${quote(tool.name)} is unusable: ${messageOf(error)}`;
-        this.#config.tolerate(reason);
-        definitions.set(tool.name, reason);
-        return false;
-      }
-    });
-    return { tools, definitions, bytes: text.length };
+    const { definitions, bytes } = await definitionsOf(listed, mirrors, this.#config);
+    return { tools: listed.filter(({ name }) => typeof definitions.get(name) === 'object'), definitions, bytes };
   }
 }
 

@@ -4,14 +4,16 @@ import type {
   ProgressNotificationParams as Progress,
   ServerCapabilities,
 } from '../../../generated/types.js';
+import { lazyModule } from '../../loading/lazy.js';
 import { issuesOf } from '../../protocol/issues.js';
 import { type JsonRecord, own, valueAt } from '../../protocol/json.js';
 import { toModel, toRevision } from '../../protocol/revisions/translate.js';
 import type { MessageRow, NotificationRow, RequestRow } from '../../protocol/table.js';
 import { encodeNotification } from '../../protocol/wire/encode-message.js';
 import type { NotificationMessage, RequestMessage } from '../../protocol/wire/parse-message.js';
-import { acceptResult } from '../accept.js';
+import type { Tolerant } from '../accept.js';
 import { ClientError, invalid } from '../errors.js';
+import { loaded } from '../loaded.js';
 import type { CallOptions } from '../options.js';
 import { model, rowIn, type Spoken } from '../rows.js';
 import type { Operation } from '../running/operation.js';
@@ -21,6 +23,8 @@ import type { Inbox, Pending, Request, Rpc } from './rpc.js';
 
 /** How often a request is sent again. A server may refuse the very version that it then lists, so that counts too. */
 export const mostRetries = 2;
+
+const repairing = /* @__PURE__ */ lazyModule(() => import('../repair-result.js'));
 
 /** What a server has said of itself. */
 export interface ServerDescription {
@@ -88,13 +92,17 @@ export abstract class Link implements ServerDescription, Inbox {
   }
 
   /** A complete result of this revision, validated and in the model's shape. */
-  decode(row: RequestRow, raw: JsonRecord): JsonRecord {
+  decode(row: RequestRow, raw: JsonRecord): JsonRecord | Promise<JsonRecord> {
+    const { config } = this.runtime;
     const sent = toModel(this.spoken.gaps, 'results', row.method, this.adopt(row, raw));
-    const [result, reporter] = acceptResult(row, sent, this.runtime.config);
     const { result: check } = rowIn(this.spoken, 'requests', row);
-    if (check !== row.result && !check(raw) && !check(result))
-      reporter.tolerate(`The result of ${row.method} is not of ${this.protocolVersion}`, issuesOf(check));
-    return result;
+    const underRevision = (result: JsonRecord, reporter: Tolerant): JsonRecord => {
+      if (check !== row.result && !check(raw) && !check(result))
+        reporter.tolerate(`The result of ${row.method} is not of ${this.protocolVersion}`, issuesOf(check));
+      return result;
+    };
+    if (row.result(sent)) return underRevision(sent, config);
+    return loaded(repairing).then(({ repairResult }) => underRevision(...repairResult(row, sent, config)));
   }
 
   notify(row: NotificationRow, params: JsonRecord, operation: Operation): Promise<void> {

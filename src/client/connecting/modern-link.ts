@@ -35,7 +35,7 @@ export class ModernLink extends Link {
     const row = rowOf('requests', 'server/discover');
     const raw = await this.#send(row, {}, operation, { opens: true });
     if (!Array.isArray(raw.supportedVersions)) return undefined;
-    const result = this.decode(row, raw) as unknown as DiscoverResult;
+    const result = (await this.decode(row, raw)) as unknown as DiscoverResult;
     // Some servers put `serverInfo` in the result itself, as in `initialize`, and not in `_meta`.
     const named =
       isRecord(raw.serverInfo) && typeof raw.serverInfo.name === 'string' && typeof raw.serverInfo.version === 'string';

@@ -12,8 +12,8 @@ import {
   type RequestMessage,
   type ResponseMessage,
 } from '../../protocol/wire/parse-message.js';
+import { isEmptyList } from '../accept.js';
 import type { ClientConfig } from '../config.js';
-import { isEmptyList } from '../empty-objects.js';
 import { asClientError, ClientError, invalid, RemoteError } from '../errors.js';
 import type { ClientLimits } from '../limits.js';
 import type { Operation } from '../running/operation.js';

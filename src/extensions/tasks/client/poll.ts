@@ -47,7 +47,7 @@ export class Poll {
     }
   }
 
-  #outcomeOf(task: DetailedTask): JsonRecord {
+  async #outcomeOf(task: DetailedTask): Promise<JsonRecord> {
     this.hasEnded = true;
     if (task.status === 'failed') throw new RemoteError(task.error);
     if (task.status !== 'completed') throw new ClientError('aborted', 'The task was cancelled');

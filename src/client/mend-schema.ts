@@ -1,15 +1,17 @@
 import { keywordOf } from '../json-schema/keywords.js';
 import { mapChildren } from '../json-schema/walk.js';
 import { isRecord, type JsonRecord } from '../protocol/json.js';
+import { isEmptyList, withoutNulls } from './accept.js';
 
-// Servers in PHP and Lua write `[]` for an empty object. The protocol's checks find that in its own members; these
-// functions find it in the server's schemas.
-
-export function isEmptyList(value: unknown): boolean {
-  return Array.isArray(value) && value.length === 0;
+/** `withoutNulls` for a result or a question, which may hold schemas. */
+export function withSchemasMended(message: unknown): unknown {
+  return withoutNulls(message, schemaWithObjects);
 }
 
-/** The schema with `{}` wherever `[]` stands for a schema or a map. It is the same object if there is none. */
+/**
+ * The schema with `{}` wherever `[]` stands for a schema or a map, as servers in PHP and Lua write an empty one.
+ * It is the same object if there is none.
+ */
 export function schemaWithObjects(schema: unknown): unknown {
   if (!isRecord(schema) || !JSON.stringify(schema).includes('[]')) return schema;
   const mended = mendSchema(schema);

@@ -1,0 +1,39 @@
+import type { Tool } from '../../../generated/types.js';
+import { lazyModule } from '../../loading/lazy.js';
+import type { Issue } from '../../protocol/issues.js';
+import { isLargerThan, type JsonRecord, nestsDeeperThan } from '../../protocol/json.js';
+import type { ClientConfig } from '../config.js';
+import { loaded } from '../loaded.js';
+
+/** What a client needs of a tool's definition to call it: its header rules, and the check of its output. */
+export interface KnownTool {
+  readonly hasOutputSchema: boolean;
+  headersFor(args: unknown): Record<string, string> | undefined;
+  issuesIn(result: JsonRecord): Promise<readonly Issue[]>;
+}
+
+/** By name: a usable tool, or why it is not. */
+export type Definitions = ReadonlyMap<string, KnownTool | string>;
+
+export const deepestSchema = 100;
+
+/** All that can spoil a schema of a permitted size, need mending in it, or bear on a call. */
+const needsInspection = /\[\]|"(\$ref|\$id|x-mcp-header|outputSchema)"/;
+const plainTool: KnownTool = { hasOutputSchema: false, headersFor: () => undefined, issuesIn: async () => [] };
+const inspecting = /* @__PURE__ */ lazyModule(() => import('./inspect-tool.js'));
+
+/**
+ * What is known of each listed tool, with the size of their JSON. Their schemas are mended in place.
+ * @param mirrors Whether calls carry `Mcp-Param-*` headers.
+ */
+export async function definitionsOf(
+  tools: readonly Tool[],
+  mirrors: boolean,
+  config: ClientConfig,
+): Promise<{ definitions: Definitions; bytes: number }> {
+  const text = JSON.stringify(tools);
+  const isSmall = !isLargerThan(text, config.limits.schemaBytes) && !nestsDeeperThan(tools, deepestSchema);
+  const inspector = isSmall && !needsInspection.test(text) ? undefined : await loaded(inspecting);
+  const entries = tools.map((tool) => [tool.name, inspector?.inspectTool(tool, mirrors, config) ?? plainTool] as const);
+  return { definitions: new Map(entries), bytes: text.length };
+}
