@@ -6,7 +6,7 @@ import { checkSpelling } from '../../protocol/support/spelling.js';
 import { withLimits } from '../../protocol/support/with-limits.js';
 import type { Protected } from '../../server/api/definitions.js';
 import type { Extension } from '../../server/api/extension.js';
-import { pageOf } from '../../server/define/paging.js';
+import { Listing } from '../../server/define/paging.js';
 import { perSkillLimits, type SkillLimits, skillsId } from './format.js';
 import { Library } from './library.js';
 
@@ -65,6 +65,6 @@ function page<Item extends { uri: string }>(
   cursor: string | undefined,
 ): [Item[], { nextCursor?: string }] {
   const listed = all.map((description) => ({ key: description.uri, description }));
-  const { items, nextCursor } = pageOf(listed, cursor, pageSize);
+  const { items, nextCursor } = new Listing(listed).page(cursor, pageSize);
   return [items as Item[], nextCursor ? { nextCursor } : {}];
 }

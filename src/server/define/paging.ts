@@ -70,11 +70,6 @@ export class Listing {
   }
 }
 
-/** A page of a list that was put together for one request. */
-export function pageOf(entries: readonly Listed[], cursor: string | undefined, pageSize: number | undefined): Page {
-  return new Listing(entries).page(cursor, pageSize);
-}
-
 /** The answer to a request for a list. @param isPersonal Whether it depends on who asks. */
 export function listResult(
   row: ListRow,

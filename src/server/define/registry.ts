@@ -29,6 +29,9 @@ export class Registry implements CatalogOwner {
   readonly templates = new Catalog<TemplateEntry>(modelRow('resources/templates/list'), this);
   readonly #routes = new Map<string, Route>();
   readonly #feeds = new Map<string, Feed>();
+  /** Each by method. */
+  readonly routes: ReadonlyMap<string, Route> = this.#routes;
+  readonly feeds: ReadonlyMap<string, Feed> = this.#feeds;
   readonly #observers: RegistryObserver[] = [];
 
   /** @param revisions Those that are served. */
@@ -39,16 +42,6 @@ export class Registry implements CatalogOwner {
     this.cache = { ttlMs: cache?.ttlMs ?? 0, cacheScope: cache?.cacheScope ?? 'private' };
     this.parsing = { repairArguments, ...(validator && { validator }), ...(toJsonSchema && { toJsonSchema }) };
     this.discovery = new Discovery(options, revisions, this.cache);
-  }
-
-  /** By method. */
-  get routes(): ReadonlyMap<string, Route> {
-    return this.#routes;
-  }
-
-  /** By method. */
-  get feeds(): ReadonlyMap<string, Feed> {
-    return this.#feeds;
   }
 
   observe(observer: RegistryObserver): void {
