@@ -20,6 +20,8 @@ const chunks: Readonly<Record<string, Chunk>> = {
     members: /^src\/protocol\/|^src\/json-schema\/(?!link|usable)|^generated\/|^src\/loading\/lazy/,
   },
   linking: { roots: serverRoots, members: /^src\/json-schema\// },
+  // The handshake revisions share most of their checks.
+  older: { roots: ['generated/legacy-server.ts'], members: /^generated\/\d/ },
   http: { roots: ['src/transports/http/endpoint.ts'], members: /^src\/transports\/http\// },
   // Middleware that runs in a server imports the client's errors.
   client: { roots: ['src/client.ts'], members: /^src\/client\/(?!errors)|^src\/transports\/client\// },

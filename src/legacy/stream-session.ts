@@ -22,11 +22,11 @@ export class StreamSession implements PeerSession, ServedSession, SessionMemory 
   readonly #edge = new LegacyEdge(this);
   #watch: Promise<Watch> | undefined;
 
-  /** Loads the revision that the client's first message asks for. */
+  /** Opens under the revision that the client's first message asks for. */
   static async open(peer: StreamPeer, first: ParsedMessage): Promise<StreamSession> {
     const requested = first.kind === 'request' ? first.message.params?.protocolVersion : undefined;
     if (peer.service.announces) await peer.service.runtime.changes();
-    return new StreamSession(peer, await negotiate(peer.service.runtime, requested));
+    return new StreamSession(peer, negotiate(peer.service.runtime, requested));
   }
 
   private constructor(peer: StreamPeer, dialect: LegacyDialect) {

@@ -61,8 +61,8 @@ export class LegacyEndpoint implements SessionEndpoint {
   async post(parsed: ParsedMessage, exchange: Exchange, accepted: Accepted): Promise<void> {
     const session =
       parsed.kind === 'request' && isHandshake(parsed)
-        ? await this.#newSession(parsed.message, exchange)
-        : ((await this.#sessionOf(exchange)) ?? (await this.#noSession(exchange)));
+        ? this.#newSession(parsed.message, exchange)
+        : ((await this.#sessionOf(exchange)) ?? this.#noSession(exchange));
     const { limits } = this.#runtime;
     const members = parsed.kind === 'batch' ? membersOf(parsed.messages, session.dialect, limits) : [parsed];
     if (!members.some(isAnswered)) {
@@ -148,8 +148,8 @@ export class LegacyEndpoint implements SessionEndpoint {
     this.#open.start(call, new LegacyEdge(session));
   }
 
-  async #newSession({ params }: RequestMessage, exchange: Exchange): Promise<ServedSession> {
-    const dialect = await negotiate(this.#runtime, params?.protocolVersion);
+  #newSession({ params }: RequestMessage, exchange: Exchange): ServedSession {
+    const dialect = negotiate(this.#runtime, params?.protocolVersion);
     const begin = async (handshake: Handshake): Promise<boolean> => {
       const id = await this.#ids?.issue(dialect.revision, handshake, exchange);
       if (id) exchange.extraHeaders = { ...exchange.extraHeaders, 'mcp-session-id': id };
@@ -169,7 +169,7 @@ export class LegacyEndpoint implements SessionEndpoint {
     try {
       const ticket = await this.#ids.open(id, exchange.identity);
       exchange.callerId = callerIdOf(exchange.identity, ticket.key);
-      const dialect = await dialectOf(ticket.revision);
+      const dialect = dialectOf(ticket.revision);
       return await new HttpSession(ticket, dialect, exchange.callerId, this.#shared, this.#switchboard).open();
     } finally {
       // Opening takes varying time, and a cancellation must not overtake the request that it names.
@@ -181,10 +181,10 @@ export class LegacyEndpoint implements SessionEndpoint {
   }
 
   /** Without a session, all that is known of a client is its revision. */
-  async #noSession(exchange: Exchange): Promise<ServedSession> {
+  #noSession(exchange: Exchange): ServedSession {
     const revision = exchange.header('mcp-protocol-version') ?? assumedRevision;
     this.#requireServed(revision);
-    return { dialect: await dialectOf(revision), handshake: { capabilities: {} }, settings: {}, begin: () => false };
+    return { dialect: dialectOf(revision), handshake: { capabilities: {} }, settings: {}, begin: () => false };
   }
 
   #requireServed(requested: string | undefined): void {
