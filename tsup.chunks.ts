@@ -13,13 +13,17 @@ const serverRoots = ['src/index.ts', 'src/transports/stdio/serve-stdio.ts', 'src
 /** What a plain server or client loads at start-up. Few files load sooner on Node, and gzip better in a bundle. */
 const chunks: Readonly<Record<string, Chunk>> = {
   // The parsers' `import()`s would keep a bundler from shaking the chunk that they are in.
-  server: { roots: serverRoots, members: /^src\/(server|transports|wiring)\/|^src\/json-schema\/(parse|library)\// },
-  // A client links a schema only once it has a result to check.
+  server: {
+    roots: serverRoots,
+    members: /^src\/(server|transports|wiring)\/|^src\/json-schema\/(parse|library)\/|^generated\/facts/,
+  },
+  // A client walks and links a schema only once a tool's definition calls for that.
   protocol: {
     roots: serverRoots,
-    members: /^src\/protocol\/|^src\/json-schema\/(?!link|usable)|^generated\/|^src\/loading\/lazy/,
+    members:
+      /^src\/protocol\/(?!wire\/header-bindings)|^src\/json-schema\/(json|pointer|validator)\.|^generated\/|^src\/loading\/lazy/,
   },
-  linking: { roots: serverRoots, members: /^src\/json-schema\// },
+  linking: { roots: serverRoots, members: /^src\/(json-schema|protocol)\// },
   // The handshake revisions share most of their checks.
   older: { roots: ['generated/legacy-server.ts'], members: /^generated\/\d/ },
   http: { roots: ['src/transports/http/endpoint.ts'], members: /^src\/transports\/http\// },
