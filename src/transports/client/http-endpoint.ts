@@ -2,12 +2,11 @@ import type { ClientConfig } from '../../client/config.js';
 import type { Credentials } from '../../client/connecting/credentials.js';
 import { ClientError, tooLarge } from '../../client/errors.js';
 import type { Operation } from '../../client/running/operation.js';
-import { lazyModule } from '../../loading/lazy.js';
 import { quote } from '../../protocol/json.js';
 import { readBytes } from '../../protocol/support/bytes.js';
 import { isHeaderName, isHeaderValue } from '../../protocol/wire/header-syntax.js';
 import { parseMessage, type ResponseMessage } from '../../protocol/wire/parse-message.js';
-import type { OnEvent, StreamPosition } from './event-parser.js';
+import { eventParser, type OnEvent, type StreamPosition } from './event-parser.js';
 
 interface HttpRequest {
   readonly method: 'GET' | 'POST' | 'DELETE';
@@ -21,7 +20,6 @@ interface HttpRequest {
 }
 
 const mostRedirects = 5;
-const parsing = /* @__PURE__ */ lazyModule(() => import('./event-parser.js'));
 
 /** The absolute form of a URL that a client can call. */
 export function serverUrl(url: string | URL): string {
@@ -78,13 +76,9 @@ export class HttpEndpoint {
   /** Reads server-sent events until the stream ends. */
   async readEvents(response: Response, position: StreamPosition, onEvent: OnEvent): Promise<void> {
     const reader = response.body?.getReader();
-    let feed: ((bytes: Uint8Array) => void) | undefined;
+    const feed = eventParser(position, onEvent, this.#config.limits.messageBytes);
     try {
-      for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
-        // The first bytes are taken before the parser is waited for, as a stream that breaks drops what is unread.
-        feed ??= (await parsing()).eventParser(position, onEvent, this.#config.limits.messageBytes);
-        feed(read.value);
-      }
+      for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) feed(read.value);
     } catch (error) {
       reader?.cancel().catch(() => {});
       throw error;
