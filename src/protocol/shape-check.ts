@@ -14,122 +14,122 @@ const typeTests = {
 
 type TypeName = keyof typeof typeTests;
 
-/** What a value must be: of a type, accepted by a check, anything (`true`), absent (`false`), or as keywords say. */
-export type Shape = TypeName | Check | boolean | Keywords;
+/** What a value must be: of a type, accepted by a check, anything (`true`), absent (`false`), an object, or a form. */
+export type Shape = TypeName | Check | boolean | Members | Form;
 
-/** The keywords of JSON Schema that the protocol's schemas use. Each stands with the `type` that it is about. */
-export interface Keywords {
-  readonly type?: TypeName | readonly TypeName[];
-  readonly const?: unknown;
-  readonly enum?: readonly unknown[];
-  readonly allOf?: readonly Shape[];
-  readonly maximum?: number;
-  readonly minimum?: number;
-  readonly maxItems?: number;
-  readonly items?: Shape;
-  readonly required?: readonly string[];
-  readonly properties?: Readonly<Record<string, Shape>>;
-  /** The shape of every member, in an object with no `properties`. */
-  readonly additionalProperties?: Shape;
-  /** A union that one member decides: its name, and the check for each of its values, `undefined` included. */
-  readonly tagged?: readonly [tag: string, ...cases: (readonly [value: unknown, check: Check])[]];
-  /** A union with no tag. A value that has an alternative's `sign`, a member of its own, was meant to fit that one. */
-  readonly either?: readonly (readonly [check: Check, sign?: string])[];
+/** An object with these members, and any others. A name that ends in `!` is that of a required one. */
+interface Members {
+  readonly [name: string]: Shape;
 }
 
+/** The name of one of the `forms`, and its arguments. */
+type Form = readonly [form: keyof typeof forms, ...args: unknown[]];
+
 type Faults = readonly CheckError[] | null | undefined;
-type Members = Readonly<Record<string, unknown>>;
-/** Gives nothing for a value that passes. The rule of `type` runs first, so the others know what they are given. */
-type Rule<Value = unknown> = (value: Value) => Faults;
+/** Gives nothing for a value that passes. */
+type Rule = (value: unknown) => Faults;
 
 const fault = (keyword: string, detail?: unknown, instancePath = ''): Faults => [{ instancePath, keyword, detail }];
 
 const inside = (key: string | number, faults: readonly CheckError[]): Faults =>
   faults.map((error) => ({ ...error, instancePath: toPointer([key]) + error.instancePath }));
 
-/** Makes the rule of each keyword, in the order that they are tried. */
-const keywordRules: { [Name in keyof Keywords]-?: (given: Exclude<Keywords[Name], undefined>) => Rule<never> } = {
-  type(type) {
-    if (typeof type === 'string') return ruleOf(type);
-    return (value) => (type.some((name) => typeTests[name](value)) ? undefined : fault('type', type));
+const holds =
+  (keyword: string, detail: unknown, test: (value: unknown) => boolean): Rule =>
+  (value) =>
+    test(value) ? undefined : fault(keyword, detail);
+
+/** Most are named after the keyword of JSON Schema that they check. */
+const forms = {
+  type: (...types: TypeName[]): Rule => holds('type', types, (value) => types.some((type) => typeTests[type](value))),
+  const: (allowed: unknown): Rule => holds('enum', allowed, (value) => value === allowed),
+  enum: (...allowed: unknown[]): Rule => holds('enum', allowed, (value) => allowed.includes(value)),
+  maximum: (most: number): Rule => holds('maximum', most, (value) => typeof value !== 'number' || value <= most),
+  minimum: (least: number): Rule => holds('minimum', least, (value) => typeof value !== 'number' || value >= least),
+  maxItems: (most: number): Rule => holds('maxItems', most, (value) => !Array.isArray(value) || value.length <= most),
+
+  allOf(...shapes: Shape[]): Rule {
+    const rules = shapes.map(ruleOf);
+    return (value) => {
+      for (const rule of rules) {
+        const faults = rule(value);
+        if (faults) return faults;
+      }
+      return undefined;
+    };
   },
-  const: (allowed) => (value) => (value === allowed ? undefined : fault('enum', allowed)),
-  enum: (allowed) => (value) => (allowed.includes(value) ? undefined : fault('enum', allowed)),
-  allOf: (shapes) => inTurn(shapes.map(ruleOf)),
-  maximum: (limit) => (value) => (typeof value === 'number' && value > limit ? fault('maximum', limit) : undefined),
-  minimum: (limit) => (value) => (typeof value === 'number' && value < limit ? fault('minimum', limit) : undefined),
-  maxItems: (limit) => (items: unknown[]) => (items.length > limit ? fault('maxItems', limit) : undefined),
-  items(shape) {
-    const rule = ruleOf(shape);
-    return (items: unknown[]) => {
-      for (let index = 0; index < items.length; index++) {
-        const faults = rule(items[index]);
+
+  listOf(item: Shape): Rule {
+    const rule = ruleOf(item);
+    return (value) => {
+      if (!Array.isArray(value)) return fault('type', 'array');
+      for (let index = 0; index < value.length; index++) {
+        const faults = rule(value[index]);
         if (faults) return inside(index, faults);
       }
       return undefined;
     };
   },
-  required: (keys) => (object: Members) => {
-    for (const key of keys) if (object[key] === undefined) return fault('required', key);
-    return undefined;
-  },
-  properties(shapes) {
-    const members = Object.entries(shapes).map(([key, shape]) => ({ key, rule: ruleOf(shape) }));
-    return (object: Members) => {
-      for (const { key, rule } of members) {
-        const member = object[key];
-        const faults = member !== undefined && rule(member);
+
+  mapOf(member: Shape): Rule {
+    const rule = ruleOf(member);
+    return (value) => {
+      if (!isRecord(value)) return fault('type', 'object');
+      for (const key in value) {
+        const faults = rule(value[key]);
         if (faults) return inside(key, faults);
       }
       return undefined;
     };
   },
-  additionalProperties(shape) {
-    const rule = ruleOf(shape);
-    return (object: Members) => {
-      for (const key in object) {
-        const faults = rule(object[key]);
-        if (faults) return inside(key, faults);
-      }
-      return undefined;
-    };
-  },
-  tagged([tag, ...cases]) {
+
+  /** A union that the member `tag` decides. A case for `undefined` is that of its absence. */
+  tagged(tag: string, ...cases: [value: unknown, check: Check][]): Rule {
     const rules = new Map(cases.map(([value, check]) => [value, ruleOf(check)]));
-    return (object: Members) => {
-      const rule = rules.get(object[tag]);
-      if (rule) return rule(object);
-      if (object[tag] === undefined) return fault('required', tag);
-      const allowed = [...rules.keys()].filter((value) => value !== undefined);
-      return fault('enum', allowed, toPointer([tag]));
+    const allowed = [...rules.keys()].filter((value) => value !== undefined);
+    return (value) => {
+      if (!isRecord(value)) return fault('type', 'object');
+      const rule = rules.get(value[tag]);
+      if (rule) return rule(value);
+      return value[tag] === undefined ? fault('required', tag) : fault('enum', allowed, toPointer([tag]));
     };
   },
-  either: (alternatives) => (value: Members | null) => {
-    if (alternatives.some(([check]) => check(value))) return undefined;
-    const meant = alternatives.find(([, sign]) => sign !== undefined && value?.[sign] !== undefined);
-    return (meant ? [meant] : alternatives).flatMap(([check]) => check.errors ?? []);
+
+  /** A union with no tag. A value that has an alternative's `sign`, a member of its own, was meant to fit that one. */
+  either(...alternatives: [check: Check, sign?: string][]): Rule {
+    return (value) => {
+      if (alternatives.some(([check]) => check(value))) return undefined;
+      const meant = alternatives.find(([, sign]) => sign !== undefined && Object(value)[sign] !== undefined);
+      return (meant ? [meant] : alternatives).flatMap(([check]) => check.errors ?? []);
+    };
   },
 };
 
-function ruleOf(shape: Shape): Rule {
-  if (typeof shape === 'function') return (value) => (shape(value) ? undefined : shape.errors);
-  if (typeof shape === 'boolean') return () => (shape ? undefined : fault('forbidden'));
-  if (typeof shape === 'string') {
-    const test = typeTests[shape];
-    return (value) => (test(value) ? undefined : fault('type', shape));
-  }
-  const used = Object.entries(keywordRules).filter(([keyword]) => keyword in shape);
-  return inTurn(used.map(([keyword, make]) => make(shape[keyword as keyof Keywords] as never) as Rule));
-}
-
-function inTurn(rules: readonly Rule[]): Rule {
+function membersRule(shapes: Members): Rule {
+  const members = Object.entries(shapes).map(([name, shape]) => {
+    const key = name.replace(/!$/, '');
+    return { key, isRequired: key !== name, rule: ruleOf(shape) };
+  });
+  const required = members.filter(({ isRequired }) => isRequired);
   return (value) => {
-    for (const rule of rules) {
-      const faults = rule(value);
-      if (faults) return faults;
+    if (!isRecord(value)) return fault('type', 'object');
+    for (const { key } of required) if (value[key] === undefined) return fault('required', key);
+    for (const { key, rule } of members) {
+      const member = value[key];
+      const faults = member !== undefined && rule(member);
+      if (faults) return inside(key, faults);
     }
     return undefined;
   };
+}
+
+function ruleOf(shape: Shape): Rule {
+  if (typeof shape === 'function') return (value) => (shape(value) ? undefined : shape.errors);
+  if (typeof shape === 'boolean') return holds('forbidden', undefined, () => shape);
+  if (typeof shape === 'string') return holds('type', shape, typeTests[shape]);
+  if (!Array.isArray(shape)) return membersRule(shape as Members);
+  const [form, ...args] = shape as Form;
+  return (forms[form] as (...args: unknown[]) => Rule)(...args);
 }
 
 /**

@@ -17,6 +17,7 @@ const shapes = {
   Tagged: { anyOf: [refTo('First'), refTo('Second')] },
   Untagged: { anyOf: [object({ a: text }, 'a'), object({ b: text }, 'b'), refTo('Pair')] },
   Both: { allOf: [refTo('First'), object({ b: text }, 'b')] },
+  Reordered: object({ a: text, b: text }, 'b', 'kind', 'a'),
   Forest: listOf(refTo('Tree')),
 } as Definitions;
 const beyondShapes = {
@@ -24,6 +25,7 @@ const beyondShapes = {
   Closed: { ...object({ a: text }), additionalProperties: false },
   Untyped: { required: ['a'] },
   Names: listOf({ type: 'string', minLength: 2 }),
+  Marked: object({ 'a!': text }),
   Filled: { ...listOf(text), minItems: 1 },
 } as Definitions;
 const definitions = { ...shapes, ...beyondShapes };

@@ -1,12 +1,11 @@
-import type { Keywords } from '../../../src/protocol/shape-check.js';
-import type { Schema } from '../../schema.js';
+import type { Definitions, Schema } from '../../schema.js';
 import { keySource } from '../../user-schema/text.js';
 import { literal } from '../source.js';
 import { checkName } from './compile.js';
 import type { Alternative, Tagged } from './plan.js';
 
-/** The one type that a keyword of a shape must stand with. */
-const typeNeeded: Readonly<Record<keyof Keywords, string | undefined>> = {
+/** The keywords that a shape can say, in the order that Ajv tries them, and the one type that each must stand with. */
+const typeNeeded: Readonly<Record<string, string | undefined>> = {
   type: undefined,
   const: undefined,
   enum: undefined,
@@ -22,14 +21,19 @@ const typeNeeded: Readonly<Record<keyof Keywords, string | undefined>> = {
   either: undefined,
 };
 
+/** The forms of these keywords check their type as well. */
+const typed = ['items', 'required', 'properties', 'additionalProperties', 'tagged'];
+
 /** Whether `shapeCheck` can do all that a planned schema asks. */
 export function isShape(schema: Schema | boolean): boolean {
   if (typeof schema === 'boolean' || isCall(schema)) return true;
-  const { properties, additionalProperties, items, allOf = [] } = schema;
+  const { properties, required = [], additionalProperties, items, allOf = [] } = schema;
   const isKnown = (keyword: string): boolean =>
-    Object.hasOwn(typeNeeded, keyword) && [undefined, schema.type].includes(typeNeeded[keyword as keyof Keywords]);
+    Object.hasOwn(typeNeeded, keyword) && [undefined, schema.type].includes(typeNeeded[keyword]);
   if (!keywordsOf(schema).every(isKnown) || additionalProperties === false) return false;
   if (properties && !isAnything(additionalProperties)) return false;
+  // The mark of a required member would be misread on the one, and would change the place of the other.
+  if ([...Object.keys(properties ?? {}), ...required].some((key) => /!$|^\d+$/.test(key))) return false;
   const parts = [...Object.values(properties ?? {}), ...allOf, additionalProperties ?? true, items ?? true];
   return parts.every((part) => isShape(part as Schema));
 }
@@ -39,48 +43,63 @@ export function shapeSource(schema: Schema | boolean, indent = ''): string {
   if (typeof schema === 'boolean') return `${schema}`;
   if (isCall(schema)) return checkName(schema.call as string);
   const keywords = keywordsOf(schema);
-  if (keywords.length === 0) return 'true';
-  if (keywords.length === 1 && typeof schema.type === 'string') return literal(schema.type);
-  return `{ ${keywords.map((keyword) => `${keyword}: ${argumentSource(keyword, schema, indent)}`).join(', ')} }`;
+  if (typed.includes(keywords[1] ?? '')) keywords.shift();
+  const parts = keywords.flatMap((keyword) => partsFor(keyword, schema, indent));
+  return parts.length > 1 ? form('allOf', parts) : (parts[0] ?? 'true');
 }
 
-function argumentSource(keyword: string, schema: Schema, indent: string): string {
+function partsFor(keyword: string, schema: Schema, indent: string): string | string[] {
+  const given = schema[keyword];
+  const inner = (part: unknown): string => shapeSource(part as Schema, indent);
+  const { properties = {}, required = [] } = schema;
+  // Missing members are reported in the order of `required`, so it stands apart unless the members have that order.
+  const isMarked = literal(Object.keys(properties).filter((key) => required.includes(key))) === literal(required);
   switch (keyword) {
-    case 'items':
-    case 'additionalProperties':
-      return shapeSource(schema[keyword] as Schema, indent);
+    case 'type':
+      return Array.isArray(given) ? form(keyword, given.map(literal)) : literal(given);
+    case 'enum':
+      return form(keyword, (given as unknown[]).map(literal));
     case 'allOf':
-      return `[${schema.allOf?.map((part) => shapeSource(part, indent)).join(', ')}]`;
-    case 'properties': {
-      const lines = Object.entries(schema.properties ?? {}).map(
-        ([key, member]) => `\n${indent}  ${keySource(key)}: ${shapeSource(member, `${indent}  `)},`,
-      );
-      return `{${lines.join('')}\n${indent}}`;
-    }
+      return (given as Schema[]).map(inner);
+    case 'items':
+      return form('listOf', [inner(given)]);
+    case 'additionalProperties':
+      return form('mapOf', [inner(given)]);
+    case 'required':
+      return isMarked ? [] : membersSource(Object.fromEntries(required.map((key) => [key, {}])), required, indent);
+    case 'properties':
+      return membersSource(properties, isMarked ? required : [], indent);
     case 'tagged': {
-      const { tag, cases, absent } = schema.tagged as Tagged;
+      const { tag, cases, absent } = given as Tagged;
       const pairs = cases.map(([value, check]) => `[${literal(value)}, ${checkName(check)}]`);
-      return `[${[literal(tag), ...pairs, ...(absent ? [`[undefined, ${checkName(absent)}]`] : [])].join(', ')}]`;
+      return form(keyword, [literal(tag), ...pairs, ...(absent ? [`[undefined, ${checkName(absent)}]`] : [])]);
     }
     case 'either': {
       const sourceOf = ({ check, sign }: Alternative): string =>
         `[${checkName(check)}${sign === undefined ? '' : `, ${literal(sign)}`}]`;
-      return `[${(schema.either as Alternative[]).map(sourceOf).join(', ')}]`;
+      return form(keyword, (given as Alternative[]).map(sourceOf));
     }
     default:
-      return literal(schema[keyword]);
+      return form(keyword, [literal(given)]);
   }
 }
 
-/** The keywords that ask for something, in one order, so that equal shapes have equal text. */
+function membersSource(members: Definitions, required: readonly string[], indent: string): string {
+  const lines = Object.entries(members).map(([key, member]) => {
+    const name = keySource(required.includes(key) ? `${key}!` : key);
+    return `\n${indent}  ${name}: ${shapeSource(member, `${indent}  `)},`;
+  });
+  return `{${lines.join('')}\n${indent}}`;
+}
+
+/** The keywords that ask for something, in order. */
 function keywordsOf(schema: Schema): string[] {
   const order = Object.keys(typeNeeded);
-  const isIdle = (keyword: string): boolean =>
-    ['items', 'required', 'properties', 'additionalProperties'].includes(keyword) && isAnything(schema[keyword]);
   return Object.keys(schema)
-    .filter((keyword) => !isIdle(keyword))
+    .filter((keyword) => !typed.includes(keyword) || !isAnything(schema[keyword]))
     .sort((one, other) => order.indexOf(one) - order.indexOf(other));
 }
 
+const form = (name: string, args: readonly string[]): string => `[${[literal(name), ...args].join(', ')}]`;
 const isCall = (schema: Schema): boolean => 'call' in schema && Object.keys(schema).length === 1;
 const isAnything = (part: unknown): boolean => part !== false && Object.keys(part ?? true).length === 0;

@@ -5,320 +5,320 @@ import { shapeCheck } from "../../../src/protocol/issues.js";
 import { fail, failInside, isObject } from "../../check-helpers.js";
 import type * as t from "../types.js";
 
-export const checkRole: Check<t.Role> = /* @__PURE__ */ shapeCheck({ enum: ["assistant","user"] });
+export const checkRole: Check<t.Role> = /* @__PURE__ */ shapeCheck(["enum", "assistant", "user"]);
 
-export const checkBlobResourceContents: Check<t.BlobResourceContents> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["blob","uri"], properties: {
+export const checkBlobResourceContents: Check<t.BlobResourceContents> = /* @__PURE__ */ shapeCheck({
   text: false,
-  blob: "string",
+  "blob!": "string",
   mimeType: "string",
-  uri: "string",
-} });
+  "uri!": "string",
+});
 
-export const checkCallToolRequestParams: Check<t.CallToolRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["name"], properties: {
+export const checkCallToolRequestParams: Check<t.CallToolRequestParams> = /* @__PURE__ */ shapeCheck({
   arguments: "object",
-  name: "string",
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+  "name!": "string",
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});
 
-export const checkTextContent: Check<t.TextContent> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["text","type"], properties: {
-  annotations: { type: "object", properties: {
-    audience: { type: "array", items: checkRole },
-    priority: { type: "number", maximum: 1, minimum: 0 },
-  } },
-  text: "string",
-  type: { const: "text" },
-} });
+export const checkTextContent: Check<t.TextContent> = /* @__PURE__ */ shapeCheck({
+  annotations: {
+    audience: ["listOf", checkRole],
+    priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+  },
+  "text!": "string",
+  "type!": ["const", "text"],
+});
 
-export const checkImageContent: Check<t.ImageContent> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["data","mimeType","type"], properties: {
-  annotations: { type: "object", properties: {
-    audience: { type: "array", items: checkRole },
-    priority: { type: "number", maximum: 1, minimum: 0 },
-  } },
-  data: "string",
+export const checkImageContent: Check<t.ImageContent> = /* @__PURE__ */ shapeCheck({
+  annotations: {
+    audience: ["listOf", checkRole],
+    priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+  },
+  "data!": "string",
+  "mimeType!": "string",
+  "type!": ["const", "image"],
+});
+
+export const checkTextResourceContents: Check<t.TextResourceContents> = /* @__PURE__ */ shapeCheck({
   mimeType: "string",
-  type: { const: "image" },
-} });
+  "text!": "string",
+  "uri!": "string",
+});
 
-export const checkTextResourceContents: Check<t.TextResourceContents> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["text","uri"], properties: {
-  mimeType: "string",
-  text: "string",
-  uri: "string",
-} });
+export const checkEmbeddedResource: Check<t.EmbeddedResource> = /* @__PURE__ */ shapeCheck({
+  annotations: {
+    audience: ["listOf", checkRole],
+    priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+  },
+  "resource!": ["either", [checkTextResourceContents, "text"], [checkBlobResourceContents, "blob"]],
+  "type!": ["const", "resource"],
+});
 
-export const checkEmbeddedResource: Check<t.EmbeddedResource> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resource","type"], properties: {
-  annotations: { type: "object", properties: {
-    audience: { type: "array", items: checkRole },
-    priority: { type: "number", maximum: 1, minimum: 0 },
-  } },
-  resource: { either: [[checkTextResourceContents, "text"], [checkBlobResourceContents, "blob"]] },
-  type: { const: "resource" },
-} });
-
-export const checkCallToolResult: Check<t.CallToolResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["content"], properties: {
+export const checkCallToolResult: Check<t.CallToolResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-  content: { type: "array", items: { type: "object", tagged: ["type", ["text", checkTextContent], ["image", checkImageContent], ["resource", checkEmbeddedResource]] } },
+  "content!": ["listOf", ["tagged", "type", ["text", checkTextContent], ["image", checkImageContent], ["resource", checkEmbeddedResource]]],
   isError: "boolean",
-} });
+});
 
-export const checkRequestId: Check<t.RequestId> = /* @__PURE__ */ shapeCheck({ type: ["string","integer"], maximum: 9007199254740991, minimum: -9007199254740991 });
+export const checkRequestId: Check<t.RequestId> = /* @__PURE__ */ shapeCheck(["allOf", ["type", "string", "integer"], ["maximum", 9007199254740991], ["minimum", -9007199254740991]]);
 
-export const checkCancelledNotificationParams: Check<t.CancelledNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["requestId"], properties: {
+export const checkCancelledNotificationParams: Check<t.CancelledNotificationParams> = /* @__PURE__ */ shapeCheck({
   reason: "string",
-  requestId: checkRequestId,
+  "requestId!": checkRequestId,
   "_meta": "object",
-} });
+});
 
-export const checkClientCapabilities: Check<t.ClientCapabilities> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
-  experimental: { type: "object", additionalProperties: "object" },
-  roots: { type: "object", properties: {
+export const checkClientCapabilities: Check<t.ClientCapabilities> = /* @__PURE__ */ shapeCheck({
+  experimental: ["mapOf", "object"],
+  roots: {
     listChanged: "boolean",
-  } },
+  },
   sampling: "object",
-} });
+});
 
-export const checkInitializedNotificationParams: Check<t.InitializedNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkInitializedNotificationParams: Check<t.InitializedNotificationParams> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-} });
+});
 
-export const checkProgressNotificationParams: Check<t.ProgressNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["progress","progressToken"], properties: {
-  progress: "number",
-  progressToken: { type: ["string","integer"] },
+export const checkProgressNotificationParams: Check<t.ProgressNotificationParams> = /* @__PURE__ */ shapeCheck({
+  "progress!": "number",
+  "progressToken!": ["type", "string", "integer"],
   total: "number",
   "_meta": "object",
-} });
+});
 
-export const checkRootsListChangedNotificationParams: Check<t.RootsListChangedNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkRootsListChangedNotificationParams: Check<t.RootsListChangedNotificationParams> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-} });
+});
 
-export const checkImplementation: Check<t.Implementation> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["name","version"], properties: {
-  name: "string",
-  version: "string",
-} });
+export const checkImplementation: Check<t.Implementation> = /* @__PURE__ */ shapeCheck({
+  "name!": "string",
+  "version!": "string",
+});
 
-export const checkInitializeRequestParams: Check<t.InitializeRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["capabilities","clientInfo","protocolVersion"], properties: {
-  capabilities: checkClientCapabilities,
-  clientInfo: checkImplementation,
-  protocolVersion: "string",
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+export const checkInitializeRequestParams: Check<t.InitializeRequestParams> = /* @__PURE__ */ shapeCheck({
+  "capabilities!": checkClientCapabilities,
+  "clientInfo!": checkImplementation,
+  "protocolVersion!": "string",
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});
 
-export const checkPingRequestParams: Check<t.PingRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+export const checkPingRequestParams: Check<t.PingRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});
 
-export const checkListResourcesRequestParams: Check<t.ListResourcesRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkListResourcesRequestParams: Check<t.ListResourcesRequestParams> = /* @__PURE__ */ shapeCheck({
   cursor: "string",
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});
 
-export const checkListResourceTemplatesRequestParams: Check<t.ListResourceTemplatesRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkListResourceTemplatesRequestParams: Check<t.ListResourceTemplatesRequestParams> = /* @__PURE__ */ shapeCheck({
   cursor: "string",
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});
 
-export const checkReadResourceRequestParams: Check<t.ReadResourceRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["uri"], properties: {
-  uri: "string",
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+export const checkReadResourceRequestParams: Check<t.ReadResourceRequestParams> = /* @__PURE__ */ shapeCheck({
+  "uri!": "string",
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});
 
-export const checkSubscribeRequestParams: Check<t.SubscribeRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["uri"], properties: {
-  uri: "string",
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+export const checkSubscribeRequestParams: Check<t.SubscribeRequestParams> = /* @__PURE__ */ shapeCheck({
+  "uri!": "string",
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});
 
-export const checkUnsubscribeRequestParams: Check<t.UnsubscribeRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["uri"], properties: {
-  uri: "string",
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+export const checkUnsubscribeRequestParams: Check<t.UnsubscribeRequestParams> = /* @__PURE__ */ shapeCheck({
+  "uri!": "string",
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});
 
-export const checkListPromptsRequestParams: Check<t.ListPromptsRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkListPromptsRequestParams: Check<t.ListPromptsRequestParams> = /* @__PURE__ */ shapeCheck({
   cursor: "string",
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});
 
-export const checkGetPromptRequestParams: Check<t.GetPromptRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["name"], properties: {
-  arguments: { type: "object", additionalProperties: "string" },
-  name: "string",
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+export const checkGetPromptRequestParams: Check<t.GetPromptRequestParams> = /* @__PURE__ */ shapeCheck({
+  arguments: ["mapOf", "string"],
+  "name!": "string",
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});
 
-export const checkListToolsRequestParams: Check<t.ListToolsRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkListToolsRequestParams: Check<t.ListToolsRequestParams> = /* @__PURE__ */ shapeCheck({
   cursor: "string",
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});
 
-export const checkLoggingLevel: Check<t.LoggingLevel> = /* @__PURE__ */ shapeCheck({ enum: ["alert","critical","debug","emergency","error","info","notice","warning"] });
+export const checkLoggingLevel: Check<t.LoggingLevel> = /* @__PURE__ */ shapeCheck(["enum", "alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"]);
 
-export const checkSetLevelRequestParams: Check<t.SetLevelRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["level"], properties: {
-  level: checkLoggingLevel,
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+export const checkSetLevelRequestParams: Check<t.SetLevelRequestParams> = /* @__PURE__ */ shapeCheck({
+  "level!": checkLoggingLevel,
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});
 
-export const checkPromptReference: Check<t.PromptReference> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["name","type"], properties: {
-  name: "string",
-  type: { const: "ref/prompt" },
-} });
+export const checkPromptReference: Check<t.PromptReference> = /* @__PURE__ */ shapeCheck({
+  "name!": "string",
+  "type!": ["const", "ref/prompt"],
+});
 
-export const checkResourceReference: Check<t.ResourceReference> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["type","uri"], properties: {
-  type: { const: "ref/resource" },
-  uri: "string",
-} });
+export const checkResourceReference: Check<t.ResourceReference> = /* @__PURE__ */ shapeCheck({
+  "type!": ["const", "ref/resource"],
+  "uri!": "string",
+});
 
-export const checkCompleteRequestParams: Check<t.CompleteRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["argument","ref"], properties: {
-  argument: { type: "object", required: ["name","value"], properties: {
-    name: "string",
-    value: "string",
-  } },
-  ref: { type: "object", tagged: ["type", ["ref/prompt", checkPromptReference], ["ref/resource", checkResourceReference]] },
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+export const checkCompleteRequestParams: Check<t.CompleteRequestParams> = /* @__PURE__ */ shapeCheck({
+  "argument!": {
+    "name!": "string",
+    "value!": "string",
+  },
+  "ref!": ["tagged", "type", ["ref/prompt", checkPromptReference], ["ref/resource", checkResourceReference]],
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});
 
-export const checkResult: Check<t.Result> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkResult: Check<t.Result> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-} });
+});
 
-export const checkCompleteResult: Check<t.CompleteResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["completion"], properties: {
+export const checkCompleteResult: Check<t.CompleteResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-  completion: { type: "object", required: ["values"], properties: {
+  "completion!": {
     hasMore: "boolean",
     total: "integer",
-    values: { type: "array", maxItems: 100, items: "string" },
-  } },
-} });
+    "values!": ["allOf", "array", ["maxItems", 100], ["listOf", "string"]],
+  },
+});
 
 export const checkEmptyResult: Check<t.EmptyResult> = /* @__PURE__ */ shapeCheck(checkResult);
 
-export const checkPromptMessage: Check<t.PromptMessage> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["content","role"], properties: {
-  content: { type: "object", tagged: ["type", ["text", checkTextContent], ["image", checkImageContent], ["resource", checkEmbeddedResource]] },
-  role: checkRole,
-} });
+export const checkPromptMessage: Check<t.PromptMessage> = /* @__PURE__ */ shapeCheck({
+  "content!": ["tagged", "type", ["text", checkTextContent], ["image", checkImageContent], ["resource", checkEmbeddedResource]],
+  "role!": checkRole,
+});
 
-export const checkGetPromptResult: Check<t.GetPromptResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["messages"], properties: {
+export const checkGetPromptResult: Check<t.GetPromptResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   description: "string",
-  messages: { type: "array", items: checkPromptMessage },
-} });
+  "messages!": ["listOf", checkPromptMessage],
+});
 
-export const checkServerCapabilities: Check<t.ServerCapabilities> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
-  experimental: { type: "object", additionalProperties: "object" },
+export const checkServerCapabilities: Check<t.ServerCapabilities> = /* @__PURE__ */ shapeCheck({
+  experimental: ["mapOf", "object"],
   logging: "object",
-  prompts: { type: "object", properties: {
+  prompts: {
     listChanged: "boolean",
-  } },
-  resources: { type: "object", properties: {
+  },
+  resources: {
     listChanged: "boolean",
     subscribe: "boolean",
-  } },
-  tools: { type: "object", properties: {
+  },
+  tools: {
     listChanged: "boolean",
-  } },
-} });
+  },
+});
 
-export const checkInitializeResult: Check<t.InitializeResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["capabilities","protocolVersion","serverInfo"], properties: {
+export const checkInitializeResult: Check<t.InitializeResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-  capabilities: checkServerCapabilities,
+  "capabilities!": checkServerCapabilities,
   instructions: "string",
-  protocolVersion: "string",
-  serverInfo: checkImplementation,
-} });
+  "protocolVersion!": "string",
+  "serverInfo!": checkImplementation,
+});
 
-export const checkPromptArgument: Check<t.PromptArgument> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["name"], properties: {
+export const checkPromptArgument: Check<t.PromptArgument> = /* @__PURE__ */ shapeCheck({
   description: "string",
-  name: "string",
+  "name!": "string",
   required: "boolean",
-} });
+});
 
-export const checkPrompt: Check<t.Prompt> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["name"], properties: {
-  arguments: { type: "array", items: checkPromptArgument },
+export const checkPrompt: Check<t.Prompt> = /* @__PURE__ */ shapeCheck({
+  arguments: ["listOf", checkPromptArgument],
   description: "string",
-  name: "string",
-} });
+  "name!": "string",
+});
 
-export const checkListPromptsResult: Check<t.ListPromptsResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["prompts"], properties: {
+export const checkListPromptsResult: Check<t.ListPromptsResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   nextCursor: "string",
-  prompts: { type: "array", items: checkPrompt },
-} });
+  "prompts!": ["listOf", checkPrompt],
+});
 
-export const checkResourceTemplate: Check<t.ResourceTemplate> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["name","uriTemplate"], properties: {
-  annotations: { type: "object", properties: {
-    audience: { type: "array", items: checkRole },
-    priority: { type: "number", maximum: 1, minimum: 0 },
-  } },
+export const checkResourceTemplate: Check<t.ResourceTemplate> = /* @__PURE__ */ shapeCheck({
+  annotations: {
+    audience: ["listOf", checkRole],
+    priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+  },
   description: "string",
   mimeType: "string",
-  name: "string",
-  uriTemplate: "string",
-} });
+  "name!": "string",
+  "uriTemplate!": "string",
+});
 
-export const checkListResourceTemplatesResult: Check<t.ListResourceTemplatesResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resourceTemplates"], properties: {
+export const checkListResourceTemplatesResult: Check<t.ListResourceTemplatesResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   nextCursor: "string",
-  resourceTemplates: { type: "array", items: checkResourceTemplate },
-} });
+  "resourceTemplates!": ["listOf", checkResourceTemplate],
+});
 
-export const checkResource: Check<t.Resource> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["name","uri"], properties: {
-  annotations: { type: "object", properties: {
-    audience: { type: "array", items: checkRole },
-    priority: { type: "number", maximum: 1, minimum: 0 },
-  } },
+export const checkResource: Check<t.Resource> = /* @__PURE__ */ shapeCheck({
+  annotations: {
+    audience: ["listOf", checkRole],
+    priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+  },
   description: "string",
   mimeType: "string",
-  name: "string",
+  "name!": "string",
   size: "integer",
-  uri: "string",
-} });
+  "uri!": "string",
+});
 
-export const checkListResourcesResult: Check<t.ListResourcesResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resources"], properties: {
+export const checkListResourcesResult: Check<t.ListResourcesResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   nextCursor: "string",
-  resources: { type: "array", items: checkResource },
-} });
+  "resources!": ["listOf", checkResource],
+});
 
-export const checkTool: Check<t.Tool> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["inputSchema","name"], properties: {
+export const checkTool: Check<t.Tool> = /* @__PURE__ */ shapeCheck({
   description: "string",
-  inputSchema: { type: "object", required: ["type"], properties: {
-    properties: { type: "object", additionalProperties: "object" },
-    required: { type: "array", items: "string" },
-    type: { const: "object" },
-  } },
-  name: "string",
-} });
+  "inputSchema!": {
+    properties: ["mapOf", "object"],
+    required: ["listOf", "string"],
+    "type!": ["const", "object"],
+  },
+  "name!": "string",
+});
 
-export const checkListToolsResult: Check<t.ListToolsResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["tools"], properties: {
+export const checkListToolsResult: Check<t.ListToolsResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   nextCursor: "string",
-  tools: { type: "array", items: checkTool },
-} });
+  "tools!": ["listOf", checkTool],
+});
 
-export const checkReadResourceResult: Check<t.ReadResourceResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["contents"], properties: {
+export const checkReadResourceResult: Check<t.ReadResourceResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-  contents: { type: "array", items: { either: [[checkTextResourceContents, "text"], [checkBlobResourceContents, "blob"]] } },
-} });
+  "contents!": ["listOf", ["either", [checkTextResourceContents, "text"], [checkBlobResourceContents, "blob"]]],
+});

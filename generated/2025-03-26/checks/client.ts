@@ -6,26 +6,26 @@ import { fail, failInside, isObject } from "../../check-helpers.js";
 import type * as t from "../types.js";
 import { checkLoggingLevel } from "./server.js";
 
-export const checkLoggingMessageNotificationParams: Check<t.LoggingMessageNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["data","level"], properties: {
-  data: true,
-  level: checkLoggingLevel,
+export const checkLoggingMessageNotificationParams: Check<t.LoggingMessageNotificationParams> = /* @__PURE__ */ shapeCheck({
+  "data!": true,
+  "level!": checkLoggingLevel,
   logger: "string",
   "_meta": "object",
-} });
+});
 
-export const checkPromptListChangedNotificationParams: Check<t.PromptListChangedNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkPromptListChangedNotificationParams: Check<t.PromptListChangedNotificationParams> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-} });
+});
 
-export const checkResourceListChangedNotificationParams: Check<t.ResourceListChangedNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkResourceListChangedNotificationParams: Check<t.ResourceListChangedNotificationParams> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-} });
+});
 
-export const checkResourceUpdatedNotificationParams: Check<t.ResourceUpdatedNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["uri"], properties: {
-  uri: "string",
+export const checkResourceUpdatedNotificationParams: Check<t.ResourceUpdatedNotificationParams> = /* @__PURE__ */ shapeCheck({
+  "uri!": "string",
   "_meta": "object",
-} });
+});
 
-export const checkToolListChangedNotificationParams: Check<t.ToolListChangedNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkToolListChangedNotificationParams: Check<t.ToolListChangedNotificationParams> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-} });
+});

@@ -6,56 +6,56 @@ import { fail, failInside, isObject } from "../../check-helpers.js";
 import type * as t from "../types.js";
 import { checkAudioContent, checkImageContent, checkRole, checkTextContent } from "./server.js";
 
-export const checkCreateMessageResult: Check<t.CreateMessageResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["content","model","role"], properties: {
+export const checkCreateMessageResult: Check<t.CreateMessageResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-  content: { type: "object", tagged: ["type", ["text", checkTextContent], ["image", checkImageContent], ["audio", checkAudioContent]] },
-  model: "string",
-  role: checkRole,
+  "content!": ["tagged", "type", ["text", checkTextContent], ["image", checkImageContent], ["audio", checkAudioContent]],
+  "model!": "string",
+  "role!": checkRole,
   stopReason: "string",
-} });
+});
 
-export const checkRoot: Check<t.Root> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["uri"], properties: {
+export const checkRoot: Check<t.Root> = /* @__PURE__ */ shapeCheck({
   name: "string",
-  uri: "string",
-} });
+  "uri!": "string",
+});
 
-export const checkListRootsResult: Check<t.ListRootsResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["roots"], properties: {
+export const checkListRootsResult: Check<t.ListRootsResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-  roots: { type: "array", items: checkRoot },
-} });
+  "roots!": ["listOf", checkRoot],
+});
 
-export const checkSamplingMessage: Check<t.SamplingMessage> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["content","role"], properties: {
-  content: { type: "object", tagged: ["type", ["text", checkTextContent], ["image", checkImageContent], ["audio", checkAudioContent]] },
-  role: checkRole,
-} });
+export const checkSamplingMessage: Check<t.SamplingMessage> = /* @__PURE__ */ shapeCheck({
+  "content!": ["tagged", "type", ["text", checkTextContent], ["image", checkImageContent], ["audio", checkAudioContent]],
+  "role!": checkRole,
+});
 
-export const checkModelHint: Check<t.ModelHint> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkModelHint: Check<t.ModelHint> = /* @__PURE__ */ shapeCheck({
   name: "string",
-} });
+});
 
-export const checkModelPreferences: Check<t.ModelPreferences> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
-  costPriority: { type: "number", maximum: 1, minimum: 0 },
-  hints: { type: "array", items: checkModelHint },
-  intelligencePriority: { type: "number", maximum: 1, minimum: 0 },
-  speedPriority: { type: "number", maximum: 1, minimum: 0 },
-} });
+export const checkModelPreferences: Check<t.ModelPreferences> = /* @__PURE__ */ shapeCheck({
+  costPriority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+  hints: ["listOf", checkModelHint],
+  intelligencePriority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+  speedPriority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+});
 
-export const checkCreateMessageRequestParams: Check<t.CreateMessageRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["maxTokens","messages"], properties: {
-  includeContext: { enum: ["allServers","none","thisServer"] },
-  maxTokens: "integer",
-  messages: { type: "array", items: checkSamplingMessage },
+export const checkCreateMessageRequestParams: Check<t.CreateMessageRequestParams> = /* @__PURE__ */ shapeCheck({
+  includeContext: ["enum", "allServers", "none", "thisServer"],
+  "maxTokens!": "integer",
+  "messages!": ["listOf", checkSamplingMessage],
   metadata: "object",
   modelPreferences: checkModelPreferences,
-  stopSequences: { type: "array", items: "string" },
+  stopSequences: ["listOf", "string"],
   systemPrompt: "string",
   temperature: "number",
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});
 
-export const checkListRootsRequestParams: Check<t.ListRootsRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+export const checkListRootsRequestParams: Check<t.ListRootsRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});

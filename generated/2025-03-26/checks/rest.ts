@@ -8,123 +8,123 @@ import { checkCallToolRequestParams, checkCallToolResult, checkCancelledNotifica
 import { checkLoggingMessageNotificationParams, checkPromptListChangedNotificationParams, checkResourceListChangedNotificationParams, checkResourceUpdatedNotificationParams, checkToolListChangedNotificationParams } from "./client.js";
 import { checkCreateMessageRequestParams, checkCreateMessageResult, checkListRootsRequestParams, checkListRootsResult } from "./inputs.js";
 
-export const checkCallToolRequest: Check<t.CallToolRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "tools/call" },
-  params: checkCallToolRequestParams,
-} });
+export const checkCallToolRequest: Check<t.CallToolRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "tools/call"],
+  "params!": checkCallToolRequestParams,
+});
 
-export const checkCancelledNotification: Check<t.CancelledNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "notifications/cancelled" },
-  params: checkCancelledNotificationParams,
-} });
+export const checkCancelledNotification: Check<t.CancelledNotification> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "notifications/cancelled"],
+  "params!": checkCancelledNotificationParams,
+});
 
-export const checkInitializedNotification: Check<t.InitializedNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: { const: "notifications/initialized" },
+export const checkInitializedNotification: Check<t.InitializedNotification> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "notifications/initialized"],
   params: checkInitializedNotificationParams,
-} });
+});
 
-export const checkProgressNotification: Check<t.ProgressNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "notifications/progress" },
-  params: checkProgressNotificationParams,
-} });
+export const checkProgressNotification: Check<t.ProgressNotification> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "notifications/progress"],
+  "params!": checkProgressNotificationParams,
+});
 
-export const checkRootsListChangedNotification: Check<t.RootsListChangedNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: { const: "notifications/roots/list_changed" },
+export const checkRootsListChangedNotification: Check<t.RootsListChangedNotification> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "notifications/roots/list_changed"],
   params: checkRootsListChangedNotificationParams,
-} });
+});
 
-export const checkClientNotification: Check<t.ClientNotification> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["method", ["notifications/cancelled", checkCancelledNotification], ["notifications/initialized", checkInitializedNotification], ["notifications/progress", checkProgressNotification], ["notifications/roots/list_changed", checkRootsListChangedNotification]] });
+export const checkClientNotification: Check<t.ClientNotification> = /* @__PURE__ */ shapeCheck(["tagged", "method", ["notifications/cancelled", checkCancelledNotification], ["notifications/initialized", checkInitializedNotification], ["notifications/progress", checkProgressNotification], ["notifications/roots/list_changed", checkRootsListChangedNotification]]);
 
-export const checkInitializeRequest: Check<t.InitializeRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "initialize" },
-  params: checkInitializeRequestParams,
-} });
+export const checkInitializeRequest: Check<t.InitializeRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "initialize"],
+  "params!": checkInitializeRequestParams,
+});
 
-export const checkPingRequest: Check<t.PingRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: { const: "ping" },
+export const checkPingRequest: Check<t.PingRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "ping"],
   params: checkPingRequestParams,
-} });
+});
 
-export const checkListResourcesRequest: Check<t.ListResourcesRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: { const: "resources/list" },
+export const checkListResourcesRequest: Check<t.ListResourcesRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "resources/list"],
   params: checkListResourcesRequestParams,
-} });
+});
 
-export const checkListResourceTemplatesRequest: Check<t.ListResourceTemplatesRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: { const: "resources/templates/list" },
+export const checkListResourceTemplatesRequest: Check<t.ListResourceTemplatesRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "resources/templates/list"],
   params: checkListResourceTemplatesRequestParams,
-} });
+});
 
-export const checkReadResourceRequest: Check<t.ReadResourceRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "resources/read" },
-  params: checkReadResourceRequestParams,
-} });
+export const checkReadResourceRequest: Check<t.ReadResourceRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "resources/read"],
+  "params!": checkReadResourceRequestParams,
+});
 
-export const checkSubscribeRequest: Check<t.SubscribeRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "resources/subscribe" },
-  params: checkSubscribeRequestParams,
-} });
+export const checkSubscribeRequest: Check<t.SubscribeRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "resources/subscribe"],
+  "params!": checkSubscribeRequestParams,
+});
 
-export const checkUnsubscribeRequest: Check<t.UnsubscribeRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "resources/unsubscribe" },
-  params: checkUnsubscribeRequestParams,
-} });
+export const checkUnsubscribeRequest: Check<t.UnsubscribeRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "resources/unsubscribe"],
+  "params!": checkUnsubscribeRequestParams,
+});
 
-export const checkListPromptsRequest: Check<t.ListPromptsRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: { const: "prompts/list" },
+export const checkListPromptsRequest: Check<t.ListPromptsRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "prompts/list"],
   params: checkListPromptsRequestParams,
-} });
+});
 
-export const checkGetPromptRequest: Check<t.GetPromptRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "prompts/get" },
-  params: checkGetPromptRequestParams,
-} });
+export const checkGetPromptRequest: Check<t.GetPromptRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "prompts/get"],
+  "params!": checkGetPromptRequestParams,
+});
 
-export const checkListToolsRequest: Check<t.ListToolsRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: { const: "tools/list" },
+export const checkListToolsRequest: Check<t.ListToolsRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "tools/list"],
   params: checkListToolsRequestParams,
-} });
+});
 
-export const checkSetLevelRequest: Check<t.SetLevelRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "logging/setLevel" },
-  params: checkSetLevelRequestParams,
-} });
+export const checkSetLevelRequest: Check<t.SetLevelRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "logging/setLevel"],
+  "params!": checkSetLevelRequestParams,
+});
 
-export const checkCompleteRequest: Check<t.CompleteRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "completion/complete" },
-  params: checkCompleteRequestParams,
-} });
+export const checkCompleteRequest: Check<t.CompleteRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "completion/complete"],
+  "params!": checkCompleteRequestParams,
+});
 
-export const checkClientRequest: Check<t.ClientRequest> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["method", ["initialize", checkInitializeRequest], ["ping", checkPingRequest], ["resources/list", checkListResourcesRequest], ["resources/templates/list", checkListResourceTemplatesRequest], ["resources/read", checkReadResourceRequest], ["resources/subscribe", checkSubscribeRequest], ["resources/unsubscribe", checkUnsubscribeRequest], ["prompts/list", checkListPromptsRequest], ["prompts/get", checkGetPromptRequest], ["tools/list", checkListToolsRequest], ["tools/call", checkCallToolRequest], ["logging/setLevel", checkSetLevelRequest], ["completion/complete", checkCompleteRequest]] });
+export const checkClientRequest: Check<t.ClientRequest> = /* @__PURE__ */ shapeCheck(["tagged", "method", ["initialize", checkInitializeRequest], ["ping", checkPingRequest], ["resources/list", checkListResourcesRequest], ["resources/templates/list", checkListResourceTemplatesRequest], ["resources/read", checkReadResourceRequest], ["resources/subscribe", checkSubscribeRequest], ["resources/unsubscribe", checkUnsubscribeRequest], ["prompts/list", checkListPromptsRequest], ["prompts/get", checkGetPromptRequest], ["tools/list", checkListToolsRequest], ["tools/call", checkCallToolRequest], ["logging/setLevel", checkSetLevelRequest], ["completion/complete", checkCompleteRequest]]);
 
-export const checkClientResult: Check<t.ClientResult> = /* @__PURE__ */ shapeCheck({ either: [[checkResult], [checkCreateMessageResult, "content"], [checkListRootsResult, "roots"]] });
+export const checkClientResult: Check<t.ClientResult> = /* @__PURE__ */ shapeCheck(["either", [checkResult], [checkCreateMessageResult, "content"], [checkListRootsResult, "roots"]]);
 
-export const checkCreateMessageRequest: Check<t.CreateMessageRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "sampling/createMessage" },
-  params: checkCreateMessageRequestParams,
-} });
+export const checkCreateMessageRequest: Check<t.CreateMessageRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "sampling/createMessage"],
+  "params!": checkCreateMessageRequestParams,
+});
 
 export const checkCursor: Check<t.Cursor> = /* @__PURE__ */ shapeCheck("string");
 
-export const checkJSONRPCRequest: Check<t.JSONRPCRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: "string",
-  params: { type: "object", properties: {
-    "_meta": { type: "object", properties: {
-      progressToken: { type: ["string","integer"] },
-    } },
-  } },
-} });
+export const checkJSONRPCRequest: Check<t.JSONRPCRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": "string",
+  params: {
+    "_meta": {
+      progressToken: ["type", "string", "integer"],
+    },
+  },
+});
 
-export const checkJSONRPCNotification: Check<t.JSONRPCNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method"], properties: {
+export const checkJSONRPCNotification: Check<t.JSONRPCNotification> = /* @__PURE__ */ shapeCheck({
   id: false,
-  jsonrpc: { const: "2.0" },
-  method: "string",
-  params: { type: "object", properties: {
+  "jsonrpc!": ["const", "2.0"],
+  "method!": "string",
+  params: {
     "_meta": "object",
-  } },
-} });
+  },
+});
 
 export const checkJSONRPCBatchRequest: Check<t.JSONRPCBatchRequest> = function checkJSONRPCBatchRequest(data) {
   if (!Array.isArray(data)) return fail(checkJSONRPCBatchRequest, "", "type", "array");
@@ -140,25 +140,25 @@ export const checkJSONRPCBatchRequest: Check<t.JSONRPCBatchRequest> = function c
   return true;
 };
 
-export const checkJSONRPCResponse: Check<t.JSONRPCResponse> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","result"], properties: {
+export const checkJSONRPCResponse: Check<t.JSONRPCResponse> = /* @__PURE__ */ shapeCheck({
   error: false,
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  result: checkResult,
-} });
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "result!": checkResult,
+});
 
 export const checkJSONRPCError$1: Check = /* @__PURE__ */ shapeCheck("null");
 
-export const checkJSONRPCError: Check<t.JSONRPCError> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["error","jsonrpc"], properties: {
+export const checkJSONRPCError: Check<t.JSONRPCError> = /* @__PURE__ */ shapeCheck({
   result: false,
-  error: { type: "object", required: ["code","message"], properties: {
-    code: "integer",
+  "error!": {
+    "code!": "integer",
     data: true,
-    message: "string",
-  } },
-  id: { either: [[checkRequestId], [checkJSONRPCError$1]] },
-  jsonrpc: { const: "2.0" },
-} });
+    "message!": "string",
+  },
+  id: ["either", [checkRequestId], [checkJSONRPCError$1]],
+  "jsonrpc!": ["const", "2.0"],
+});
 
 export const checkJSONRPCBatchResponse: Check<t.JSONRPCBatchResponse> = function checkJSONRPCBatchResponse(data) {
   if (!Array.isArray(data)) return fail(checkJSONRPCBatchResponse, "", "type", "array");
@@ -204,78 +204,78 @@ export const checkJSONRPCMessage$3: Check = function checkJSONRPCMessage$3(data)
   return true;
 };
 
-export const checkJSONRPCMessage: Check<t.JSONRPCMessage> = /* @__PURE__ */ shapeCheck({ either: [[checkJSONRPCRequest], [checkJSONRPCNotification], [checkJSONRPCMessage$2], [checkJSONRPCResponse, "result"], [checkJSONRPCError, "error"], [checkJSONRPCMessage$3]] });
+export const checkJSONRPCMessage: Check<t.JSONRPCMessage> = /* @__PURE__ */ shapeCheck(["either", [checkJSONRPCRequest], [checkJSONRPCNotification], [checkJSONRPCMessage$2], [checkJSONRPCResponse, "result"], [checkJSONRPCError, "error"], [checkJSONRPCMessage$3]]);
 
-export const checkListRootsRequest: Check<t.ListRootsRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: { const: "roots/list" },
+export const checkListRootsRequest: Check<t.ListRootsRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "roots/list"],
   params: checkListRootsRequestParams,
-} });
+});
 
-export const checkLoggingMessageNotification: Check<t.LoggingMessageNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "notifications/message" },
-  params: checkLoggingMessageNotificationParams,
-} });
+export const checkLoggingMessageNotification: Check<t.LoggingMessageNotification> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "notifications/message"],
+  "params!": checkLoggingMessageNotificationParams,
+});
 
-export const checkNotification: Check<t.Notification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: "string",
-  params: { type: "object", properties: {
+export const checkNotification: Check<t.Notification> = /* @__PURE__ */ shapeCheck({
+  "method!": "string",
+  params: {
     "_meta": "object",
-  } },
-} });
+  },
+});
 
-export const checkPaginatedRequest: Check<t.PaginatedRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: "string",
-  params: { type: "object", properties: {
+export const checkPaginatedRequest: Check<t.PaginatedRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": "string",
+  params: {
     cursor: "string",
-    "_meta": { type: "object", properties: {
-      progressToken: { type: ["string","integer"] },
-    } },
-  } },
-} });
+    "_meta": {
+      progressToken: ["type", "string", "integer"],
+    },
+  },
+});
 
-export const checkPaginatedResult: Check<t.PaginatedResult> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkPaginatedResult: Check<t.PaginatedResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   nextCursor: "string",
-} });
+});
 
-export const checkProgressToken: Check<t.ProgressToken> = /* @__PURE__ */ shapeCheck({ type: ["string","integer"] });
+export const checkProgressToken: Check<t.ProgressToken> = /* @__PURE__ */ shapeCheck(["type", "string", "integer"]);
 
-export const checkPromptListChangedNotification: Check<t.PromptListChangedNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: { const: "notifications/prompts/list_changed" },
+export const checkPromptListChangedNotification: Check<t.PromptListChangedNotification> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "notifications/prompts/list_changed"],
   params: checkPromptListChangedNotificationParams,
-} });
+});
 
-export const checkRequest: Check<t.Request> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: "string",
-  params: { type: "object", properties: {
-    "_meta": { type: "object", properties: {
-      progressToken: { type: ["string","integer"] },
-    } },
-  } },
-} });
+export const checkRequest: Check<t.Request> = /* @__PURE__ */ shapeCheck({
+  "method!": "string",
+  params: {
+    "_meta": {
+      progressToken: ["type", "string", "integer"],
+    },
+  },
+});
 
-export const checkResourceContents: Check<t.ResourceContents> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["uri"], properties: {
+export const checkResourceContents: Check<t.ResourceContents> = /* @__PURE__ */ shapeCheck({
   mimeType: "string",
-  uri: "string",
-} });
+  "uri!": "string",
+});
 
-export const checkResourceListChangedNotification: Check<t.ResourceListChangedNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: { const: "notifications/resources/list_changed" },
+export const checkResourceListChangedNotification: Check<t.ResourceListChangedNotification> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "notifications/resources/list_changed"],
   params: checkResourceListChangedNotificationParams,
-} });
+});
 
-export const checkResourceUpdatedNotification: Check<t.ResourceUpdatedNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "notifications/resources/updated" },
-  params: checkResourceUpdatedNotificationParams,
-} });
+export const checkResourceUpdatedNotification: Check<t.ResourceUpdatedNotification> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "notifications/resources/updated"],
+  "params!": checkResourceUpdatedNotificationParams,
+});
 
-export const checkToolListChangedNotification: Check<t.ToolListChangedNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: { const: "notifications/tools/list_changed" },
+export const checkToolListChangedNotification: Check<t.ToolListChangedNotification> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "notifications/tools/list_changed"],
   params: checkToolListChangedNotificationParams,
-} });
+});
 
-export const checkServerNotification: Check<t.ServerNotification> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["method", ["notifications/cancelled", checkCancelledNotification], ["notifications/progress", checkProgressNotification], ["notifications/resources/list_changed", checkResourceListChangedNotification], ["notifications/resources/updated", checkResourceUpdatedNotification], ["notifications/prompts/list_changed", checkPromptListChangedNotification], ["notifications/tools/list_changed", checkToolListChangedNotification], ["notifications/message", checkLoggingMessageNotification]] });
+export const checkServerNotification: Check<t.ServerNotification> = /* @__PURE__ */ shapeCheck(["tagged", "method", ["notifications/cancelled", checkCancelledNotification], ["notifications/progress", checkProgressNotification], ["notifications/resources/list_changed", checkResourceListChangedNotification], ["notifications/resources/updated", checkResourceUpdatedNotification], ["notifications/prompts/list_changed", checkPromptListChangedNotification], ["notifications/tools/list_changed", checkToolListChangedNotification], ["notifications/message", checkLoggingMessageNotification]]);
 
-export const checkServerRequest: Check<t.ServerRequest> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["method", ["ping", checkPingRequest], ["sampling/createMessage", checkCreateMessageRequest], ["roots/list", checkListRootsRequest]] });
+export const checkServerRequest: Check<t.ServerRequest> = /* @__PURE__ */ shapeCheck(["tagged", "method", ["ping", checkPingRequest], ["sampling/createMessage", checkCreateMessageRequest], ["roots/list", checkListRootsRequest]]);
 
-export const checkServerResult: Check<t.ServerResult> = /* @__PURE__ */ shapeCheck({ either: [[checkResult], [checkInitializeResult, "capabilities"], [checkListResourcesResult, "resources"], [checkListResourceTemplatesResult, "resourceTemplates"], [checkReadResourceResult, "contents"], [checkListPromptsResult, "prompts"], [checkGetPromptResult, "messages"], [checkListToolsResult, "tools"], [checkCallToolResult, "content"], [checkCompleteResult, "completion"]] });
+export const checkServerResult: Check<t.ServerResult> = /* @__PURE__ */ shapeCheck(["either", [checkResult], [checkInitializeResult, "capabilities"], [checkListResourcesResult, "resources"], [checkListResourceTemplatesResult, "resourceTemplates"], [checkReadResourceResult, "contents"], [checkListPromptsResult, "prompts"], [checkGetPromptResult, "messages"], [checkListToolsResult, "tools"], [checkCallToolResult, "content"], [checkCompleteResult, "completion"]]);

@@ -6,113 +6,113 @@ import { fail, failInside, isObject } from "../../check-helpers.js";
 import type * as t from "../types.js";
 import { checkAudioContent, checkImageContent, checkRole, checkTextContent } from "./server.js";
 
-export const checkBooleanSchema: Check<t.BooleanSchema> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["type"], properties: {
+export const checkBooleanSchema: Check<t.BooleanSchema> = /* @__PURE__ */ shapeCheck({
   default: "boolean",
   description: "string",
   title: "string",
-  type: { const: "boolean" },
-} });
+  "type!": ["const", "boolean"],
+});
 
-export const checkCreateMessageResult: Check<t.CreateMessageResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["content","model","role"], properties: {
+export const checkCreateMessageResult: Check<t.CreateMessageResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-  content: { type: "object", tagged: ["type", ["text", checkTextContent], ["image", checkImageContent], ["audio", checkAudioContent]] },
-  model: "string",
-  role: checkRole,
+  "content!": ["tagged", "type", ["text", checkTextContent], ["image", checkImageContent], ["audio", checkAudioContent]],
+  "model!": "string",
+  "role!": checkRole,
   stopReason: "string",
-} });
+});
 
-export const checkRoot: Check<t.Root> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["uri"], properties: {
+export const checkRoot: Check<t.Root> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   name: "string",
-  uri: "string",
-} });
+  "uri!": "string",
+});
 
-export const checkListRootsResult: Check<t.ListRootsResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["roots"], properties: {
+export const checkListRootsResult: Check<t.ListRootsResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-  roots: { type: "array", items: checkRoot },
-} });
+  "roots!": ["listOf", checkRoot],
+});
 
-export const checkElicitResult: Check<t.ElicitResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["action"], properties: {
+export const checkElicitResult: Check<t.ElicitResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-  action: { enum: ["accept","cancel","decline"] },
-  content: { type: "object", additionalProperties: { type: ["string","number","boolean"] } },
-} });
+  "action!": ["enum", "accept", "cancel", "decline"],
+  content: ["mapOf", ["type", "string", "number", "boolean"]],
+});
 
-export const checkSamplingMessage: Check<t.SamplingMessage> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["content","role"], properties: {
-  content: { type: "object", tagged: ["type", ["text", checkTextContent], ["image", checkImageContent], ["audio", checkAudioContent]] },
-  role: checkRole,
-} });
+export const checkSamplingMessage: Check<t.SamplingMessage> = /* @__PURE__ */ shapeCheck({
+  "content!": ["tagged", "type", ["text", checkTextContent], ["image", checkImageContent], ["audio", checkAudioContent]],
+  "role!": checkRole,
+});
 
-export const checkModelHint: Check<t.ModelHint> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkModelHint: Check<t.ModelHint> = /* @__PURE__ */ shapeCheck({
   name: "string",
-} });
+});
 
-export const checkModelPreferences: Check<t.ModelPreferences> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
-  costPriority: { type: "number", maximum: 1, minimum: 0 },
-  hints: { type: "array", items: checkModelHint },
-  intelligencePriority: { type: "number", maximum: 1, minimum: 0 },
-  speedPriority: { type: "number", maximum: 1, minimum: 0 },
-} });
+export const checkModelPreferences: Check<t.ModelPreferences> = /* @__PURE__ */ shapeCheck({
+  costPriority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+  hints: ["listOf", checkModelHint],
+  intelligencePriority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+  speedPriority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+});
 
-export const checkCreateMessageRequestParams: Check<t.CreateMessageRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["maxTokens","messages"], properties: {
-  includeContext: { enum: ["allServers","none","thisServer"] },
-  maxTokens: "integer",
-  messages: { type: "array", items: checkSamplingMessage },
+export const checkCreateMessageRequestParams: Check<t.CreateMessageRequestParams> = /* @__PURE__ */ shapeCheck({
+  includeContext: ["enum", "allServers", "none", "thisServer"],
+  "maxTokens!": "integer",
+  "messages!": ["listOf", checkSamplingMessage],
   metadata: "object",
   modelPreferences: checkModelPreferences,
-  stopSequences: { type: "array", items: "string" },
+  stopSequences: ["listOf", "string"],
   systemPrompt: "string",
   temperature: "number",
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});
 
-export const checkStringSchema: Check<t.StringSchema> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["type"], properties: {
+export const checkStringSchema: Check<t.StringSchema> = /* @__PURE__ */ shapeCheck({
   oneOf: false,
   enum: false,
   description: "string",
-  format: { enum: ["date","date-time","email","uri"] },
+  format: ["enum", "date", "date-time", "email", "uri"],
   maxLength: "integer",
   minLength: "integer",
   title: "string",
-  type: { const: "string" },
-} });
+  "type!": ["const", "string"],
+});
 
-export const checkEnumSchema: Check<t.EnumSchema> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["enum","type"], properties: {
+export const checkEnumSchema: Check<t.EnumSchema> = /* @__PURE__ */ shapeCheck({
   description: "string",
-  enum: { type: "array", items: "string" },
-  enumNames: { type: "array", items: "string" },
+  "enum!": ["listOf", "string"],
+  enumNames: ["listOf", "string"],
   title: "string",
-  type: { const: "string" },
-} });
+  "type!": ["const", "string"],
+});
 
-export const checkPrimitiveSchemaDefinition$2: Check = /* @__PURE__ */ shapeCheck({ either: [[checkStringSchema], [checkEnumSchema, "enum"]] });
+export const checkPrimitiveSchemaDefinition$2: Check = /* @__PURE__ */ shapeCheck(["either", [checkStringSchema], [checkEnumSchema, "enum"]]);
 
-export const checkNumberSchema: Check<t.NumberSchema> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["type"], properties: {
+export const checkNumberSchema: Check<t.NumberSchema> = /* @__PURE__ */ shapeCheck({
   description: "string",
   maximum: "number",
   minimum: "number",
   title: "string",
-  type: { enum: ["integer","number"] },
-} });
+  "type!": ["enum", "integer", "number"],
+});
 
-export const checkPrimitiveSchemaDefinition: Check<t.PrimitiveSchemaDefinition> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["type", ["string", checkPrimitiveSchemaDefinition$2], ["integer", checkNumberSchema], ["number", checkNumberSchema], ["boolean", checkBooleanSchema]] });
+export const checkPrimitiveSchemaDefinition: Check<t.PrimitiveSchemaDefinition> = /* @__PURE__ */ shapeCheck(["tagged", "type", ["string", checkPrimitiveSchemaDefinition$2], ["integer", checkNumberSchema], ["number", checkNumberSchema], ["boolean", checkBooleanSchema]]);
 
-export const checkElicitRequestParams: Check<t.ElicitRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["message","requestedSchema"], properties: {
-  message: "string",
-  requestedSchema: { type: "object", required: ["properties","type"], properties: {
-    properties: { type: "object", additionalProperties: checkPrimitiveSchemaDefinition },
-    required: { type: "array", items: "string" },
-    type: { const: "object" },
-  } },
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+export const checkElicitRequestParams: Check<t.ElicitRequestParams> = /* @__PURE__ */ shapeCheck({
+  "message!": "string",
+  "requestedSchema!": {
+    "properties!": ["mapOf", checkPrimitiveSchemaDefinition],
+    required: ["listOf", "string"],
+    "type!": ["const", "object"],
+  },
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});
 
-export const checkListRootsRequestParams: Check<t.ListRootsRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-} });
+export const checkListRootsRequestParams: Check<t.ListRootsRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+});

@@ -6,18 +6,18 @@ import { fail, failInside, isObject } from "../../check-helpers.js";
 import type * as t from "../types.js";
 import { checkLoggingLevel } from "./server.js";
 
-export const checkElicitationCompleteNotificationParams: Check<t.ElicitationCompleteNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["elicitationId"], properties: {
-  elicitationId: "string",
-} });
+export const checkElicitationCompleteNotificationParams: Check<t.ElicitationCompleteNotificationParams> = /* @__PURE__ */ shapeCheck({
+  "elicitationId!": "string",
+});
 
-export const checkLoggingMessageNotificationParams: Check<t.LoggingMessageNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["data","level"], properties: {
+export const checkLoggingMessageNotificationParams: Check<t.LoggingMessageNotificationParams> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-  data: true,
-  level: checkLoggingLevel,
+  "data!": true,
+  "level!": checkLoggingLevel,
   logger: "string",
-} });
+});
 
-export const checkResourceUpdatedNotificationParams: Check<t.ResourceUpdatedNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["uri"], properties: {
+export const checkResourceUpdatedNotificationParams: Check<t.ResourceUpdatedNotificationParams> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-  uri: "string",
-} });
+  "uri!": "string",
+});

@@ -8,343 +8,343 @@ import { checkCallToolRequestParams, checkCallToolResult, checkCancelTaskRequest
 import { checkElicitationCompleteNotificationParams, checkLoggingMessageNotificationParams, checkResourceUpdatedNotificationParams } from "./client.js";
 import { checkCreateMessageRequestParams, checkCreateMessageResult, checkElicitRequestParams, checkElicitRequestURLParams, checkElicitResult, checkEnumSchema$6, checkLegacyTitledEnumSchema, checkListRootsResult, checkTitledMultiSelectEnumSchema, checkTitledSingleSelectEnumSchema, checkUntitledMultiSelectEnumSchema, checkUntitledSingleSelectEnumSchema } from "./inputs.js";
 
-export const checkBaseMetadata: Check<t.BaseMetadata> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["name"], properties: {
-  name: "string",
+export const checkBaseMetadata: Check<t.BaseMetadata> = /* @__PURE__ */ shapeCheck({
+  "name!": "string",
   title: "string",
-} });
+});
 
-export const checkCallToolRequest: Check<t.CallToolRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "tools/call" },
-  params: checkCallToolRequestParams,
-} });
+export const checkCallToolRequest: Check<t.CallToolRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "tools/call"],
+  "params!": checkCallToolRequestParams,
+});
 
-export const checkCancelTaskRequest: Check<t.CancelTaskRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "tasks/cancel" },
-  params: checkCancelTaskRequestParams,
-} });
+export const checkCancelTaskRequest: Check<t.CancelTaskRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "tasks/cancel"],
+  "params!": checkCancelTaskRequestParams,
+});
 
-export const checkCancelledNotification: Check<t.CancelledNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method","params"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/cancelled" },
-  params: checkCancelledNotificationParams,
-} });
+export const checkCancelledNotification: Check<t.CancelledNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/cancelled"],
+  "params!": checkCancelledNotificationParams,
+});
 
-export const checkInitializedNotification: Check<t.InitializedNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/initialized" },
+export const checkInitializedNotification: Check<t.InitializedNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/initialized"],
   params: checkNotificationParams,
-} });
+});
 
-export const checkProgressNotification: Check<t.ProgressNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method","params"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/progress" },
-  params: checkProgressNotificationParams,
-} });
+export const checkProgressNotification: Check<t.ProgressNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/progress"],
+  "params!": checkProgressNotificationParams,
+});
 
-export const checkTaskStatusNotification: Check<t.TaskStatusNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method","params"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/tasks/status" },
-  params: checkTaskStatusNotificationParams,
-} });
+export const checkTaskStatusNotification: Check<t.TaskStatusNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/tasks/status"],
+  "params!": checkTaskStatusNotificationParams,
+});
 
-export const checkRootsListChangedNotification: Check<t.RootsListChangedNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/roots/list_changed" },
+export const checkRootsListChangedNotification: Check<t.RootsListChangedNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/roots/list_changed"],
   params: checkNotificationParams,
-} });
+});
 
-export const checkClientNotification: Check<t.ClientNotification> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["method", ["notifications/cancelled", checkCancelledNotification], ["notifications/initialized", checkInitializedNotification], ["notifications/progress", checkProgressNotification], ["notifications/tasks/status", checkTaskStatusNotification], ["notifications/roots/list_changed", checkRootsListChangedNotification]] });
+export const checkClientNotification: Check<t.ClientNotification> = /* @__PURE__ */ shapeCheck(["tagged", "method", ["notifications/cancelled", checkCancelledNotification], ["notifications/initialized", checkInitializedNotification], ["notifications/progress", checkProgressNotification], ["notifications/tasks/status", checkTaskStatusNotification], ["notifications/roots/list_changed", checkRootsListChangedNotification]]);
 
-export const checkInitializeRequest: Check<t.InitializeRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "initialize" },
-  params: checkInitializeRequestParams,
-} });
+export const checkInitializeRequest: Check<t.InitializeRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "initialize"],
+  "params!": checkInitializeRequestParams,
+});
 
-export const checkPingRequest: Check<t.PingRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "ping" },
+export const checkPingRequest: Check<t.PingRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "ping"],
   params: checkRequestParams,
-} });
+});
 
-export const checkListResourcesRequest: Check<t.ListResourcesRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "resources/list" },
+export const checkListResourcesRequest: Check<t.ListResourcesRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "resources/list"],
   params: checkPaginatedRequestParams,
-} });
+});
 
-export const checkListResourceTemplatesRequest: Check<t.ListResourceTemplatesRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "resources/templates/list" },
+export const checkListResourceTemplatesRequest: Check<t.ListResourceTemplatesRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "resources/templates/list"],
   params: checkPaginatedRequestParams,
-} });
+});
 
-export const checkReadResourceRequest: Check<t.ReadResourceRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "resources/read" },
-  params: checkReadResourceRequestParams,
-} });
+export const checkReadResourceRequest: Check<t.ReadResourceRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "resources/read"],
+  "params!": checkReadResourceRequestParams,
+});
 
-export const checkSubscribeRequest: Check<t.SubscribeRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "resources/subscribe" },
-  params: checkSubscribeRequestParams,
-} });
+export const checkSubscribeRequest: Check<t.SubscribeRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "resources/subscribe"],
+  "params!": checkSubscribeRequestParams,
+});
 
-export const checkUnsubscribeRequest: Check<t.UnsubscribeRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "resources/unsubscribe" },
-  params: checkUnsubscribeRequestParams,
-} });
+export const checkUnsubscribeRequest: Check<t.UnsubscribeRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "resources/unsubscribe"],
+  "params!": checkUnsubscribeRequestParams,
+});
 
-export const checkListPromptsRequest: Check<t.ListPromptsRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "prompts/list" },
+export const checkListPromptsRequest: Check<t.ListPromptsRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "prompts/list"],
   params: checkPaginatedRequestParams,
-} });
+});
 
-export const checkGetPromptRequest: Check<t.GetPromptRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "prompts/get" },
-  params: checkGetPromptRequestParams,
-} });
+export const checkGetPromptRequest: Check<t.GetPromptRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "prompts/get"],
+  "params!": checkGetPromptRequestParams,
+});
 
-export const checkListToolsRequest: Check<t.ListToolsRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "tools/list" },
+export const checkListToolsRequest: Check<t.ListToolsRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "tools/list"],
   params: checkPaginatedRequestParams,
-} });
+});
 
-export const checkGetTaskRequest: Check<t.GetTaskRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "tasks/get" },
-  params: checkGetTaskRequestParams,
-} });
+export const checkGetTaskRequest: Check<t.GetTaskRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "tasks/get"],
+  "params!": checkGetTaskRequestParams,
+});
 
-export const checkGetTaskPayloadRequest: Check<t.GetTaskPayloadRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "tasks/result" },
-  params: checkGetTaskPayloadRequestParams,
-} });
+export const checkGetTaskPayloadRequest: Check<t.GetTaskPayloadRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "tasks/result"],
+  "params!": checkGetTaskPayloadRequestParams,
+});
 
-export const checkListTasksRequest: Check<t.ListTasksRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "tasks/list" },
+export const checkListTasksRequest: Check<t.ListTasksRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "tasks/list"],
   params: checkPaginatedRequestParams,
-} });
+});
 
-export const checkSetLevelRequest: Check<t.SetLevelRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "logging/setLevel" },
-  params: checkSetLevelRequestParams,
-} });
+export const checkSetLevelRequest: Check<t.SetLevelRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "logging/setLevel"],
+  "params!": checkSetLevelRequestParams,
+});
 
-export const checkCompleteRequest: Check<t.CompleteRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "completion/complete" },
-  params: checkCompleteRequestParams,
-} });
+export const checkCompleteRequest: Check<t.CompleteRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "completion/complete"],
+  "params!": checkCompleteRequestParams,
+});
 
-export const checkClientRequest: Check<t.ClientRequest> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["method", ["initialize", checkInitializeRequest], ["ping", checkPingRequest], ["resources/list", checkListResourcesRequest], ["resources/templates/list", checkListResourceTemplatesRequest], ["resources/read", checkReadResourceRequest], ["resources/subscribe", checkSubscribeRequest], ["resources/unsubscribe", checkUnsubscribeRequest], ["prompts/list", checkListPromptsRequest], ["prompts/get", checkGetPromptRequest], ["tools/list", checkListToolsRequest], ["tools/call", checkCallToolRequest], ["tasks/get", checkGetTaskRequest], ["tasks/result", checkGetTaskPayloadRequest], ["tasks/cancel", checkCancelTaskRequest], ["tasks/list", checkListTasksRequest], ["logging/setLevel", checkSetLevelRequest], ["completion/complete", checkCompleteRequest]] });
+export const checkClientRequest: Check<t.ClientRequest> = /* @__PURE__ */ shapeCheck(["tagged", "method", ["initialize", checkInitializeRequest], ["ping", checkPingRequest], ["resources/list", checkListResourcesRequest], ["resources/templates/list", checkListResourceTemplatesRequest], ["resources/read", checkReadResourceRequest], ["resources/subscribe", checkSubscribeRequest], ["resources/unsubscribe", checkUnsubscribeRequest], ["prompts/list", checkListPromptsRequest], ["prompts/get", checkGetPromptRequest], ["tools/list", checkListToolsRequest], ["tools/call", checkCallToolRequest], ["tasks/get", checkGetTaskRequest], ["tasks/result", checkGetTaskPayloadRequest], ["tasks/cancel", checkCancelTaskRequest], ["tasks/list", checkListTasksRequest], ["logging/setLevel", checkSetLevelRequest], ["completion/complete", checkCompleteRequest]]);
 
-export const checkClientResult: Check<t.ClientResult> = /* @__PURE__ */ shapeCheck({ either: [[checkResult], [checkGetTaskResult], [checkGetTaskPayloadResult], [checkCancelTaskResult], [checkListTasksResult, "tasks"], [checkCreateMessageResult, "model"], [checkListRootsResult, "roots"], [checkElicitResult, "action"]] });
+export const checkClientResult: Check<t.ClientResult> = /* @__PURE__ */ shapeCheck(["either", [checkResult], [checkGetTaskResult], [checkGetTaskPayloadResult], [checkCancelTaskResult], [checkListTasksResult, "tasks"], [checkCreateMessageResult, "model"], [checkListRootsResult, "roots"], [checkElicitResult, "action"]]);
 
-export const checkCreateMessageRequest: Check<t.CreateMessageRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "sampling/createMessage" },
-  params: checkCreateMessageRequestParams,
-} });
+export const checkCreateMessageRequest: Check<t.CreateMessageRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "sampling/createMessage"],
+  "params!": checkCreateMessageRequestParams,
+});
 
-export const checkCreateTaskResult: Check<t.CreateTaskResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["task"], properties: {
+export const checkCreateTaskResult: Check<t.CreateTaskResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-  task: checkTask,
-} });
+  "task!": checkTask,
+});
 
 export const checkCursor: Check<t.Cursor> = /* @__PURE__ */ shapeCheck("string");
 
-export const checkElicitRequest: Check<t.ElicitRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "elicitation/create" },
-  params: checkElicitRequestParams,
-} });
+export const checkElicitRequest: Check<t.ElicitRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "elicitation/create"],
+  "params!": checkElicitRequestParams,
+});
 
-export const checkElicitationCompleteNotification: Check<t.ElicitationCompleteNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method","params"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/elicitation/complete" },
-  params: checkElicitationCompleteNotificationParams,
-} });
+export const checkElicitationCompleteNotification: Check<t.ElicitationCompleteNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/elicitation/complete"],
+  "params!": checkElicitationCompleteNotificationParams,
+});
 
-export const checkEnumSchema$5: Check = /* @__PURE__ */ shapeCheck({ either: [[checkUntitledSingleSelectEnumSchema], [checkTitledSingleSelectEnumSchema, "oneOf"], [checkLegacyTitledEnumSchema]] });
+export const checkEnumSchema$5: Check = /* @__PURE__ */ shapeCheck(["either", [checkUntitledSingleSelectEnumSchema], [checkTitledSingleSelectEnumSchema, "oneOf"], [checkLegacyTitledEnumSchema]]);
 
-export const checkEnumSchema: Check<t.EnumSchema> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["type", ["string", checkEnumSchema$5], ["array", checkEnumSchema$6]] });
+export const checkEnumSchema: Check<t.EnumSchema> = /* @__PURE__ */ shapeCheck(["tagged", "type", ["string", checkEnumSchema$5], ["array", checkEnumSchema$6]]);
 
-export const checkError: Check<t.Error> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["code","message"], properties: {
-  code: "integer",
+export const checkError: Check<t.Error> = /* @__PURE__ */ shapeCheck({
+  "code!": "integer",
   data: true,
-  message: "string",
-} });
+  "message!": "string",
+});
 
-export const checkIcons: Check<t.Icons> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
-  icons: { type: "array", items: checkIcon },
-} });
+export const checkIcons: Check<t.Icons> = /* @__PURE__ */ shapeCheck({
+  icons: ["listOf", checkIcon],
+});
 
 export const checkJSONRPCErrorResponse$7: Check = /* @__PURE__ */ shapeCheck("null");
 
-export const checkJSONRPCErrorResponse: Check<t.JSONRPCErrorResponse> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["error","jsonrpc"], properties: {
+export const checkJSONRPCErrorResponse: Check<t.JSONRPCErrorResponse> = /* @__PURE__ */ shapeCheck({
   result: false,
-  error: checkError,
-  id: { either: [[checkRequestId], [checkJSONRPCErrorResponse$7]] },
-  jsonrpc: { const: "2.0" },
-} });
+  "error!": checkError,
+  id: ["either", [checkRequestId], [checkJSONRPCErrorResponse$7]],
+  "jsonrpc!": ["const", "2.0"],
+});
 
-export const checkJSONRPCRequest: Check<t.JSONRPCRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: "string",
+export const checkJSONRPCRequest: Check<t.JSONRPCRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": "string",
   params: "object",
-} });
+});
 
-export const checkJSONRPCNotification: Check<t.JSONRPCNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method"], properties: {
+export const checkJSONRPCNotification: Check<t.JSONRPCNotification> = /* @__PURE__ */ shapeCheck({
   id: false,
-  jsonrpc: { const: "2.0" },
-  method: "string",
+  "jsonrpc!": ["const", "2.0"],
+  "method!": "string",
   params: "object",
-} });
+});
 
-export const checkJSONRPCResultResponse: Check<t.JSONRPCResultResponse> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","result"], properties: {
+export const checkJSONRPCResultResponse: Check<t.JSONRPCResultResponse> = /* @__PURE__ */ shapeCheck({
   error: false,
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  result: checkResult,
-} });
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "result!": checkResult,
+});
 
-export const checkJSONRPCMessage: Check<t.JSONRPCMessage> = /* @__PURE__ */ shapeCheck({ either: [[checkJSONRPCRequest], [checkJSONRPCNotification], [checkJSONRPCResultResponse, "result"], [checkJSONRPCErrorResponse, "error"]] });
+export const checkJSONRPCMessage: Check<t.JSONRPCMessage> = /* @__PURE__ */ shapeCheck(["either", [checkJSONRPCRequest], [checkJSONRPCNotification], [checkJSONRPCResultResponse, "result"], [checkJSONRPCErrorResponse, "error"]]);
 
-export const checkJSONRPCResponse: Check<t.JSONRPCResponse> = /* @__PURE__ */ shapeCheck({ either: [[checkJSONRPCResultResponse, "result"], [checkJSONRPCErrorResponse, "error"]] });
+export const checkJSONRPCResponse: Check<t.JSONRPCResponse> = /* @__PURE__ */ shapeCheck(["either", [checkJSONRPCResultResponse, "result"], [checkJSONRPCErrorResponse, "error"]]);
 
-export const checkListRootsRequest: Check<t.ListRootsRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "roots/list" },
+export const checkListRootsRequest: Check<t.ListRootsRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "roots/list"],
   params: checkRequestParams,
-} });
+});
 
-export const checkLoggingMessageNotification: Check<t.LoggingMessageNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method","params"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/message" },
-  params: checkLoggingMessageNotificationParams,
-} });
+export const checkLoggingMessageNotification: Check<t.LoggingMessageNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/message"],
+  "params!": checkLoggingMessageNotificationParams,
+});
 
-export const checkMultiSelectEnumSchema: Check<t.MultiSelectEnumSchema> = /* @__PURE__ */ shapeCheck({ either: [[checkUntitledMultiSelectEnumSchema], [checkTitledMultiSelectEnumSchema]] });
+export const checkMultiSelectEnumSchema: Check<t.MultiSelectEnumSchema> = /* @__PURE__ */ shapeCheck(["either", [checkUntitledMultiSelectEnumSchema], [checkTitledMultiSelectEnumSchema]]);
 
-export const checkNotification: Check<t.Notification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: "string",
+export const checkNotification: Check<t.Notification> = /* @__PURE__ */ shapeCheck({
+  "method!": "string",
   params: "object",
-} });
+});
 
-export const checkPaginatedRequest: Check<t.PaginatedRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: "string",
+export const checkPaginatedRequest: Check<t.PaginatedRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": "string",
   params: checkPaginatedRequestParams,
-} });
+});
 
-export const checkPaginatedResult: Check<t.PaginatedResult> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkPaginatedResult: Check<t.PaginatedResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   nextCursor: "string",
-} });
+});
 
-export const checkProgressToken: Check<t.ProgressToken> = /* @__PURE__ */ shapeCheck({ type: ["string","integer"] });
+export const checkProgressToken: Check<t.ProgressToken> = /* @__PURE__ */ shapeCheck(["type", "string", "integer"]);
 
-export const checkPromptListChangedNotification: Check<t.PromptListChangedNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/prompts/list_changed" },
+export const checkPromptListChangedNotification: Check<t.PromptListChangedNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/prompts/list_changed"],
   params: checkNotificationParams,
-} });
+});
 
-export const checkRelatedTaskMetadata: Check<t.RelatedTaskMetadata> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["taskId"], properties: {
-  taskId: "string",
-} });
+export const checkRelatedTaskMetadata: Check<t.RelatedTaskMetadata> = /* @__PURE__ */ shapeCheck({
+  "taskId!": "string",
+});
 
-export const checkRequest: Check<t.Request> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: "string",
+export const checkRequest: Check<t.Request> = /* @__PURE__ */ shapeCheck({
+  "method!": "string",
   params: "object",
-} });
+});
 
-export const checkResourceContents: Check<t.ResourceContents> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["uri"], properties: {
+export const checkResourceContents: Check<t.ResourceContents> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   mimeType: "string",
-  uri: "string",
-} });
+  "uri!": "string",
+});
 
-export const checkResourceListChangedNotification: Check<t.ResourceListChangedNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/resources/list_changed" },
+export const checkResourceListChangedNotification: Check<t.ResourceListChangedNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/resources/list_changed"],
   params: checkNotificationParams,
-} });
+});
 
-export const checkResourceRequestParams: Check<t.ResourceRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["uri"], properties: {
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
-  uri: "string",
-} });
+export const checkResourceRequestParams: Check<t.ResourceRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
+  "uri!": "string",
+});
 
-export const checkResourceUpdatedNotification: Check<t.ResourceUpdatedNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method","params"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/resources/updated" },
-  params: checkResourceUpdatedNotificationParams,
-} });
+export const checkResourceUpdatedNotification: Check<t.ResourceUpdatedNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/resources/updated"],
+  "params!": checkResourceUpdatedNotificationParams,
+});
 
-export const checkToolListChangedNotification: Check<t.ToolListChangedNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/tools/list_changed" },
+export const checkToolListChangedNotification: Check<t.ToolListChangedNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/tools/list_changed"],
   params: checkNotificationParams,
-} });
+});
 
-export const checkServerNotification: Check<t.ServerNotification> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["method", ["notifications/cancelled", checkCancelledNotification], ["notifications/progress", checkProgressNotification], ["notifications/resources/list_changed", checkResourceListChangedNotification], ["notifications/resources/updated", checkResourceUpdatedNotification], ["notifications/prompts/list_changed", checkPromptListChangedNotification], ["notifications/tools/list_changed", checkToolListChangedNotification], ["notifications/tasks/status", checkTaskStatusNotification], ["notifications/message", checkLoggingMessageNotification], ["notifications/elicitation/complete", checkElicitationCompleteNotification]] });
+export const checkServerNotification: Check<t.ServerNotification> = /* @__PURE__ */ shapeCheck(["tagged", "method", ["notifications/cancelled", checkCancelledNotification], ["notifications/progress", checkProgressNotification], ["notifications/resources/list_changed", checkResourceListChangedNotification], ["notifications/resources/updated", checkResourceUpdatedNotification], ["notifications/prompts/list_changed", checkPromptListChangedNotification], ["notifications/tools/list_changed", checkToolListChangedNotification], ["notifications/tasks/status", checkTaskStatusNotification], ["notifications/message", checkLoggingMessageNotification], ["notifications/elicitation/complete", checkElicitationCompleteNotification]]);
 
-export const checkServerRequest: Check<t.ServerRequest> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["method", ["ping", checkPingRequest], ["tasks/get", checkGetTaskRequest], ["tasks/result", checkGetTaskPayloadRequest], ["tasks/cancel", checkCancelTaskRequest], ["tasks/list", checkListTasksRequest], ["sampling/createMessage", checkCreateMessageRequest], ["roots/list", checkListRootsRequest], ["elicitation/create", checkElicitRequest]] });
+export const checkServerRequest: Check<t.ServerRequest> = /* @__PURE__ */ shapeCheck(["tagged", "method", ["ping", checkPingRequest], ["tasks/get", checkGetTaskRequest], ["tasks/result", checkGetTaskPayloadRequest], ["tasks/cancel", checkCancelTaskRequest], ["tasks/list", checkListTasksRequest], ["sampling/createMessage", checkCreateMessageRequest], ["roots/list", checkListRootsRequest], ["elicitation/create", checkElicitRequest]]);
 
-export const checkServerResult: Check<t.ServerResult> = /* @__PURE__ */ shapeCheck({ either: [[checkResult], [checkInitializeResult, "capabilities"], [checkListResourcesResult, "resources"], [checkListResourceTemplatesResult, "resourceTemplates"], [checkReadResourceResult, "contents"], [checkListPromptsResult, "prompts"], [checkGetPromptResult, "messages"], [checkListToolsResult, "tools"], [checkCallToolResult, "content"], [checkGetTaskResult], [checkGetTaskPayloadResult], [checkCancelTaskResult], [checkListTasksResult, "tasks"], [checkCompleteResult, "completion"]] });
+export const checkServerResult: Check<t.ServerResult> = /* @__PURE__ */ shapeCheck(["either", [checkResult], [checkInitializeResult, "capabilities"], [checkListResourcesResult, "resources"], [checkListResourceTemplatesResult, "resourceTemplates"], [checkReadResourceResult, "contents"], [checkListPromptsResult, "prompts"], [checkGetPromptResult, "messages"], [checkListToolsResult, "tools"], [checkCallToolResult, "content"], [checkGetTaskResult], [checkGetTaskPayloadResult], [checkCancelTaskResult], [checkListTasksResult, "tasks"], [checkCompleteResult, "completion"]]);
 
-export const checkSingleSelectEnumSchema: Check<t.SingleSelectEnumSchema> = /* @__PURE__ */ shapeCheck({ either: [[checkUntitledSingleSelectEnumSchema, "enum"], [checkTitledSingleSelectEnumSchema, "oneOf"]] });
+export const checkSingleSelectEnumSchema: Check<t.SingleSelectEnumSchema> = /* @__PURE__ */ shapeCheck(["either", [checkUntitledSingleSelectEnumSchema, "enum"], [checkTitledSingleSelectEnumSchema, "oneOf"]]);
 
-export const checkTaskAugmentedRequestParams: Check<t.TaskAugmentedRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
-  "_meta": { type: "object", properties: {
-    progressToken: { type: ["string","integer"] },
-  } },
+export const checkTaskAugmentedRequestParams: Check<t.TaskAugmentedRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
   task: checkTaskMetadata,
-} });
+});
 
-export const checkURLElicitationRequiredError: Check<t.URLElicitationRequiredError> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["error","jsonrpc"], properties: {
-  error: { allOf: [checkError, { type: "object", required: ["code","data"], properties: {
-    code: { const: -32042 },
-    data: { type: "object", required: ["elicitations"], properties: {
-      elicitations: { type: "array", items: checkElicitRequestURLParams },
-    } },
-  } }] },
+export const checkURLElicitationRequiredError: Check<t.URLElicitationRequiredError> = /* @__PURE__ */ shapeCheck({
+  "error!": ["allOf", checkError, {
+    "code!": ["const", -32042],
+    "data!": {
+      "elicitations!": ["listOf", checkElicitRequestURLParams],
+    },
+  }],
   id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-} });
+  "jsonrpc!": ["const", "2.0"],
+});

@@ -6,31 +6,31 @@ import { fail, failInside, isObject } from "../../check-helpers.js";
 import type * as t from "../types.js";
 import { checkLoggingLevel, checkNotificationMetaObject, checkSubscriptionFilter } from "./server.js";
 
-export const checkLoggingMessageNotificationParams: Check<t.LoggingMessageNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["data","level"], properties: {
+export const checkLoggingMessageNotificationParams: Check<t.LoggingMessageNotificationParams> = /* @__PURE__ */ shapeCheck({
   "_meta": checkNotificationMetaObject,
-  data: true,
-  level: checkLoggingLevel,
+  "data!": true,
+  "level!": checkLoggingLevel,
   logger: "string",
-} });
+});
 
-export const checkNotificationParams: Check<t.NotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkNotificationParams: Check<t.NotificationParams> = /* @__PURE__ */ shapeCheck({
   "_meta": checkNotificationMetaObject,
-} });
+});
 
-export const checkProgressNotificationParams: Check<t.ProgressNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["progress","progressToken"], properties: {
+export const checkProgressNotificationParams: Check<t.ProgressNotificationParams> = /* @__PURE__ */ shapeCheck({
   "_meta": checkNotificationMetaObject,
   message: "string",
-  progress: "number",
-  progressToken: { type: ["string","integer"] },
+  "progress!": "number",
+  "progressToken!": ["type", "string", "integer"],
   total: "number",
-} });
+});
 
-export const checkResourceUpdatedNotificationParams: Check<t.ResourceUpdatedNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["uri"], properties: {
+export const checkResourceUpdatedNotificationParams: Check<t.ResourceUpdatedNotificationParams> = /* @__PURE__ */ shapeCheck({
   "_meta": checkNotificationMetaObject,
-  uri: "string",
-} });
+  "uri!": "string",
+});
 
-export const checkSubscriptionsAcknowledgedNotificationParams: Check<t.SubscriptionsAcknowledgedNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["notifications"], properties: {
+export const checkSubscriptionsAcknowledgedNotificationParams: Check<t.SubscriptionsAcknowledgedNotificationParams> = /* @__PURE__ */ shapeCheck({
   "_meta": checkNotificationMetaObject,
-  notifications: checkSubscriptionFilter,
-} });
+  "notifications!": checkSubscriptionFilter,
+});

@@ -6,195 +6,195 @@ import { fail, failInside, isObject } from "../../check-helpers.js";
 import type * as t from "../types.js";
 import { checkAudioContent, checkContentBlock, checkImageContent, checkResultMetaObject, checkRole, checkTextContent, checkTool } from "./server.js";
 
-export const checkBooleanSchema: Check<t.BooleanSchema> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["type"], properties: {
+export const checkBooleanSchema: Check<t.BooleanSchema> = /* @__PURE__ */ shapeCheck({
   default: "boolean",
   description: "string",
   title: "string",
-  type: { const: "boolean" },
-} });
+  "type!": ["const", "boolean"],
+});
 
-export const checkToolUseContent: Check<t.ToolUseContent> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","input","name","type"], properties: {
+export const checkToolUseContent: Check<t.ToolUseContent> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-  id: "string",
-  input: "object",
-  name: "string",
-  type: { const: "tool_use" },
-} });
+  "id!": "string",
+  "input!": "object",
+  "name!": "string",
+  "type!": ["const", "tool_use"],
+});
 
-export const checkToolResultContent: Check<t.ToolResultContent> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["content","toolUseId","type"], properties: {
+export const checkToolResultContent: Check<t.ToolResultContent> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-  content: { type: "array", items: checkContentBlock },
+  "content!": ["listOf", checkContentBlock],
   isError: "boolean",
   structuredContent: true,
-  toolUseId: "string",
-  type: { const: "tool_result" },
-} });
+  "toolUseId!": "string",
+  "type!": ["const", "tool_result"],
+});
 
-export const checkCreateMessageResult$1: Check = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["type", ["text", checkTextContent], ["image", checkImageContent], ["audio", checkAudioContent], ["tool_use", checkToolUseContent], ["tool_result", checkToolResultContent]] });
+export const checkCreateMessageResult$1: Check = /* @__PURE__ */ shapeCheck(["tagged", "type", ["text", checkTextContent], ["image", checkImageContent], ["audio", checkAudioContent], ["tool_use", checkToolUseContent], ["tool_result", checkToolResultContent]]);
 
-export const checkSamplingMessageContentBlock: Check<t.SamplingMessageContentBlock> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["type", ["text", checkTextContent], ["image", checkImageContent], ["audio", checkAudioContent], ["tool_use", checkToolUseContent], ["tool_result", checkToolResultContent]] });
+export const checkSamplingMessageContentBlock: Check<t.SamplingMessageContentBlock> = /* @__PURE__ */ shapeCheck(["tagged", "type", ["text", checkTextContent], ["image", checkImageContent], ["audio", checkAudioContent], ["tool_use", checkToolUseContent], ["tool_result", checkToolResultContent]]);
 
-export const checkCreateMessageResult$2: Check = /* @__PURE__ */ shapeCheck({ type: "array", items: checkSamplingMessageContentBlock });
+export const checkCreateMessageResult$2: Check = /* @__PURE__ */ shapeCheck(["listOf", checkSamplingMessageContentBlock]);
 
-export const checkSamplingMessage: Check<t.SamplingMessage> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["content","role"], properties: {
+export const checkSamplingMessage: Check<t.SamplingMessage> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-  content: { either: [[checkCreateMessageResult$1], [checkCreateMessageResult$2]] },
-  role: checkRole,
-} });
+  "content!": ["either", [checkCreateMessageResult$1], [checkCreateMessageResult$2]],
+  "role!": checkRole,
+});
 
-export const checkModelHint: Check<t.ModelHint> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkModelHint: Check<t.ModelHint> = /* @__PURE__ */ shapeCheck({
   name: "string",
-} });
+});
 
-export const checkModelPreferences: Check<t.ModelPreferences> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
-  costPriority: { type: "number", maximum: 1, minimum: 0 },
-  hints: { type: "array", items: checkModelHint },
-  intelligencePriority: { type: "number", maximum: 1, minimum: 0 },
-  speedPriority: { type: "number", maximum: 1, minimum: 0 },
-} });
+export const checkModelPreferences: Check<t.ModelPreferences> = /* @__PURE__ */ shapeCheck({
+  costPriority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+  hints: ["listOf", checkModelHint],
+  intelligencePriority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+  speedPriority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+});
 
-export const checkToolChoice: Check<t.ToolChoice> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
-  mode: { enum: ["auto","none","required"] },
-} });
+export const checkToolChoice: Check<t.ToolChoice> = /* @__PURE__ */ shapeCheck({
+  mode: ["enum", "auto", "none", "required"],
+});
 
-export const checkCreateMessageRequestParams: Check<t.CreateMessageRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["maxTokens","messages"], properties: {
-  includeContext: { enum: ["allServers","none","thisServer"] },
-  maxTokens: "integer",
-  messages: { type: "array", items: checkSamplingMessage },
+export const checkCreateMessageRequestParams: Check<t.CreateMessageRequestParams> = /* @__PURE__ */ shapeCheck({
+  includeContext: ["enum", "allServers", "none", "thisServer"],
+  "maxTokens!": "integer",
+  "messages!": ["listOf", checkSamplingMessage],
   metadata: "object",
   modelPreferences: checkModelPreferences,
-  stopSequences: { type: "array", items: "string" },
+  stopSequences: ["listOf", "string"],
   systemPrompt: "string",
   temperature: "number",
   toolChoice: checkToolChoice,
-  tools: { type: "array", items: checkTool },
-} });
+  tools: ["listOf", checkTool],
+});
 
-export const checkCreateMessageRequest: Check<t.CreateMessageRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "sampling/createMessage" },
-  params: checkCreateMessageRequestParams,
-} });
+export const checkCreateMessageRequest: Check<t.CreateMessageRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "sampling/createMessage"],
+  "params!": checkCreateMessageRequestParams,
+});
 
-export const checkListRootsRequestParams: Check<t.ListRootsRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkListRootsRequestParams: Check<t.ListRootsRequestParams> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-} });
+});
 
-export const checkListRootsRequest: Check<t.ListRootsRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: { const: "roots/list" },
+export const checkListRootsRequest: Check<t.ListRootsRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "roots/list"],
   params: checkListRootsRequestParams,
-} });
+});
 
-export const checkStringSchema: Check<t.StringSchema> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["type"], properties: {
+export const checkStringSchema: Check<t.StringSchema> = /* @__PURE__ */ shapeCheck({
   oneOf: false,
   enum: false,
   default: "string",
   description: "string",
-  format: { enum: ["date","date-time","email","uri"] },
+  format: ["enum", "date", "date-time", "email", "uri"],
   maxLength: "integer",
   minLength: "integer",
   title: "string",
-  type: { const: "string" },
-} });
+  "type!": ["const", "string"],
+});
 
-export const checkUntitledSingleSelectEnumSchema: Check<t.UntitledSingleSelectEnumSchema> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["enum","type"], properties: {
+export const checkUntitledSingleSelectEnumSchema: Check<t.UntitledSingleSelectEnumSchema> = /* @__PURE__ */ shapeCheck({
   enumNames: false,
   default: "string",
   description: "string",
-  enum: { type: "array", items: "string" },
+  "enum!": ["listOf", "string"],
   title: "string",
-  type: { const: "string" },
-} });
+  "type!": ["const", "string"],
+});
 
-export const checkTitledSingleSelectEnumSchema: Check<t.TitledSingleSelectEnumSchema> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["oneOf","type"], properties: {
+export const checkTitledSingleSelectEnumSchema: Check<t.TitledSingleSelectEnumSchema> = /* @__PURE__ */ shapeCheck({
   default: "string",
   description: "string",
-  oneOf: { type: "array", items: { type: "object", required: ["const","title"], properties: {
-    const: "string",
-    title: "string",
-  } } },
+  "oneOf!": ["listOf", {
+    "const!": "string",
+    "title!": "string",
+  }],
   title: "string",
-  type: { const: "string" },
-} });
+  "type!": ["const", "string"],
+});
 
-export const checkLegacyTitledEnumSchema: Check<t.LegacyTitledEnumSchema> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["enum","type"], properties: {
+export const checkLegacyTitledEnumSchema: Check<t.LegacyTitledEnumSchema> = /* @__PURE__ */ shapeCheck({
   default: "string",
   description: "string",
-  enum: { type: "array", items: "string" },
-  enumNames: { type: "array", items: "string" },
+  "enum!": ["listOf", "string"],
+  enumNames: ["listOf", "string"],
   title: "string",
-  type: { const: "string" },
-} });
+  "type!": ["const", "string"],
+});
 
-export const checkPrimitiveSchemaDefinition$10: Check = /* @__PURE__ */ shapeCheck({ either: [[checkStringSchema], [checkUntitledSingleSelectEnumSchema], [checkTitledSingleSelectEnumSchema, "oneOf"], [checkLegacyTitledEnumSchema]] });
+export const checkPrimitiveSchemaDefinition$10: Check = /* @__PURE__ */ shapeCheck(["either", [checkStringSchema], [checkUntitledSingleSelectEnumSchema], [checkTitledSingleSelectEnumSchema, "oneOf"], [checkLegacyTitledEnumSchema]]);
 
-export const checkNumberSchema: Check<t.NumberSchema> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["type"], properties: {
+export const checkNumberSchema: Check<t.NumberSchema> = /* @__PURE__ */ shapeCheck({
   default: "number",
   description: "string",
   maximum: "number",
   minimum: "number",
   title: "string",
-  type: { enum: ["integer","number"] },
-} });
+  "type!": ["enum", "integer", "number"],
+});
 
-export const checkUntitledMultiSelectEnumSchema: Check<t.UntitledMultiSelectEnumSchema> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["items","type"], properties: {
-  default: { type: "array", items: "string" },
+export const checkUntitledMultiSelectEnumSchema: Check<t.UntitledMultiSelectEnumSchema> = /* @__PURE__ */ shapeCheck({
+  default: ["listOf", "string"],
   description: "string",
-  items: { type: "object", required: ["enum","type"], properties: {
-    enum: { type: "array", items: "string" },
-    type: { const: "string" },
-  } },
+  "items!": {
+    "enum!": ["listOf", "string"],
+    "type!": ["const", "string"],
+  },
   maxItems: "integer",
   minItems: "integer",
   title: "string",
-  type: { const: "array" },
-} });
+  "type!": ["const", "array"],
+});
 
-export const checkTitledMultiSelectEnumSchema: Check<t.TitledMultiSelectEnumSchema> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["items","type"], properties: {
-  default: { type: "array", items: "string" },
+export const checkTitledMultiSelectEnumSchema: Check<t.TitledMultiSelectEnumSchema> = /* @__PURE__ */ shapeCheck({
+  default: ["listOf", "string"],
   description: "string",
-  items: { type: "object", required: ["anyOf"], properties: {
-    anyOf: { type: "array", items: { type: "object", required: ["const","title"], properties: {
-      const: "string",
-      title: "string",
-    } } },
-  } },
+  "items!": {
+    "anyOf!": ["listOf", {
+      "const!": "string",
+      "title!": "string",
+    }],
+  },
   maxItems: "integer",
   minItems: "integer",
   title: "string",
-  type: { const: "array" },
-} });
+  "type!": ["const", "array"],
+});
 
-export const checkEnumSchema$6: Check = /* @__PURE__ */ shapeCheck({ either: [[checkUntitledMultiSelectEnumSchema], [checkTitledMultiSelectEnumSchema]] });
+export const checkEnumSchema$6: Check = /* @__PURE__ */ shapeCheck(["either", [checkUntitledMultiSelectEnumSchema], [checkTitledMultiSelectEnumSchema]]);
 
-export const checkPrimitiveSchemaDefinition: Check<t.PrimitiveSchemaDefinition> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["type", ["string", checkPrimitiveSchemaDefinition$10], ["integer", checkNumberSchema], ["number", checkNumberSchema], ["boolean", checkBooleanSchema], ["array", checkEnumSchema$6]] });
+export const checkPrimitiveSchemaDefinition: Check<t.PrimitiveSchemaDefinition> = /* @__PURE__ */ shapeCheck(["tagged", "type", ["string", checkPrimitiveSchemaDefinition$10], ["integer", checkNumberSchema], ["number", checkNumberSchema], ["boolean", checkBooleanSchema], ["array", checkEnumSchema$6]]);
 
-export const checkElicitRequestFormParams: Check<t.ElicitRequestFormParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["message","requestedSchema"], properties: {
-  message: "string",
-  mode: { const: "form" },
-  requestedSchema: { type: "object", required: ["properties","type"], properties: {
+export const checkElicitRequestFormParams: Check<t.ElicitRequestFormParams> = /* @__PURE__ */ shapeCheck({
+  "message!": "string",
+  mode: ["const", "form"],
+  "requestedSchema!": {
     "$schema": "string",
-    properties: { type: "object", additionalProperties: checkPrimitiveSchemaDefinition },
-    required: { type: "array", items: "string" },
-    type: { const: "object" },
-  } },
-} });
+    "properties!": ["mapOf", checkPrimitiveSchemaDefinition],
+    required: ["listOf", "string"],
+    "type!": ["const", "object"],
+  },
+});
 
-export const checkElicitRequestURLParams: Check<t.ElicitRequestURLParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["message","mode","url"], properties: {
-  message: "string",
-  mode: { const: "url" },
-  url: "string",
-} });
+export const checkElicitRequestURLParams: Check<t.ElicitRequestURLParams> = /* @__PURE__ */ shapeCheck({
+  "message!": "string",
+  "mode!": ["const", "url"],
+  "url!": "string",
+});
 
-export const checkElicitRequestParams: Check<t.ElicitRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["mode", ["form", checkElicitRequestFormParams], ["url", checkElicitRequestURLParams], [undefined, checkElicitRequestFormParams]] });
+export const checkElicitRequestParams: Check<t.ElicitRequestParams> = /* @__PURE__ */ shapeCheck(["tagged", "mode", ["form", checkElicitRequestFormParams], ["url", checkElicitRequestURLParams], [undefined, checkElicitRequestFormParams]]);
 
-export const checkElicitRequest: Check<t.ElicitRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "elicitation/create" },
-  params: checkElicitRequestParams,
-} });
+export const checkElicitRequest: Check<t.ElicitRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "elicitation/create"],
+  "params!": checkElicitRequestParams,
+});
 
-export const checkInputRequest: Check<t.InputRequest> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["method", ["sampling/createMessage", checkCreateMessageRequest], ["roots/list", checkListRootsRequest], ["elicitation/create", checkElicitRequest]] });
+export const checkInputRequest: Check<t.InputRequest> = /* @__PURE__ */ shapeCheck(["tagged", "method", ["sampling/createMessage", checkCreateMessageRequest], ["roots/list", checkListRootsRequest], ["elicitation/create", checkElicitRequest]]);
 
-export const checkInputRequests: Check<t.InputRequests> = /* @__PURE__ */ shapeCheck({ type: "object", additionalProperties: checkInputRequest });
+export const checkInputRequests: Check<t.InputRequests> = /* @__PURE__ */ shapeCheck(["mapOf", checkInputRequest]);
 
 export const checkInputRequiredResult$7: Check = function checkInputRequiredResult$7(data) {
   if (isObject(data)) {
@@ -212,36 +212,36 @@ export const checkInputRequiredResult$8: Check = function checkInputRequiredResu
   return true;
 };
 
-export const checkInputRequiredResult: Check<t.InputRequiredResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resultType"], properties: {
+export const checkInputRequiredResult: Check<t.InputRequiredResult> = /* @__PURE__ */ shapeCheck(["allOf", {
   "_meta": checkResultMetaObject,
   inputRequests: checkInputRequests,
   requestState: "string",
-  resultType: { const: "input_required" },
-}, either: [[checkInputRequiredResult$7], [checkInputRequiredResult$8]] });
+  "resultType!": ["const", "input_required"],
+}, ["either", [checkInputRequiredResult$7], [checkInputRequiredResult$8]]]);
 
-export const checkCreateMessageResult: Check<t.CreateMessageResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["content","model","role"], properties: {
+export const checkCreateMessageResult: Check<t.CreateMessageResult> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-  content: { either: [[checkCreateMessageResult$1], [checkCreateMessageResult$2]] },
-  model: "string",
-  role: checkRole,
+  "content!": ["either", [checkCreateMessageResult$1], [checkCreateMessageResult$2]],
+  "model!": "string",
+  "role!": checkRole,
   stopReason: "string",
-} });
+});
 
-export const checkElicitResult$3: Check = /* @__PURE__ */ shapeCheck({ type: "array", items: "string" });
+export const checkElicitResult$3: Check = /* @__PURE__ */ shapeCheck(["listOf", "string"]);
 
-export const checkElicitResult$4: Check = /* @__PURE__ */ shapeCheck({ type: ["string","number","boolean"] });
+export const checkElicitResult$4: Check = /* @__PURE__ */ shapeCheck(["type", "string", "number", "boolean"]);
 
-export const checkElicitResult: Check<t.ElicitResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["action"], properties: {
-  action: { enum: ["accept","cancel","decline"] },
-  content: { type: "object", additionalProperties: { either: [[checkElicitResult$3], [checkElicitResult$4]] } },
-} });
+export const checkElicitResult: Check<t.ElicitResult> = /* @__PURE__ */ shapeCheck({
+  "action!": ["enum", "accept", "cancel", "decline"],
+  content: ["mapOf", ["either", [checkElicitResult$3], [checkElicitResult$4]]],
+});
 
-export const checkRoot: Check<t.Root> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["uri"], properties: {
+export const checkRoot: Check<t.Root> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   name: "string",
-  uri: "string",
-} });
+  "uri!": "string",
+});
 
-export const checkListRootsResult: Check<t.ListRootsResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["roots"], properties: {
-  roots: { type: "array", items: checkRoot },
-} });
+export const checkListRootsResult: Check<t.ListRootsResult> = /* @__PURE__ */ shapeCheck({
+  "roots!": ["listOf", checkRoot],
+});

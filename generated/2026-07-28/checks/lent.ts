@@ -6,12 +6,12 @@ import { fail, failInside, isObject } from "../../check-helpers.js";
 import type * as t from "../types.js";
 import { checkCreateMessageResult, checkElicitResult, checkListRootsResult } from "./inputs.js";
 
-export const checkError: Check<t.Error> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["code","message"], properties: {
-  code: "integer",
+export const checkError: Check<t.Error> = /* @__PURE__ */ shapeCheck({
+  "code!": "integer",
   data: true,
-  message: "string",
-} });
+  "message!": "string",
+});
 
-export const checkInputResponse: Check<t.InputResponse> = /* @__PURE__ */ shapeCheck({ either: [[checkCreateMessageResult, "model"], [checkListRootsResult, "roots"], [checkElicitResult, "action"]] });
+export const checkInputResponse: Check<t.InputResponse> = /* @__PURE__ */ shapeCheck(["either", [checkCreateMessageResult, "model"], [checkListRootsResult, "roots"], [checkElicitResult, "action"]]);
 
-export const checkInputResponses: Check<t.InputResponses> = /* @__PURE__ */ shapeCheck({ type: "object", additionalProperties: checkInputResponse });
+export const checkInputResponses: Check<t.InputResponses> = /* @__PURE__ */ shapeCheck(["mapOf", checkInputResponse]);

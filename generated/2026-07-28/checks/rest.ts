@@ -9,176 +9,176 @@ import { checkLoggingMessageNotificationParams, checkNotificationParams, checkPr
 import { checkEnumSchema$6, checkInputRequiredResult, checkLegacyTitledEnumSchema, checkTitledMultiSelectEnumSchema, checkTitledSingleSelectEnumSchema, checkUntitledMultiSelectEnumSchema, checkUntitledSingleSelectEnumSchema } from "./inputs.js";
 import { checkError } from "./lent.js";
 
-export const checkBaseMetadata: Check<t.BaseMetadata> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["name"], properties: {
-  name: "string",
+export const checkBaseMetadata: Check<t.BaseMetadata> = /* @__PURE__ */ shapeCheck({
+  "name!": "string",
   title: "string",
-} });
+});
 
-export const checkCacheableResult: Check<t.CacheableResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["cacheScope","resultType","ttlMs"], properties: {
+export const checkCacheableResult: Check<t.CacheableResult> = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
-  cacheScope: { enum: ["private","public"] },
-  resultType: { const: "complete" },
-  ttlMs: { type: "integer", minimum: 0 },
-} });
+  "cacheScope!": ["enum", "private", "public"],
+  "resultType!": ["const", "complete"],
+  "ttlMs!": ["allOf", "integer", ["minimum", 0]],
+});
 
-export const checkCallToolRequest: Check<t.CallToolRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "tools/call" },
-  params: checkCallToolRequestParams,
-} });
+export const checkCallToolRequest: Check<t.CallToolRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "tools/call"],
+  "params!": checkCallToolRequestParams,
+});
 
-export const checkCallToolResultResponse: Check<t.CallToolResultResponse> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","result"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  result: { type: "object", tagged: ["resultType", ["input_required", checkInputRequiredResult], ["complete", checkCallToolResult]] },
-} });
+export const checkCallToolResultResponse: Check<t.CallToolResultResponse> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "result!": ["tagged", "resultType", ["input_required", checkInputRequiredResult], ["complete", checkCallToolResult]],
+});
 
-export const checkCancelledNotification: Check<t.CancelledNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method","params"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/cancelled" },
-  params: checkCancelledNotificationParams,
-} });
+export const checkCancelledNotification: Check<t.CancelledNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/cancelled"],
+  "params!": checkCancelledNotificationParams,
+});
 
-export const checkClientNotification: Check<t.ClientNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method","params"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/cancelled" },
-  params: checkCancelledNotificationParams,
-} });
+export const checkClientNotification: Check<t.ClientNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/cancelled"],
+  "params!": checkCancelledNotificationParams,
+});
 
-export const checkDiscoverRequest: Check<t.DiscoverRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "server/discover" },
-  params: checkRequestParams,
-} });
+export const checkDiscoverRequest: Check<t.DiscoverRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "server/discover"],
+  "params!": checkRequestParams,
+});
 
-export const checkListResourcesRequest: Check<t.ListResourcesRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "resources/list" },
-  params: checkPaginatedRequestParams,
-} });
+export const checkListResourcesRequest: Check<t.ListResourcesRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "resources/list"],
+  "params!": checkPaginatedRequestParams,
+});
 
-export const checkListResourceTemplatesRequest: Check<t.ListResourceTemplatesRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "resources/templates/list" },
-  params: checkPaginatedRequestParams,
-} });
+export const checkListResourceTemplatesRequest: Check<t.ListResourceTemplatesRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "resources/templates/list"],
+  "params!": checkPaginatedRequestParams,
+});
 
-export const checkReadResourceRequest: Check<t.ReadResourceRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "resources/read" },
-  params: checkReadResourceRequestParams,
-} });
+export const checkReadResourceRequest: Check<t.ReadResourceRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "resources/read"],
+  "params!": checkReadResourceRequestParams,
+});
 
-export const checkSubscriptionsListenRequest: Check<t.SubscriptionsListenRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "subscriptions/listen" },
-  params: checkSubscriptionsListenRequestParams,
-} });
+export const checkSubscriptionsListenRequest: Check<t.SubscriptionsListenRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "subscriptions/listen"],
+  "params!": checkSubscriptionsListenRequestParams,
+});
 
-export const checkListPromptsRequest: Check<t.ListPromptsRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "prompts/list" },
-  params: checkPaginatedRequestParams,
-} });
+export const checkListPromptsRequest: Check<t.ListPromptsRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "prompts/list"],
+  "params!": checkPaginatedRequestParams,
+});
 
-export const checkGetPromptRequest: Check<t.GetPromptRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "prompts/get" },
-  params: checkGetPromptRequestParams,
-} });
+export const checkGetPromptRequest: Check<t.GetPromptRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "prompts/get"],
+  "params!": checkGetPromptRequestParams,
+});
 
-export const checkListToolsRequest: Check<t.ListToolsRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "tools/list" },
-  params: checkPaginatedRequestParams,
-} });
+export const checkListToolsRequest: Check<t.ListToolsRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "tools/list"],
+  "params!": checkPaginatedRequestParams,
+});
 
-export const checkCompleteRequest: Check<t.CompleteRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "completion/complete" },
-  params: checkCompleteRequestParams,
-} });
+export const checkCompleteRequest: Check<t.CompleteRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "completion/complete"],
+  "params!": checkCompleteRequestParams,
+});
 
-export const checkClientRequest: Check<t.ClientRequest> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["method", ["server/discover", checkDiscoverRequest], ["resources/list", checkListResourcesRequest], ["resources/templates/list", checkListResourceTemplatesRequest], ["resources/read", checkReadResourceRequest], ["subscriptions/listen", checkSubscriptionsListenRequest], ["prompts/list", checkListPromptsRequest], ["prompts/get", checkGetPromptRequest], ["tools/list", checkListToolsRequest], ["tools/call", checkCallToolRequest], ["completion/complete", checkCompleteRequest]] });
+export const checkClientRequest: Check<t.ClientRequest> = /* @__PURE__ */ shapeCheck(["tagged", "method", ["server/discover", checkDiscoverRequest], ["resources/list", checkListResourcesRequest], ["resources/templates/list", checkListResourceTemplatesRequest], ["resources/read", checkReadResourceRequest], ["subscriptions/listen", checkSubscriptionsListenRequest], ["prompts/list", checkListPromptsRequest], ["prompts/get", checkGetPromptRequest], ["tools/list", checkListToolsRequest], ["tools/call", checkCallToolRequest], ["completion/complete", checkCompleteRequest]]);
 
-export const checkResult: Check<t.Result> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resultType"], properties: {
+export const checkResult: Check<t.Result> = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
-  resultType: "string",
-} });
+  "resultType!": "string",
+});
 
 export const checkClientResult: Check<t.ClientResult> = /* @__PURE__ */ shapeCheck(checkResult);
 
-export const checkCompleteResultResponse: Check<t.CompleteResultResponse> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","result"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  result: checkCompleteResult,
-} });
+export const checkCompleteResultResponse: Check<t.CompleteResultResponse> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "result!": checkCompleteResult,
+});
 
 export const checkCursor: Check<t.Cursor> = /* @__PURE__ */ shapeCheck("string");
 
-export const checkDiscoverResultResponse: Check<t.DiscoverResultResponse> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","result"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  result: checkDiscoverResult,
-} });
+export const checkDiscoverResultResponse: Check<t.DiscoverResultResponse> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "result!": checkDiscoverResult,
+});
 
 export const checkEmptyResult: Check<t.EmptyResult> = /* @__PURE__ */ shapeCheck(checkResult);
 
-export const checkEnumSchema$5: Check = /* @__PURE__ */ shapeCheck({ either: [[checkUntitledSingleSelectEnumSchema], [checkTitledSingleSelectEnumSchema, "oneOf"], [checkLegacyTitledEnumSchema]] });
+export const checkEnumSchema$5: Check = /* @__PURE__ */ shapeCheck(["either", [checkUntitledSingleSelectEnumSchema], [checkTitledSingleSelectEnumSchema, "oneOf"], [checkLegacyTitledEnumSchema]]);
 
-export const checkEnumSchema: Check<t.EnumSchema> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["type", ["string", checkEnumSchema$5], ["array", checkEnumSchema$6]] });
+export const checkEnumSchema: Check<t.EnumSchema> = /* @__PURE__ */ shapeCheck(["tagged", "type", ["string", checkEnumSchema$5], ["array", checkEnumSchema$6]]);
 
-export const checkGetPromptResultResponse: Check<t.GetPromptResultResponse> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","result"], properties: {
+export const checkGetPromptResultResponse: Check<t.GetPromptResultResponse> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "result!": ["tagged", "resultType", ["input_required", checkInputRequiredResult], ["complete", checkGetPromptResult]],
+});
+
+export const checkHeaderMismatchError: Check<t.HeaderMismatchError> = /* @__PURE__ */ shapeCheck({
+  "error!": ["allOf", checkError, {
+    "code!": ["const", -32020],
+  }],
   id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  result: { type: "object", tagged: ["resultType", ["input_required", checkInputRequiredResult], ["complete", checkGetPromptResult]] },
-} });
+  "jsonrpc!": ["const", "2.0"],
+});
 
-export const checkHeaderMismatchError: Check<t.HeaderMismatchError> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["error","jsonrpc"], properties: {
-  error: { allOf: [checkError, { type: "object", required: ["code"], properties: {
-    code: { const: -32020 },
-  } }] },
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-} });
+export const checkIcons: Check<t.Icons> = /* @__PURE__ */ shapeCheck({
+  icons: ["listOf", checkIcon],
+});
 
-export const checkIcons: Check<t.Icons> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
-  icons: { type: "array", items: checkIcon },
-} });
-
-export const checkInputResponseRequestParams: Check<t.InputResponseRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["_meta"], properties: {
-  "_meta": checkRequestMetaObject,
+export const checkInputResponseRequestParams: Check<t.InputResponseRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta!": checkRequestMetaObject,
   inputResponses: "object",
   requestState: "string",
-} });
+});
 
-export const checkInternalError: Check<t.InternalError> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["code","message"], properties: {
-  code: { const: -32603 },
+export const checkInternalError: Check<t.InternalError> = /* @__PURE__ */ shapeCheck({
+  "code!": ["const", -32603],
   data: true,
-  message: "string",
-} });
+  "message!": "string",
+});
 
-export const checkInvalidParamsError: Check<t.InvalidParamsError> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["code","message"], properties: {
-  code: { const: -32602 },
+export const checkInvalidParamsError: Check<t.InvalidParamsError> = /* @__PURE__ */ shapeCheck({
+  "code!": ["const", -32602],
   data: true,
-  message: "string",
-} });
+  "message!": "string",
+});
 
-export const checkInvalidRequestError: Check<t.InvalidRequestError> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["code","message"], properties: {
-  code: { const: -32600 },
+export const checkInvalidRequestError: Check<t.InvalidRequestError> = /* @__PURE__ */ shapeCheck({
+  "code!": ["const", -32600],
   data: true,
-  message: "string",
-} });
+  "message!": "string",
+});
 
 export const checkJSONArray: Check<t.JSONArray> = /* @__PURE__ */ shapeCheck("array");
 
@@ -186,197 +186,197 @@ export const checkJSONObject: Check<t.JSONObject> = /* @__PURE__ */ shapeCheck("
 
 export const checkJSONRPCErrorResponse$9: Check = /* @__PURE__ */ shapeCheck("null");
 
-export const checkJSONRPCErrorResponse: Check<t.JSONRPCErrorResponse> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["error","jsonrpc"], properties: {
+export const checkJSONRPCErrorResponse: Check<t.JSONRPCErrorResponse> = /* @__PURE__ */ shapeCheck({
   result: false,
-  error: checkError,
-  id: { either: [[checkRequestId], [checkJSONRPCErrorResponse$9]] },
-  jsonrpc: { const: "2.0" },
-} });
+  "error!": checkError,
+  id: ["either", [checkRequestId], [checkJSONRPCErrorResponse$9]],
+  "jsonrpc!": ["const", "2.0"],
+});
 
-export const checkJSONRPCRequest: Check<t.JSONRPCRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: "string",
+export const checkJSONRPCRequest: Check<t.JSONRPCRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": "string",
   params: "object",
-} });
+});
 
-export const checkJSONRPCNotification: Check<t.JSONRPCNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method"], properties: {
+export const checkJSONRPCNotification: Check<t.JSONRPCNotification> = /* @__PURE__ */ shapeCheck({
   id: false,
-  jsonrpc: { const: "2.0" },
-  method: "string",
+  "jsonrpc!": ["const", "2.0"],
+  "method!": "string",
   params: "object",
-} });
+});
 
-export const checkJSONRPCResultResponse: Check<t.JSONRPCResultResponse> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","result"], properties: {
+export const checkJSONRPCResultResponse: Check<t.JSONRPCResultResponse> = /* @__PURE__ */ shapeCheck({
   error: false,
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  result: checkResult,
-} });
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "result!": checkResult,
+});
 
-export const checkJSONRPCMessage: Check<t.JSONRPCMessage> = /* @__PURE__ */ shapeCheck({ either: [[checkJSONRPCRequest], [checkJSONRPCNotification], [checkJSONRPCResultResponse, "result"], [checkJSONRPCErrorResponse, "error"]] });
+export const checkJSONRPCMessage: Check<t.JSONRPCMessage> = /* @__PURE__ */ shapeCheck(["either", [checkJSONRPCRequest], [checkJSONRPCNotification], [checkJSONRPCResultResponse, "result"], [checkJSONRPCErrorResponse, "error"]]);
 
-export const checkJSONRPCResponse: Check<t.JSONRPCResponse> = /* @__PURE__ */ shapeCheck({ either: [[checkJSONRPCResultResponse, "result"], [checkJSONRPCErrorResponse, "error"]] });
+export const checkJSONRPCResponse: Check<t.JSONRPCResponse> = /* @__PURE__ */ shapeCheck(["either", [checkJSONRPCResultResponse, "result"], [checkJSONRPCErrorResponse, "error"]]);
 
 export const checkJSONValue: Check<t.JSONValue> = /* @__PURE__ */ shapeCheck(true);
 
-export const checkListPromptsResultResponse: Check<t.ListPromptsResultResponse> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","result"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  result: checkListPromptsResult,
-} });
+export const checkListPromptsResultResponse: Check<t.ListPromptsResultResponse> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "result!": checkListPromptsResult,
+});
 
-export const checkListResourceTemplatesResultResponse: Check<t.ListResourceTemplatesResultResponse> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","result"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  result: checkListResourceTemplatesResult,
-} });
+export const checkListResourceTemplatesResultResponse: Check<t.ListResourceTemplatesResultResponse> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "result!": checkListResourceTemplatesResult,
+});
 
-export const checkListResourcesResultResponse: Check<t.ListResourcesResultResponse> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","result"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  result: checkListResourcesResult,
-} });
+export const checkListResourcesResultResponse: Check<t.ListResourcesResultResponse> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "result!": checkListResourcesResult,
+});
 
-export const checkListToolsResultResponse: Check<t.ListToolsResultResponse> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","result"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  result: checkListToolsResult,
-} });
+export const checkListToolsResultResponse: Check<t.ListToolsResultResponse> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "result!": checkListToolsResult,
+});
 
-export const checkLoggingMessageNotification: Check<t.LoggingMessageNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method","params"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/message" },
-  params: checkLoggingMessageNotificationParams,
-} });
+export const checkLoggingMessageNotification: Check<t.LoggingMessageNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/message"],
+  "params!": checkLoggingMessageNotificationParams,
+});
 
 export const checkMetaObject: Check<t.MetaObject> = /* @__PURE__ */ shapeCheck("object");
 
-export const checkMethodNotFoundError: Check<t.MethodNotFoundError> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["code","message"], properties: {
-  code: { const: -32601 },
+export const checkMethodNotFoundError: Check<t.MethodNotFoundError> = /* @__PURE__ */ shapeCheck({
+  "code!": ["const", -32601],
   data: true,
-  message: "string",
-} });
+  "message!": "string",
+});
 
-export const checkMissingRequiredClientCapabilityError: Check<t.MissingRequiredClientCapabilityError> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["error","jsonrpc"], properties: {
-  error: { allOf: [checkError, { type: "object", required: ["code","data"], properties: {
-    code: { const: -32021 },
-    data: { type: "object", required: ["requiredCapabilities"], properties: {
-      requiredCapabilities: checkClientCapabilities,
-    } },
-  } }] },
+export const checkMissingRequiredClientCapabilityError: Check<t.MissingRequiredClientCapabilityError> = /* @__PURE__ */ shapeCheck({
+  "error!": ["allOf", checkError, {
+    "code!": ["const", -32021],
+    "data!": {
+      "requiredCapabilities!": checkClientCapabilities,
+    },
+  }],
   id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-} });
+  "jsonrpc!": ["const", "2.0"],
+});
 
-export const checkMultiSelectEnumSchema: Check<t.MultiSelectEnumSchema> = /* @__PURE__ */ shapeCheck({ either: [[checkUntitledMultiSelectEnumSchema], [checkTitledMultiSelectEnumSchema]] });
+export const checkMultiSelectEnumSchema: Check<t.MultiSelectEnumSchema> = /* @__PURE__ */ shapeCheck(["either", [checkUntitledMultiSelectEnumSchema], [checkTitledMultiSelectEnumSchema]]);
 
-export const checkNotification: Check<t.Notification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: "string",
+export const checkNotification: Check<t.Notification> = /* @__PURE__ */ shapeCheck({
+  "method!": "string",
   params: "object",
-} });
+});
 
-export const checkPaginatedRequest: Check<t.PaginatedRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: "string",
-  params: checkPaginatedRequestParams,
-} });
+export const checkPaginatedRequest: Check<t.PaginatedRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": "string",
+  "params!": checkPaginatedRequestParams,
+});
 
-export const checkPaginatedResult: Check<t.PaginatedResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resultType"], properties: {
+export const checkPaginatedResult: Check<t.PaginatedResult> = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
   nextCursor: "string",
-  resultType: { const: "complete" },
-} });
+  "resultType!": ["const", "complete"],
+});
 
-export const checkParseError: Check<t.ParseError> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["code","message"], properties: {
-  code: { const: -32700 },
+export const checkParseError: Check<t.ParseError> = /* @__PURE__ */ shapeCheck({
+  "code!": ["const", -32700],
   data: true,
-  message: "string",
-} });
+  "message!": "string",
+});
 
-export const checkProgressNotification: Check<t.ProgressNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method","params"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/progress" },
-  params: checkProgressNotificationParams,
-} });
+export const checkProgressNotification: Check<t.ProgressNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/progress"],
+  "params!": checkProgressNotificationParams,
+});
 
-export const checkProgressToken: Check<t.ProgressToken> = /* @__PURE__ */ shapeCheck({ type: ["string","integer"] });
+export const checkProgressToken: Check<t.ProgressToken> = /* @__PURE__ */ shapeCheck(["type", "string", "integer"]);
 
-export const checkPromptListChangedNotification: Check<t.PromptListChangedNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/prompts/list_changed" },
+export const checkPromptListChangedNotification: Check<t.PromptListChangedNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/prompts/list_changed"],
   params: checkNotificationParams,
-} });
+});
 
-export const checkReadResourceResultResponse: Check<t.ReadResourceResultResponse> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","result"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  result: { type: "object", tagged: ["resultType", ["input_required", checkInputRequiredResult], ["complete", checkReadResourceResult]] },
-} });
+export const checkReadResourceResultResponse: Check<t.ReadResourceResultResponse> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "result!": ["tagged", "resultType", ["input_required", checkInputRequiredResult], ["complete", checkReadResourceResult]],
+});
 
-export const checkRequest: Check<t.Request> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method"], properties: {
-  method: "string",
+export const checkRequest: Check<t.Request> = /* @__PURE__ */ shapeCheck({
+  "method!": "string",
   params: "object",
-} });
+});
 
-export const checkResourceContents: Check<t.ResourceContents> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["uri"], properties: {
+export const checkResourceContents: Check<t.ResourceContents> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   mimeType: "string",
-  uri: "string",
-} });
+  "uri!": "string",
+});
 
-export const checkResourceListChangedNotification: Check<t.ResourceListChangedNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/resources/list_changed" },
+export const checkResourceListChangedNotification: Check<t.ResourceListChangedNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/resources/list_changed"],
   params: checkNotificationParams,
-} });
+});
 
-export const checkResourceRequestParams: Check<t.ResourceRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["_meta","uri"], properties: {
-  "_meta": checkRequestMetaObject,
-  uri: "string",
-} });
+export const checkResourceRequestParams: Check<t.ResourceRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta!": checkRequestMetaObject,
+  "uri!": "string",
+});
 
-export const checkResourceUpdatedNotification: Check<t.ResourceUpdatedNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method","params"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/resources/updated" },
-  params: checkResourceUpdatedNotificationParams,
-} });
+export const checkResourceUpdatedNotification: Check<t.ResourceUpdatedNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/resources/updated"],
+  "params!": checkResourceUpdatedNotificationParams,
+});
 
 export const checkResultType: Check<t.ResultType> = /* @__PURE__ */ shapeCheck("string");
 
-export const checkSubscriptionsAcknowledgedNotification: Check<t.SubscriptionsAcknowledgedNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method","params"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/subscriptions/acknowledged" },
-  params: checkSubscriptionsAcknowledgedNotificationParams,
-} });
+export const checkSubscriptionsAcknowledgedNotification: Check<t.SubscriptionsAcknowledgedNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/subscriptions/acknowledged"],
+  "params!": checkSubscriptionsAcknowledgedNotificationParams,
+});
 
-export const checkToolListChangedNotification: Check<t.ToolListChangedNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method"], properties: {
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/tools/list_changed" },
+export const checkToolListChangedNotification: Check<t.ToolListChangedNotification> = /* @__PURE__ */ shapeCheck({
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/tools/list_changed"],
   params: checkNotificationParams,
-} });
+});
 
-export const checkServerNotification: Check<t.ServerNotification> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["method", ["notifications/cancelled", checkCancelledNotification], ["notifications/progress", checkProgressNotification], ["notifications/resources/list_changed", checkResourceListChangedNotification], ["notifications/subscriptions/acknowledged", checkSubscriptionsAcknowledgedNotification], ["notifications/resources/updated", checkResourceUpdatedNotification], ["notifications/prompts/list_changed", checkPromptListChangedNotification], ["notifications/tools/list_changed", checkToolListChangedNotification], ["notifications/message", checkLoggingMessageNotification]] });
+export const checkServerNotification: Check<t.ServerNotification> = /* @__PURE__ */ shapeCheck(["tagged", "method", ["notifications/cancelled", checkCancelledNotification], ["notifications/progress", checkProgressNotification], ["notifications/resources/list_changed", checkResourceListChangedNotification], ["notifications/subscriptions/acknowledged", checkSubscriptionsAcknowledgedNotification], ["notifications/resources/updated", checkResourceUpdatedNotification], ["notifications/prompts/list_changed", checkPromptListChangedNotification], ["notifications/tools/list_changed", checkToolListChangedNotification], ["notifications/message", checkLoggingMessageNotification]]);
 
-export const checkServerResult: Check<t.ServerResult> = /* @__PURE__ */ shapeCheck({ either: [[checkResult], [checkInputRequiredResult], [checkDiscoverResult, "capabilities"], [checkListResourcesResult, "resources"], [checkListResourceTemplatesResult, "resourceTemplates"], [checkReadResourceResult, "contents"], [checkSubscriptionsListenResult], [checkListPromptsResult, "prompts"], [checkGetPromptResult, "messages"], [checkListToolsResult, "tools"], [checkCallToolResult, "content"], [checkCompleteResult, "completion"]] });
+export const checkServerResult: Check<t.ServerResult> = /* @__PURE__ */ shapeCheck(["either", [checkResult], [checkInputRequiredResult], [checkDiscoverResult, "capabilities"], [checkListResourcesResult, "resources"], [checkListResourceTemplatesResult, "resourceTemplates"], [checkReadResourceResult, "contents"], [checkSubscriptionsListenResult], [checkListPromptsResult, "prompts"], [checkGetPromptResult, "messages"], [checkListToolsResult, "tools"], [checkCallToolResult, "content"], [checkCompleteResult, "completion"]]);
 
-export const checkSingleSelectEnumSchema: Check<t.SingleSelectEnumSchema> = /* @__PURE__ */ shapeCheck({ either: [[checkUntitledSingleSelectEnumSchema, "enum"], [checkTitledSingleSelectEnumSchema, "oneOf"]] });
+export const checkSingleSelectEnumSchema: Check<t.SingleSelectEnumSchema> = /* @__PURE__ */ shapeCheck(["either", [checkUntitledSingleSelectEnumSchema, "enum"], [checkTitledSingleSelectEnumSchema, "oneOf"]]);
 
-export const checkSubscriptionsListenResultResponse: Check<t.SubscriptionsListenResultResponse> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","result"], properties: {
+export const checkSubscriptionsListenResultResponse: Check<t.SubscriptionsListenResultResponse> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "result!": checkSubscriptionsListenResult,
+});
+
+export const checkUnsupportedProtocolVersionError: Check<t.UnsupportedProtocolVersionError> = /* @__PURE__ */ shapeCheck({
+  "error!": ["allOf", checkError, {
+    "code!": ["const", -32022],
+    "data!": {
+      "requested!": "string",
+      "supported!": ["listOf", "string"],
+    },
+  }],
   id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  result: checkSubscriptionsListenResult,
-} });
-
-export const checkUnsupportedProtocolVersionError: Check<t.UnsupportedProtocolVersionError> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["error","jsonrpc"], properties: {
-  error: { allOf: [checkError, { type: "object", required: ["code","data"], properties: {
-    code: { const: -32022 },
-    data: { type: "object", required: ["requested","supported"], properties: {
-      requested: "string",
-      supported: { type: "array", items: "string" },
-    } },
-  } }] },
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-} });
+  "jsonrpc!": ["const", "2.0"],
+});

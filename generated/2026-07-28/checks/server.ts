@@ -5,36 +5,36 @@ import { shapeCheck } from "../../../src/protocol/issues.js";
 import { fail, failInside, isObject } from "../../check-helpers.js";
 import type * as t from "../types.js";
 
-export const checkRole: Check<t.Role> = /* @__PURE__ */ shapeCheck({ enum: ["assistant","user"] });
+export const checkRole: Check<t.Role> = /* @__PURE__ */ shapeCheck(["enum", "assistant", "user"]);
 
-export const checkAnnotations: Check<t.Annotations> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
-  audience: { type: "array", items: checkRole },
+export const checkAnnotations: Check<t.Annotations> = /* @__PURE__ */ shapeCheck({
+  audience: ["listOf", checkRole],
   lastModified: "string",
-  priority: { type: "number", maximum: 1, minimum: 0 },
-} });
+  priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+});
 
-export const checkAudioContent: Check<t.AudioContent> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["data","mimeType","type"], properties: {
+export const checkAudioContent: Check<t.AudioContent> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   annotations: checkAnnotations,
-  data: "string",
-  mimeType: "string",
-  type: { const: "audio" },
-} });
+  "data!": "string",
+  "mimeType!": "string",
+  "type!": ["const", "audio"],
+});
 
-export const checkBlobResourceContents: Check<t.BlobResourceContents> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["blob","uri"], properties: {
+export const checkBlobResourceContents: Check<t.BlobResourceContents> = /* @__PURE__ */ shapeCheck({
   text: false,
   "_meta": "object",
-  blob: "string",
+  "blob!": "string",
   mimeType: "string",
-  uri: "string",
-} });
+  "uri!": "string",
+});
 
-export const checkIcon: Check<t.Icon> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["src"], properties: {
+export const checkIcon: Check<t.Icon> = /* @__PURE__ */ shapeCheck({
   mimeType: "string",
-  sizes: { type: "array", items: "string" },
-  src: "string",
-  theme: { enum: ["dark","light"] },
-} });
+  sizes: ["listOf", "string"],
+  "src!": "string",
+  theme: ["enum", "dark", "light"],
+});
 
 export const checkImplementation: Check<t.Implementation> = function checkImplementation(data) {
   if (!isObject(data)) return fail(checkImplementation, "", "type", "object");
@@ -70,7 +70,7 @@ export const checkResultMetaObject: Check<t.ResultMetaObject> = function checkRe
   return true;
 };
 
-export const checkRequestId: Check<t.RequestId> = /* @__PURE__ */ shapeCheck({ type: ["string","integer"], maximum: 9007199254740991, minimum: -9007199254740991 });
+export const checkRequestId: Check<t.RequestId> = /* @__PURE__ */ shapeCheck(["allOf", ["type", "string", "integer"], ["maximum", 9007199254740991], ["minimum", -9007199254740991]]);
 
 export const checkClientCapabilities: Check<t.ClientCapabilities> = function checkClientCapabilities(data) {
   if (!isObject(data)) return fail(checkClientCapabilities, "", "type", "object");
@@ -121,7 +121,7 @@ export const checkClientCapabilities: Check<t.ClientCapabilities> = function che
   return true;
 };
 
-export const checkLoggingLevel: Check<t.LoggingLevel> = /* @__PURE__ */ shapeCheck({ enum: ["alert","critical","debug","emergency","error","info","notice","warning"] });
+export const checkLoggingLevel: Check<t.LoggingLevel> = /* @__PURE__ */ shapeCheck(["enum", "alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"]);
 
 export const checkRequestMetaObject: Check<t.RequestMetaObject> = function checkRequestMetaObject(data) {
   if (!isObject(data)) return fail(checkRequestMetaObject, "", "type", "object");
@@ -178,40 +178,40 @@ export const checkTextContent: Check<t.TextContent> = function checkTextContent(
   return true;
 };
 
-export const checkImageContent: Check<t.ImageContent> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["data","mimeType","type"], properties: {
+export const checkImageContent: Check<t.ImageContent> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   annotations: checkAnnotations,
-  data: "string",
-  mimeType: "string",
-  type: { const: "image" },
-} });
+  "data!": "string",
+  "mimeType!": "string",
+  "type!": ["const", "image"],
+});
 
-export const checkResourceLink: Check<t.ResourceLink> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["name","type","uri"], properties: {
+export const checkResourceLink: Check<t.ResourceLink> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   annotations: checkAnnotations,
   description: "string",
-  icons: { type: "array", items: checkIcon },
+  icons: ["listOf", checkIcon],
   mimeType: "string",
-  name: "string",
+  "name!": "string",
   size: "integer",
   title: "string",
-  type: { const: "resource_link" },
-  uri: "string",
-} });
+  "type!": ["const", "resource_link"],
+  "uri!": "string",
+});
 
-export const checkTextResourceContents: Check<t.TextResourceContents> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["text","uri"], properties: {
+export const checkTextResourceContents: Check<t.TextResourceContents> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   mimeType: "string",
-  text: "string",
-  uri: "string",
-} });
+  "text!": "string",
+  "uri!": "string",
+});
 
-export const checkEmbeddedResource: Check<t.EmbeddedResource> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resource","type"], properties: {
+export const checkEmbeddedResource: Check<t.EmbeddedResource> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   annotations: checkAnnotations,
-  resource: { either: [[checkTextResourceContents, "text"], [checkBlobResourceContents, "blob"]] },
-  type: { const: "resource" },
-} });
+  "resource!": ["either", [checkTextResourceContents, "text"], [checkBlobResourceContents, "blob"]],
+  "type!": ["const", "resource"],
+});
 
 export const checkContentBlock: Check<t.ContentBlock> = function checkContentBlock(data) {
   if (!isObject(data)) return fail(checkContentBlock, "", "type", "object");
@@ -256,237 +256,237 @@ export const checkCallToolResult: Check<t.CallToolResult> = function checkCallTo
   return true;
 };
 
-export const checkToolAnnotations: Check<t.ToolAnnotations> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkToolAnnotations: Check<t.ToolAnnotations> = /* @__PURE__ */ shapeCheck({
   destructiveHint: "boolean",
   idempotentHint: "boolean",
   openWorldHint: "boolean",
   readOnlyHint: "boolean",
   title: "string",
-} });
+});
 
-export const checkTool: Check<t.Tool> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["inputSchema","name"], properties: {
+export const checkTool: Check<t.Tool> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   annotations: checkToolAnnotations,
   description: "string",
-  icons: { type: "array", items: checkIcon },
-  inputSchema: { type: "object", required: ["type"], properties: {
+  icons: ["listOf", checkIcon],
+  "inputSchema!": {
     "$schema": "string",
-    type: { const: "object" },
-  } },
-  name: "string",
-  outputSchema: { type: "object", properties: {
+    "type!": ["const", "object"],
+  },
+  "name!": "string",
+  outputSchema: {
     "$schema": "string",
-  } },
+  },
   title: "string",
-} });
+});
 
-export const checkNotificationMetaObject: Check<t.NotificationMetaObject> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkNotificationMetaObject: Check<t.NotificationMetaObject> = /* @__PURE__ */ shapeCheck({
   "io.modelcontextprotocol/subscriptionId": checkRequestId,
-} });
+});
 
-export const checkCancelledNotificationParams: Check<t.CancelledNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["requestId"], properties: {
+export const checkCancelledNotificationParams: Check<t.CancelledNotificationParams> = /* @__PURE__ */ shapeCheck({
   "_meta": checkNotificationMetaObject,
   reason: "string",
-  requestId: checkRequestId,
-} });
+  "requestId!": checkRequestId,
+});
 
-export const checkRequestParams: Check<t.RequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["_meta"], properties: {
-  "_meta": checkRequestMetaObject,
-} });
+export const checkRequestParams: Check<t.RequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta!": checkRequestMetaObject,
+});
 
-export const checkPaginatedRequestParams: Check<t.PaginatedRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["_meta"], properties: {
-  "_meta": checkRequestMetaObject,
+export const checkPaginatedRequestParams: Check<t.PaginatedRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta!": checkRequestMetaObject,
   cursor: "string",
-} });
+});
 
-export const checkReadResourceRequestParams: Check<t.ReadResourceRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["_meta","uri"], properties: {
-  "_meta": checkRequestMetaObject,
+export const checkReadResourceRequestParams: Check<t.ReadResourceRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta!": checkRequestMetaObject,
   inputResponses: "object",
   requestState: "string",
-  uri: "string",
-} });
+  "uri!": "string",
+});
 
-export const checkSubscriptionFilter: Check<t.SubscriptionFilter> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkSubscriptionFilter: Check<t.SubscriptionFilter> = /* @__PURE__ */ shapeCheck({
   promptsListChanged: "boolean",
-  resourceSubscriptions: { type: "array", items: "string" },
+  resourceSubscriptions: ["listOf", "string"],
   resourcesListChanged: "boolean",
   toolsListChanged: "boolean",
-} });
+});
 
-export const checkSubscriptionsListenRequestParams: Check<t.SubscriptionsListenRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["_meta","notifications"], properties: {
-  "_meta": checkRequestMetaObject,
-  notifications: checkSubscriptionFilter,
-} });
+export const checkSubscriptionsListenRequestParams: Check<t.SubscriptionsListenRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta!": checkRequestMetaObject,
+  "notifications!": checkSubscriptionFilter,
+});
 
-export const checkGetPromptRequestParams: Check<t.GetPromptRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["_meta","name"], properties: {
-  "_meta": checkRequestMetaObject,
-  arguments: { type: "object", additionalProperties: "string" },
+export const checkGetPromptRequestParams: Check<t.GetPromptRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta!": checkRequestMetaObject,
+  arguments: ["mapOf", "string"],
   inputResponses: "object",
-  name: "string",
+  "name!": "string",
   requestState: "string",
-} });
+});
 
-export const checkPromptReference: Check<t.PromptReference> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["name","type"], properties: {
-  name: "string",
+export const checkPromptReference: Check<t.PromptReference> = /* @__PURE__ */ shapeCheck({
+  "name!": "string",
   title: "string",
-  type: { const: "ref/prompt" },
-} });
+  "type!": ["const", "ref/prompt"],
+});
 
-export const checkResourceTemplateReference: Check<t.ResourceTemplateReference> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["type","uri"], properties: {
-  type: { const: "ref/resource" },
-  uri: "string",
-} });
+export const checkResourceTemplateReference: Check<t.ResourceTemplateReference> = /* @__PURE__ */ shapeCheck({
+  "type!": ["const", "ref/resource"],
+  "uri!": "string",
+});
 
-export const checkCompleteRequestParams: Check<t.CompleteRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["_meta","argument","ref"], properties: {
-  "_meta": checkRequestMetaObject,
-  argument: { type: "object", required: ["name","value"], properties: {
-    name: "string",
-    value: "string",
-  } },
-  context: { type: "object", properties: {
-    arguments: { type: "object", additionalProperties: "string" },
-  } },
-  ref: { type: "object", tagged: ["type", ["ref/prompt", checkPromptReference], ["ref/resource", checkResourceTemplateReference]] },
-} });
+export const checkCompleteRequestParams: Check<t.CompleteRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta!": checkRequestMetaObject,
+  "argument!": {
+    "name!": "string",
+    "value!": "string",
+  },
+  context: {
+    arguments: ["mapOf", "string"],
+  },
+  "ref!": ["tagged", "type", ["ref/prompt", checkPromptReference], ["ref/resource", checkResourceTemplateReference]],
+});
 
-export const checkCompleteResult: Check<t.CompleteResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["completion","resultType"], properties: {
+export const checkCompleteResult: Check<t.CompleteResult> = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
-  completion: { type: "object", required: ["values"], properties: {
+  "completion!": {
     hasMore: "boolean",
     total: "integer",
-    values: { type: "array", maxItems: 100, items: "string" },
-  } },
-  resultType: { const: "complete" },
-} });
+    "values!": ["allOf", "array", ["maxItems", 100], ["listOf", "string"]],
+  },
+  "resultType!": ["const", "complete"],
+});
 
-export const checkServerCapabilities: Check<t.ServerCapabilities> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
+export const checkServerCapabilities: Check<t.ServerCapabilities> = /* @__PURE__ */ shapeCheck({
   completions: "object",
-  experimental: { type: "object", additionalProperties: "object" },
-  extensions: { type: "object", additionalProperties: "object" },
+  experimental: ["mapOf", "object"],
+  extensions: ["mapOf", "object"],
   logging: "object",
-  prompts: { type: "object", properties: {
+  prompts: {
     listChanged: "boolean",
-  } },
-  resources: { type: "object", properties: {
+  },
+  resources: {
     listChanged: "boolean",
     subscribe: "boolean",
-  } },
-  tools: { type: "object", properties: {
+  },
+  tools: {
     listChanged: "boolean",
-  } },
-} });
+  },
+});
 
-export const checkDiscoverResult: Check<t.DiscoverResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["cacheScope","capabilities","resultType","supportedVersions","ttlMs"], properties: {
+export const checkDiscoverResult: Check<t.DiscoverResult> = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
-  cacheScope: { enum: ["private","public"] },
-  capabilities: checkServerCapabilities,
+  "cacheScope!": ["enum", "private", "public"],
+  "capabilities!": checkServerCapabilities,
   instructions: "string",
-  resultType: { const: "complete" },
-  supportedVersions: { type: "array", items: "string" },
-  ttlMs: { type: "integer", minimum: 0 },
-} });
+  "resultType!": ["const", "complete"],
+  "supportedVersions!": ["listOf", "string"],
+  "ttlMs!": ["allOf", "integer", ["minimum", 0]],
+});
 
-export const checkPromptMessage: Check<t.PromptMessage> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["content","role"], properties: {
-  content: checkContentBlock,
-  role: checkRole,
-} });
+export const checkPromptMessage: Check<t.PromptMessage> = /* @__PURE__ */ shapeCheck({
+  "content!": checkContentBlock,
+  "role!": checkRole,
+});
 
-export const checkGetPromptResult: Check<t.GetPromptResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["messages","resultType"], properties: {
+export const checkGetPromptResult: Check<t.GetPromptResult> = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
   description: "string",
-  messages: { type: "array", items: checkPromptMessage },
-  resultType: { const: "complete" },
-} });
+  "messages!": ["listOf", checkPromptMessage],
+  "resultType!": ["const", "complete"],
+});
 
-export const checkPromptArgument: Check<t.PromptArgument> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["name"], properties: {
+export const checkPromptArgument: Check<t.PromptArgument> = /* @__PURE__ */ shapeCheck({
   description: "string",
-  name: "string",
+  "name!": "string",
   required: "boolean",
   title: "string",
-} });
+});
 
-export const checkPrompt: Check<t.Prompt> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["name"], properties: {
+export const checkPrompt: Check<t.Prompt> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
-  arguments: { type: "array", items: checkPromptArgument },
+  arguments: ["listOf", checkPromptArgument],
   description: "string",
-  icons: { type: "array", items: checkIcon },
-  name: "string",
+  icons: ["listOf", checkIcon],
+  "name!": "string",
   title: "string",
-} });
+});
 
-export const checkListPromptsResult: Check<t.ListPromptsResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["cacheScope","prompts","resultType","ttlMs"], properties: {
+export const checkListPromptsResult: Check<t.ListPromptsResult> = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
-  cacheScope: { enum: ["private","public"] },
+  "cacheScope!": ["enum", "private", "public"],
   nextCursor: "string",
-  prompts: { type: "array", items: checkPrompt },
-  resultType: { const: "complete" },
-  ttlMs: { type: "integer", minimum: 0 },
-} });
+  "prompts!": ["listOf", checkPrompt],
+  "resultType!": ["const", "complete"],
+  "ttlMs!": ["allOf", "integer", ["minimum", 0]],
+});
 
-export const checkResourceTemplate: Check<t.ResourceTemplate> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["name","uriTemplate"], properties: {
+export const checkResourceTemplate: Check<t.ResourceTemplate> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   annotations: checkAnnotations,
   description: "string",
-  icons: { type: "array", items: checkIcon },
+  icons: ["listOf", checkIcon],
   mimeType: "string",
-  name: "string",
+  "name!": "string",
   title: "string",
-  uriTemplate: "string",
-} });
+  "uriTemplate!": "string",
+});
 
-export const checkListResourceTemplatesResult: Check<t.ListResourceTemplatesResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["cacheScope","resourceTemplates","resultType","ttlMs"], properties: {
+export const checkListResourceTemplatesResult: Check<t.ListResourceTemplatesResult> = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
-  cacheScope: { enum: ["private","public"] },
+  "cacheScope!": ["enum", "private", "public"],
   nextCursor: "string",
-  resourceTemplates: { type: "array", items: checkResourceTemplate },
-  resultType: { const: "complete" },
-  ttlMs: { type: "integer", minimum: 0 },
-} });
+  "resourceTemplates!": ["listOf", checkResourceTemplate],
+  "resultType!": ["const", "complete"],
+  "ttlMs!": ["allOf", "integer", ["minimum", 0]],
+});
 
-export const checkResource: Check<t.Resource> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["name","uri"], properties: {
+export const checkResource: Check<t.Resource> = /* @__PURE__ */ shapeCheck({
   "_meta": "object",
   annotations: checkAnnotations,
   description: "string",
-  icons: { type: "array", items: checkIcon },
+  icons: ["listOf", checkIcon],
   mimeType: "string",
-  name: "string",
+  "name!": "string",
   size: "integer",
   title: "string",
-  uri: "string",
-} });
+  "uri!": "string",
+});
 
-export const checkListResourcesResult: Check<t.ListResourcesResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["cacheScope","resources","resultType","ttlMs"], properties: {
+export const checkListResourcesResult: Check<t.ListResourcesResult> = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
-  cacheScope: { enum: ["private","public"] },
+  "cacheScope!": ["enum", "private", "public"],
   nextCursor: "string",
-  resources: { type: "array", items: checkResource },
-  resultType: { const: "complete" },
-  ttlMs: { type: "integer", minimum: 0 },
-} });
+  "resources!": ["listOf", checkResource],
+  "resultType!": ["const", "complete"],
+  "ttlMs!": ["allOf", "integer", ["minimum", 0]],
+});
 
-export const checkListToolsResult: Check<t.ListToolsResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["cacheScope","resultType","tools","ttlMs"], properties: {
+export const checkListToolsResult: Check<t.ListToolsResult> = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
-  cacheScope: { enum: ["private","public"] },
+  "cacheScope!": ["enum", "private", "public"],
   nextCursor: "string",
-  resultType: { const: "complete" },
-  tools: { type: "array", items: checkTool },
-  ttlMs: { type: "integer", minimum: 0 },
-} });
+  "resultType!": ["const", "complete"],
+  "tools!": ["listOf", checkTool],
+  "ttlMs!": ["allOf", "integer", ["minimum", 0]],
+});
 
-export const checkReadResourceResult: Check<t.ReadResourceResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["cacheScope","contents","resultType","ttlMs"], properties: {
+export const checkReadResourceResult: Check<t.ReadResourceResult> = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
-  cacheScope: { enum: ["private","public"] },
-  contents: { type: "array", items: { either: [[checkTextResourceContents, "text"], [checkBlobResourceContents, "blob"]] } },
-  resultType: { const: "complete" },
-  ttlMs: { type: "integer", minimum: 0 },
-} });
+  "cacheScope!": ["enum", "private", "public"],
+  "contents!": ["listOf", ["either", [checkTextResourceContents, "text"], [checkBlobResourceContents, "blob"]]],
+  "resultType!": ["const", "complete"],
+  "ttlMs!": ["allOf", "integer", ["minimum", 0]],
+});
 
-export const checkSubscriptionsListenResultMetaObject: Check<t.SubscriptionsListenResultMetaObject> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["io.modelcontextprotocol/subscriptionId"], properties: {
+export const checkSubscriptionsListenResultMetaObject: Check<t.SubscriptionsListenResultMetaObject> = /* @__PURE__ */ shapeCheck({
   "io.modelcontextprotocol/serverInfo": checkImplementation,
-  "io.modelcontextprotocol/subscriptionId": checkRequestId,
-} });
+  "io.modelcontextprotocol/subscriptionId!": checkRequestId,
+});
 
-export const checkSubscriptionsListenResult: Check<t.SubscriptionsListenResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["_meta","resultType"], properties: {
-  "_meta": checkSubscriptionsListenResultMetaObject,
-  resultType: { const: "complete" },
-} });
+export const checkSubscriptionsListenResult: Check<t.SubscriptionsListenResult> = /* @__PURE__ */ shapeCheck({
+  "_meta!": checkSubscriptionsListenResultMetaObject,
+  "resultType!": ["const", "complete"],
+});

@@ -5,9 +5,9 @@ import { shapeCheck } from "../../../src/protocol/issues.js";
 import { fail, failInside, isObject } from "../../check-helpers.js";
 import type * as t from "../types.js";
 
-export const checkMcpUiClientCapabilities: Check<t.McpUiClientCapabilities> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["mimeTypes"], properties: {
-  mimeTypes: { type: "array", items: "string" },
-} });
+export const checkMcpUiClientCapabilities: Check<t.McpUiClientCapabilities> = /* @__PURE__ */ shapeCheck({
+  "mimeTypes!": ["listOf", "string"],
+});
 
 export const checkMcpUiResourceCsp: Check<t.McpUiResourceCsp> = function checkMcpUiResourceCsp(data) {
   if (!isObject(data)) return fail(checkMcpUiResourceCsp, "", "type", "object");
@@ -131,7 +131,7 @@ export const checkMcpUiResourceMeta: Check<t.McpUiResourceMeta> = function check
   return true;
 };
 
-export const checkMcpUiToolVisibility: Check<t.McpUiToolVisibility> = /* @__PURE__ */ shapeCheck({ enum: ["model","app"] });
+export const checkMcpUiToolVisibility: Check<t.McpUiToolVisibility> = /* @__PURE__ */ shapeCheck(["enum", "model", "app"]);
 
 export const checkMcpUiToolMeta: Check<t.McpUiToolMeta> = function checkMcpUiToolMeta(data) {
   if (!isObject(data)) return fail(checkMcpUiToolMeta, "", "type", "object");

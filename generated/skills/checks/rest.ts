@@ -6,17 +6,17 @@ import { fail, failInside, isObject } from "../../check-helpers.js";
 import type * as t from "../types.js";
 import { checkGetSkillRequestParams, checkListSkillsRequestParams, checkReadResourceDirectoryRequestParams } from "./server.js";
 
-export const checkGetSkillRequest: Check<t.GetSkillRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "skills/get" },
-  params: checkGetSkillRequestParams,
-} });
+export const checkGetSkillRequest: Check<t.GetSkillRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "skills/get"],
+  "params!": checkGetSkillRequestParams,
+});
 
-export const checkListSkillsRequest: Check<t.ListSkillsRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "skills/list" },
-  params: checkListSkillsRequestParams,
-} });
+export const checkListSkillsRequest: Check<t.ListSkillsRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "skills/list"],
+  "params!": checkListSkillsRequestParams,
+});
 
-export const checkReadResourceDirectoryRequest: Check<t.ReadResourceDirectoryRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["method","params"], properties: {
-  method: { const: "resources/directory/read" },
-  params: checkReadResourceDirectoryRequestParams,
-} });
+export const checkReadResourceDirectoryRequest: Check<t.ReadResourceDirectoryRequest> = /* @__PURE__ */ shapeCheck({
+  "method!": ["const", "resources/directory/read"],
+  "params!": checkReadResourceDirectoryRequestParams,
+});

@@ -8,63 +8,63 @@ import { checkRequestMetaObject } from "../../borrowed/checks/RequestMetaObject.
 import { checkResource } from "../../borrowed/checks/Resource.js";
 import { checkResultMetaObject } from "../../borrowed/checks/ResultMetaObject.js";
 
-export const checkGetSkillRequestParams: Check<t.GetSkillRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["_meta","uri"], properties: {
-  "_meta": checkRequestMetaObject,
-  uri: "string",
-} });
+export const checkGetSkillRequestParams: Check<t.GetSkillRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta!": checkRequestMetaObject,
+  "uri!": "string",
+});
 
-export const checkSkillFrontmatter: Check<t.SkillFrontmatter> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["name","description"], properties: {
-  name: "string",
-  description: "string",
-} });
+export const checkSkillFrontmatter: Check<t.SkillFrontmatter> = /* @__PURE__ */ shapeCheck({
+  "name!": "string",
+  "description!": "string",
+});
 
-export const checkSkillResource: Check<t.SkillResource> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["uri","digest","size"], properties: {
-  uri: "string",
-  digest: "string",
-  size: { type: "integer", minimum: 0 },
-} });
+export const checkSkillResource: Check<t.SkillResource> = /* @__PURE__ */ shapeCheck({
+  "uri!": "string",
+  "digest!": "string",
+  "size!": ["allOf", "integer", ["minimum", 0]],
+});
 
-export const checkSkill$1: Check = /* @__PURE__ */ shapeCheck({ type: "array", items: checkSkillResource });
+export const checkSkill$1: Check = /* @__PURE__ */ shapeCheck(["listOf", checkSkillResource]);
 
-export const checkSkill$2: Check = /* @__PURE__ */ shapeCheck({ const: "dynamic" });
+export const checkSkill$2: Check = /* @__PURE__ */ shapeCheck(["const", "dynamic"]);
 
-export const checkSkill: Check<t.Skill> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["uri","frontmatter","resources"], properties: {
-  uri: "string",
-  frontmatter: checkSkillFrontmatter,
-  resources: { either: [[checkSkill$1], [checkSkill$2]] },
-} });
+export const checkSkill: Check<t.Skill> = /* @__PURE__ */ shapeCheck({
+  "uri!": "string",
+  "frontmatter!": checkSkillFrontmatter,
+  "resources!": ["either", [checkSkill$1], [checkSkill$2]],
+});
 
-export const checkGetSkillResult: Check<t.GetSkillResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resultType","skill","ttlMs","cacheScope"], properties: {
-  resultType: "string",
-  skill: checkSkill,
-  ttlMs: { type: "integer", minimum: 0 },
-  cacheScope: { enum: ["private","public"] },
+export const checkGetSkillResult: Check<t.GetSkillResult> = /* @__PURE__ */ shapeCheck({
+  "resultType!": "string",
+  "skill!": checkSkill,
+  "ttlMs!": ["allOf", "integer", ["minimum", 0]],
+  "cacheScope!": ["enum", "private", "public"],
   "_meta": checkResultMetaObject,
-} });
+});
 
-export const checkListSkillsRequestParams: Check<t.ListSkillsRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["_meta"], properties: {
-  "_meta": checkRequestMetaObject,
+export const checkListSkillsRequestParams: Check<t.ListSkillsRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta!": checkRequestMetaObject,
   cursor: "string",
-} });
+});
 
-export const checkListSkillsResult: Check<t.ListSkillsResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resultType","skills","ttlMs","cacheScope"], properties: {
-  resultType: "string",
-  skills: { type: "array", items: checkSkill },
-  ttlMs: { type: "integer", minimum: 0 },
-  cacheScope: { enum: ["private","public"] },
+export const checkListSkillsResult: Check<t.ListSkillsResult> = /* @__PURE__ */ shapeCheck({
+  "resultType!": "string",
+  "skills!": ["listOf", checkSkill],
+  "ttlMs!": ["allOf", "integer", ["minimum", 0]],
+  "cacheScope!": ["enum", "private", "public"],
   "_meta": checkResultMetaObject,
   nextCursor: "string",
-} });
+});
 
-export const checkReadResourceDirectoryRequestParams: Check<t.ReadResourceDirectoryRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["_meta","uri"], properties: {
-  "_meta": checkRequestMetaObject,
-  uri: "string",
+export const checkReadResourceDirectoryRequestParams: Check<t.ReadResourceDirectoryRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta!": checkRequestMetaObject,
+  "uri!": "string",
   cursor: "string",
-} });
+});
 
-export const checkReadResourceDirectoryResult: Check<t.ReadResourceDirectoryResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resultType","resources"], properties: {
-  resultType: "string",
-  resources: { type: "array", items: checkResource },
+export const checkReadResourceDirectoryResult: Check<t.ReadResourceDirectoryResult> = /* @__PURE__ */ shapeCheck({
+  "resultType!": "string",
+  "resources!": ["listOf", checkResource],
   "_meta": checkResultMetaObject,
   nextCursor: "string",
-} });
+});

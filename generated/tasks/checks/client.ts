@@ -9,62 +9,62 @@ import { checkError } from "../../borrowed/checks/Error.js";
 import { checkInputRequests } from "../../borrowed/checks/InputRequests.js";
 import { checkNotificationMetaObject } from "../../borrowed/checks/NotificationMetaObject.js";
 
-export const checkTaskStatusNotificationParams$8: Check = /* @__PURE__ */ shapeCheck({ type: "object", required: ["taskId","status","createdAt","lastUpdatedAt","ttlMs"], properties: {
+export const checkTaskStatusNotificationParams$8: Check = /* @__PURE__ */ shapeCheck({
   "_meta": checkNotificationMetaObject,
-  taskId: "string",
-  status: { const: "working" },
+  "taskId!": "string",
+  "status!": ["const", "working"],
   statusMessage: "string",
-  createdAt: "string",
-  lastUpdatedAt: "string",
-  ttlMs: { either: [[checkCancelledTask$1], [checkCancelledTask$2]] },
-  pollIntervalMs: { type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 },
-} });
+  "createdAt!": "string",
+  "lastUpdatedAt!": "string",
+  "ttlMs!": ["either", [checkCancelledTask$1], [checkCancelledTask$2]],
+  pollIntervalMs: ["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]],
+});
 
-export const checkTaskStatusNotificationParams$9: Check = /* @__PURE__ */ shapeCheck({ type: "object", required: ["taskId","status","createdAt","lastUpdatedAt","ttlMs","inputRequests"], properties: {
+export const checkTaskStatusNotificationParams$9: Check = /* @__PURE__ */ shapeCheck({
   "_meta": checkNotificationMetaObject,
-  taskId: "string",
-  status: { const: "input_required" },
+  "taskId!": "string",
+  "status!": ["const", "input_required"],
   statusMessage: "string",
-  createdAt: "string",
-  lastUpdatedAt: "string",
-  ttlMs: { either: [[checkCancelledTask$1], [checkCancelledTask$2]] },
-  pollIntervalMs: { type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 },
-  inputRequests: checkInputRequests,
-} });
+  "createdAt!": "string",
+  "lastUpdatedAt!": "string",
+  "ttlMs!": ["either", [checkCancelledTask$1], [checkCancelledTask$2]],
+  pollIntervalMs: ["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]],
+  "inputRequests!": checkInputRequests,
+});
 
-export const checkTaskStatusNotificationParams$10: Check = /* @__PURE__ */ shapeCheck({ type: "object", required: ["taskId","status","createdAt","lastUpdatedAt","ttlMs","result"], properties: {
+export const checkTaskStatusNotificationParams$10: Check = /* @__PURE__ */ shapeCheck({
   "_meta": checkNotificationMetaObject,
-  taskId: "string",
-  status: { const: "completed" },
+  "taskId!": "string",
+  "status!": ["const", "completed"],
   statusMessage: "string",
-  createdAt: "string",
-  lastUpdatedAt: "string",
-  ttlMs: { either: [[checkCancelledTask$1], [checkCancelledTask$2]] },
-  pollIntervalMs: { type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 },
-  result: "object",
-} });
+  "createdAt!": "string",
+  "lastUpdatedAt!": "string",
+  "ttlMs!": ["either", [checkCancelledTask$1], [checkCancelledTask$2]],
+  pollIntervalMs: ["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]],
+  "result!": "object",
+});
 
-export const checkTaskStatusNotificationParams$11: Check = /* @__PURE__ */ shapeCheck({ type: "object", required: ["taskId","status","createdAt","lastUpdatedAt","ttlMs","error"], properties: {
+export const checkTaskStatusNotificationParams$11: Check = /* @__PURE__ */ shapeCheck({
   "_meta": checkNotificationMetaObject,
-  taskId: "string",
-  status: { const: "failed" },
+  "taskId!": "string",
+  "status!": ["const", "failed"],
   statusMessage: "string",
-  createdAt: "string",
-  lastUpdatedAt: "string",
-  ttlMs: { either: [[checkCancelledTask$1], [checkCancelledTask$2]] },
-  pollIntervalMs: { type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 },
-  error: checkError,
-} });
+  "createdAt!": "string",
+  "lastUpdatedAt!": "string",
+  "ttlMs!": ["either", [checkCancelledTask$1], [checkCancelledTask$2]],
+  pollIntervalMs: ["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]],
+  "error!": checkError,
+});
 
-export const checkTaskStatusNotificationParams$12: Check = /* @__PURE__ */ shapeCheck({ type: "object", required: ["taskId","status","createdAt","lastUpdatedAt","ttlMs"], properties: {
+export const checkTaskStatusNotificationParams$12: Check = /* @__PURE__ */ shapeCheck({
   "_meta": checkNotificationMetaObject,
-  taskId: "string",
-  status: { const: "cancelled" },
+  "taskId!": "string",
+  "status!": ["const", "cancelled"],
   statusMessage: "string",
-  createdAt: "string",
-  lastUpdatedAt: "string",
-  ttlMs: { either: [[checkCancelledTask$1], [checkCancelledTask$2]] },
-  pollIntervalMs: { type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 },
-} });
+  "createdAt!": "string",
+  "lastUpdatedAt!": "string",
+  "ttlMs!": ["either", [checkCancelledTask$1], [checkCancelledTask$2]],
+  pollIntervalMs: ["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]],
+});
 
-export const checkTaskStatusNotificationParams: Check<t.TaskStatusNotificationParams> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["status", ["working", checkTaskStatusNotificationParams$8], ["input_required", checkTaskStatusNotificationParams$9], ["completed", checkTaskStatusNotificationParams$10], ["failed", checkTaskStatusNotificationParams$11], ["cancelled", checkTaskStatusNotificationParams$12]] });
+export const checkTaskStatusNotificationParams: Check<t.TaskStatusNotificationParams> = /* @__PURE__ */ shapeCheck(["tagged", "status", ["working", checkTaskStatusNotificationParams$8], ["input_required", checkTaskStatusNotificationParams$9], ["completed", checkTaskStatusNotificationParams$10], ["failed", checkTaskStatusNotificationParams$11], ["cancelled", checkTaskStatusNotificationParams$12]]);

@@ -11,113 +11,113 @@ import { checkInputRequests } from "../../borrowed/checks/InputRequests.js";
 import { checkRequestId } from "../../borrowed/checks/RequestId.js";
 import { checkResultMetaObject } from "../../borrowed/checks/ResultMetaObject.js";
 
-export const checkCancelTaskRequest: Check<t.CancelTaskRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "tasks/cancel" },
-  params: checkCancelTaskRequestParams,
-} });
+export const checkCancelTaskRequest: Check<t.CancelTaskRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "tasks/cancel"],
+  "params!": checkCancelTaskRequestParams,
+});
 
-export const checkCancelledTask: Check<t.CancelledTask> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["taskId","status","createdAt","lastUpdatedAt","ttlMs"], properties: {
-  taskId: "string",
-  status: { const: "cancelled" },
+export const checkCancelledTask: Check<t.CancelledTask> = /* @__PURE__ */ shapeCheck({
+  "taskId!": "string",
+  "status!": ["const", "cancelled"],
   statusMessage: "string",
-  createdAt: "string",
-  lastUpdatedAt: "string",
-  ttlMs: { either: [[checkCancelledTask$1], [checkCancelledTask$2]] },
-  pollIntervalMs: { type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 },
-} });
+  "createdAt!": "string",
+  "lastUpdatedAt!": "string",
+  "ttlMs!": ["either", [checkCancelledTask$1], [checkCancelledTask$2]],
+  pollIntervalMs: ["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]],
+});
 
-export const checkCompletedTask: Check<t.CompletedTask> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["taskId","status","createdAt","lastUpdatedAt","ttlMs","result"], properties: {
-  taskId: "string",
-  status: { const: "completed" },
+export const checkCompletedTask: Check<t.CompletedTask> = /* @__PURE__ */ shapeCheck({
+  "taskId!": "string",
+  "status!": ["const", "completed"],
   statusMessage: "string",
-  createdAt: "string",
-  lastUpdatedAt: "string",
-  ttlMs: { either: [[checkCancelledTask$1], [checkCancelledTask$2]] },
-  pollIntervalMs: { type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 },
-  result: "object",
-} });
+  "createdAt!": "string",
+  "lastUpdatedAt!": "string",
+  "ttlMs!": ["either", [checkCancelledTask$1], [checkCancelledTask$2]],
+  pollIntervalMs: ["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]],
+  "result!": "object",
+});
 
-export const checkTaskStatus: Check<t.TaskStatus> = /* @__PURE__ */ shapeCheck({ enum: ["working","input_required","completed","failed","cancelled"] });
+export const checkTaskStatus: Check<t.TaskStatus> = /* @__PURE__ */ shapeCheck(["enum", "working", "input_required", "completed", "failed", "cancelled"]);
 
-export const checkCreateTaskResult: Check<t.CreateTaskResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resultType","taskId","status","createdAt","lastUpdatedAt","ttlMs"], properties: {
+export const checkCreateTaskResult: Check<t.CreateTaskResult> = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
-  resultType: { const: "task" },
-  taskId: "string",
-  status: checkTaskStatus,
+  "resultType!": ["const", "task"],
+  "taskId!": "string",
+  "status!": checkTaskStatus,
   statusMessage: "string",
-  createdAt: "string",
-  lastUpdatedAt: "string",
-  ttlMs: { either: [[checkCancelledTask$1], [checkCancelledTask$2]] },
-  pollIntervalMs: { type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 },
-} });
+  "createdAt!": "string",
+  "lastUpdatedAt!": "string",
+  "ttlMs!": ["either", [checkCancelledTask$1], [checkCancelledTask$2]],
+  pollIntervalMs: ["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]],
+});
 
-export const checkWorkingTask: Check<t.WorkingTask> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["taskId","status","createdAt","lastUpdatedAt","ttlMs"], properties: {
-  taskId: "string",
-  status: { const: "working" },
+export const checkWorkingTask: Check<t.WorkingTask> = /* @__PURE__ */ shapeCheck({
+  "taskId!": "string",
+  "status!": ["const", "working"],
   statusMessage: "string",
-  createdAt: "string",
-  lastUpdatedAt: "string",
-  ttlMs: { either: [[checkCancelledTask$1], [checkCancelledTask$2]] },
-  pollIntervalMs: { type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 },
-} });
+  "createdAt!": "string",
+  "lastUpdatedAt!": "string",
+  "ttlMs!": ["either", [checkCancelledTask$1], [checkCancelledTask$2]],
+  pollIntervalMs: ["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]],
+});
 
-export const checkInputRequiredTask: Check<t.InputRequiredTask> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["taskId","status","createdAt","lastUpdatedAt","ttlMs","inputRequests"], properties: {
-  taskId: "string",
-  status: { const: "input_required" },
+export const checkInputRequiredTask: Check<t.InputRequiredTask> = /* @__PURE__ */ shapeCheck({
+  "taskId!": "string",
+  "status!": ["const", "input_required"],
   statusMessage: "string",
-  createdAt: "string",
-  lastUpdatedAt: "string",
-  ttlMs: { either: [[checkCancelledTask$1], [checkCancelledTask$2]] },
-  pollIntervalMs: { type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 },
-  inputRequests: checkInputRequests,
-} });
+  "createdAt!": "string",
+  "lastUpdatedAt!": "string",
+  "ttlMs!": ["either", [checkCancelledTask$1], [checkCancelledTask$2]],
+  pollIntervalMs: ["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]],
+  "inputRequests!": checkInputRequests,
+});
 
-export const checkFailedTask: Check<t.FailedTask> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["taskId","status","createdAt","lastUpdatedAt","ttlMs","error"], properties: {
-  taskId: "string",
-  status: { const: "failed" },
+export const checkFailedTask: Check<t.FailedTask> = /* @__PURE__ */ shapeCheck({
+  "taskId!": "string",
+  "status!": ["const", "failed"],
   statusMessage: "string",
-  createdAt: "string",
-  lastUpdatedAt: "string",
-  ttlMs: { either: [[checkCancelledTask$1], [checkCancelledTask$2]] },
-  pollIntervalMs: { type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 },
-  error: checkError,
-} });
+  "createdAt!": "string",
+  "lastUpdatedAt!": "string",
+  "ttlMs!": ["either", [checkCancelledTask$1], [checkCancelledTask$2]],
+  pollIntervalMs: ["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]],
+  "error!": checkError,
+});
 
-export const checkDetailedTask: Check<t.DetailedTask> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["status", ["working", checkWorkingTask], ["input_required", checkInputRequiredTask], ["completed", checkCompletedTask], ["failed", checkFailedTask], ["cancelled", checkCancelledTask]] });
+export const checkDetailedTask: Check<t.DetailedTask> = /* @__PURE__ */ shapeCheck(["tagged", "status", ["working", checkWorkingTask], ["input_required", checkInputRequiredTask], ["completed", checkCompletedTask], ["failed", checkFailedTask], ["cancelled", checkCancelledTask]]);
 
-export const checkGetTaskRequest: Check<t.GetTaskRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "tasks/get" },
-  params: checkGetTaskRequestParams,
-} });
+export const checkGetTaskRequest: Check<t.GetTaskRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "tasks/get"],
+  "params!": checkGetTaskRequestParams,
+});
 
-export const checkTask: Check<t.Task> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["taskId","status","createdAt","lastUpdatedAt","ttlMs"], properties: {
-  taskId: "string",
-  status: checkTaskStatus,
+export const checkTask: Check<t.Task> = /* @__PURE__ */ shapeCheck({
+  "taskId!": "string",
+  "status!": checkTaskStatus,
   statusMessage: "string",
-  createdAt: "string",
-  lastUpdatedAt: "string",
-  ttlMs: { either: [[checkCancelledTask$1], [checkCancelledTask$2]] },
-  pollIntervalMs: { type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 },
-} });
+  "createdAt!": "string",
+  "lastUpdatedAt!": "string",
+  "ttlMs!": ["either", [checkCancelledTask$1], [checkCancelledTask$2]],
+  pollIntervalMs: ["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]],
+});
 
-export const checkTaskStatusNotification: Check<t.TaskStatusNotification> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["jsonrpc","method","params"], properties: {
+export const checkTaskStatusNotification: Check<t.TaskStatusNotification> = /* @__PURE__ */ shapeCheck({
   id: false,
-  jsonrpc: { const: "2.0" },
-  method: { const: "notifications/tasks" },
-  params: checkTaskStatusNotificationParams,
-} });
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "notifications/tasks"],
+  "params!": checkTaskStatusNotificationParams,
+});
 
-export const checkTaskSubscriptionAcknowledgedNotifications: Check<t.TaskSubscriptionAcknowledgedNotifications> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
-  taskIds: { type: "array", items: "string" },
-} });
+export const checkTaskSubscriptionAcknowledgedNotifications: Check<t.TaskSubscriptionAcknowledgedNotifications> = /* @__PURE__ */ shapeCheck({
+  taskIds: ["listOf", "string"],
+});
 
-export const checkTaskSubscriptionNotifications: Check<t.TaskSubscriptionNotifications> = /* @__PURE__ */ shapeCheck({ type: "object", properties: {
-  taskIds: { type: "array", items: "string" },
-} });
+export const checkTaskSubscriptionNotifications: Check<t.TaskSubscriptionNotifications> = /* @__PURE__ */ shapeCheck({
+  taskIds: ["listOf", "string"],
+});
 
 export const checkTasksExtensionCapability: Check<t.TasksExtensionCapability> = function checkTasksExtensionCapability(data) {
   if (!isObject(data)) return fail(checkTasksExtensionCapability, "", "type", "object");
@@ -128,9 +128,9 @@ export const checkTasksExtensionCapability: Check<t.TasksExtensionCapability> = 
   return true;
 };
 
-export const checkUpdateTaskRequest: Check<t.UpdateTaskRequest> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["id","jsonrpc","method","params"], properties: {
-  id: checkRequestId,
-  jsonrpc: { const: "2.0" },
-  method: { const: "tasks/update" },
-  params: checkUpdateTaskRequestParams,
-} });
+export const checkUpdateTaskRequest: Check<t.UpdateTaskRequest> = /* @__PURE__ */ shapeCheck({
+  "id!": checkRequestId,
+  "jsonrpc!": ["const", "2.0"],
+  "method!": ["const", "tasks/update"],
+  "params!": checkUpdateTaskRequestParams,
+});

@@ -8,94 +8,94 @@ import { checkError } from "../../borrowed/checks/Error.js";
 import { checkInputRequests } from "../../borrowed/checks/InputRequests.js";
 import { checkResultMetaObject } from "../../borrowed/checks/ResultMetaObject.js";
 
-export const checkCancelTaskRequestParams: Check<t.CancelTaskRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["taskId"], properties: {
-  taskId: "string",
-} });
+export const checkCancelTaskRequestParams: Check<t.CancelTaskRequestParams> = /* @__PURE__ */ shapeCheck({
+  "taskId!": "string",
+});
 
-export const checkCancelTaskResult: Check<t.CancelTaskResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resultType"], properties: {
+export const checkCancelTaskResult: Check<t.CancelTaskResult> = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
-  resultType: { const: "complete" },
-} });
+  "resultType!": ["const", "complete"],
+});
 
-export const checkCancelledTask$1: Check = /* @__PURE__ */ shapeCheck({ type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 });
+export const checkCancelledTask$1: Check = /* @__PURE__ */ shapeCheck(["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]]);
 
 export const checkCancelledTask$2: Check = /* @__PURE__ */ shapeCheck("null");
 
-export const checkGetTaskRequestParams: Check<t.GetTaskRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["taskId"], properties: {
-  taskId: "string",
-} });
+export const checkGetTaskRequestParams: Check<t.GetTaskRequestParams> = /* @__PURE__ */ shapeCheck({
+  "taskId!": "string",
+});
 
-export const checkGetTaskResult$3: Check = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resultType","taskId","status","createdAt","lastUpdatedAt","ttlMs"], properties: {
+export const checkGetTaskResult$3: Check = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
-  resultType: { const: "complete" },
-  taskId: "string",
-  status: { const: "working" },
+  "resultType!": ["const", "complete"],
+  "taskId!": "string",
+  "status!": ["const", "working"],
   statusMessage: "string",
-  createdAt: "string",
-  lastUpdatedAt: "string",
-  ttlMs: { either: [[checkCancelledTask$1], [checkCancelledTask$2]] },
-  pollIntervalMs: { type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 },
-} });
+  "createdAt!": "string",
+  "lastUpdatedAt!": "string",
+  "ttlMs!": ["either", [checkCancelledTask$1], [checkCancelledTask$2]],
+  pollIntervalMs: ["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]],
+});
 
-export const checkGetTaskResult$4: Check = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resultType","taskId","status","createdAt","lastUpdatedAt","ttlMs","inputRequests"], properties: {
+export const checkGetTaskResult$4: Check = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
-  resultType: { const: "complete" },
-  taskId: "string",
-  status: { const: "input_required" },
+  "resultType!": ["const", "complete"],
+  "taskId!": "string",
+  "status!": ["const", "input_required"],
   statusMessage: "string",
-  createdAt: "string",
-  lastUpdatedAt: "string",
-  ttlMs: { either: [[checkCancelledTask$1], [checkCancelledTask$2]] },
-  pollIntervalMs: { type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 },
-  inputRequests: checkInputRequests,
-} });
+  "createdAt!": "string",
+  "lastUpdatedAt!": "string",
+  "ttlMs!": ["either", [checkCancelledTask$1], [checkCancelledTask$2]],
+  pollIntervalMs: ["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]],
+  "inputRequests!": checkInputRequests,
+});
 
-export const checkGetTaskResult$5: Check = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resultType","taskId","status","createdAt","lastUpdatedAt","ttlMs","result"], properties: {
+export const checkGetTaskResult$5: Check = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
-  resultType: { const: "complete" },
-  taskId: "string",
-  status: { const: "completed" },
+  "resultType!": ["const", "complete"],
+  "taskId!": "string",
+  "status!": ["const", "completed"],
   statusMessage: "string",
-  createdAt: "string",
-  lastUpdatedAt: "string",
-  ttlMs: { either: [[checkCancelledTask$1], [checkCancelledTask$2]] },
-  pollIntervalMs: { type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 },
-  result: "object",
-} });
+  "createdAt!": "string",
+  "lastUpdatedAt!": "string",
+  "ttlMs!": ["either", [checkCancelledTask$1], [checkCancelledTask$2]],
+  pollIntervalMs: ["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]],
+  "result!": "object",
+});
 
-export const checkGetTaskResult$6: Check = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resultType","taskId","status","createdAt","lastUpdatedAt","ttlMs","error"], properties: {
+export const checkGetTaskResult$6: Check = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
-  resultType: { const: "complete" },
-  taskId: "string",
-  status: { const: "failed" },
+  "resultType!": ["const", "complete"],
+  "taskId!": "string",
+  "status!": ["const", "failed"],
   statusMessage: "string",
-  createdAt: "string",
-  lastUpdatedAt: "string",
-  ttlMs: { either: [[checkCancelledTask$1], [checkCancelledTask$2]] },
-  pollIntervalMs: { type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 },
-  error: checkError,
-} });
+  "createdAt!": "string",
+  "lastUpdatedAt!": "string",
+  "ttlMs!": ["either", [checkCancelledTask$1], [checkCancelledTask$2]],
+  pollIntervalMs: ["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]],
+  "error!": checkError,
+});
 
-export const checkGetTaskResult$7: Check = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resultType","taskId","status","createdAt","lastUpdatedAt","ttlMs"], properties: {
+export const checkGetTaskResult$7: Check = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
-  resultType: { const: "complete" },
-  taskId: "string",
-  status: { const: "cancelled" },
+  "resultType!": ["const", "complete"],
+  "taskId!": "string",
+  "status!": ["const", "cancelled"],
   statusMessage: "string",
-  createdAt: "string",
-  lastUpdatedAt: "string",
-  ttlMs: { either: [[checkCancelledTask$1], [checkCancelledTask$2]] },
-  pollIntervalMs: { type: "integer", maximum: 9007199254740991, minimum: -9007199254740991 },
-} });
+  "createdAt!": "string",
+  "lastUpdatedAt!": "string",
+  "ttlMs!": ["either", [checkCancelledTask$1], [checkCancelledTask$2]],
+  pollIntervalMs: ["allOf", "integer", ["maximum", 9007199254740991], ["minimum", -9007199254740991]],
+});
 
-export const checkGetTaskResult: Check<t.GetTaskResult> = /* @__PURE__ */ shapeCheck({ type: "object", tagged: ["status", ["working", checkGetTaskResult$3], ["input_required", checkGetTaskResult$4], ["completed", checkGetTaskResult$5], ["failed", checkGetTaskResult$6], ["cancelled", checkGetTaskResult$7]] });
+export const checkGetTaskResult: Check<t.GetTaskResult> = /* @__PURE__ */ shapeCheck(["tagged", "status", ["working", checkGetTaskResult$3], ["input_required", checkGetTaskResult$4], ["completed", checkGetTaskResult$5], ["failed", checkGetTaskResult$6], ["cancelled", checkGetTaskResult$7]]);
 
-export const checkUpdateTaskRequestParams: Check<t.UpdateTaskRequestParams> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["taskId","inputResponses"], properties: {
-  taskId: "string",
-  inputResponses: "object",
-} });
+export const checkUpdateTaskRequestParams: Check<t.UpdateTaskRequestParams> = /* @__PURE__ */ shapeCheck({
+  "taskId!": "string",
+  "inputResponses!": "object",
+});
 
-export const checkUpdateTaskResult: Check<t.UpdateTaskResult> = /* @__PURE__ */ shapeCheck({ type: "object", required: ["resultType"], properties: {
+export const checkUpdateTaskResult: Check<t.UpdateTaskResult> = /* @__PURE__ */ shapeCheck({
   "_meta": checkResultMetaObject,
-  resultType: { const: "complete" },
-} });
+  "resultType!": ["const", "complete"],
+});
