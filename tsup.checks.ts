@@ -1,6 +1,6 @@
 /**
  * Most definitions do not change from one revision to the next. `generated/` has a check of each for every revision, so
- * that a folder can be read, and regenerated, on its own. The build keeps one copy, in the newest revision that has it.
+ * that a folder can be read, and regenerated, on its own. The build keeps one copy: the model's, or else the newest.
  */
 import { readFileSync } from 'node:fs';
 import { legacyRevisions, modernRevisions } from './generated/revisions.js';
@@ -15,7 +15,8 @@ const declaration =
 export function sharedChecks(): Map<string, string> {
   const sources = new Map<string, string>();
   const originals = new Map<string, { name: string; path: string }>();
-  for (const revision of [...modernRevisions, ...legacyRevisions]) {
+  // The model's checks load at start-up. If one borrowed from a file that loads later, the chunks would form a circle.
+  for (const revision of new Set([modelFolder(), ...modernRevisions, ...legacyRevisions])) {
     const files = groups.map((group) => {
       const file = `generated/${revision}/checks/${group}.ts`;
       return { group, file, source: readFileSync(file, 'utf8') };
@@ -35,6 +36,11 @@ export function sharedChecks(): Map<string, string> {
     for (const [key, original] of own) originals.set(key, original);
   }
   return sources;
+}
+
+/** The folder of `generated/` that holds the model, which need not be the newest revision's. */
+function modelFolder(): string {
+  return /"\.\/([^/]+)\/types\.js"/.exec(readFileSync('generated/types.ts', 'utf8'))?.[1] ?? modernRevisions[0];
 }
 
 /** Gives the function that writes a check out with all that it calls in place. Checks with equal texts behave alike. */
