@@ -4,7 +4,7 @@ import { StandIns } from './bridge/stand-ins.js';
 import type { Model, RevisionModel } from './model.js';
 import type { Overlay } from './overlay.js';
 import { type Definitions, propertiesOf, refTo, resolve } from './schema.js';
-import type { Method } from './tables/methods.js';
+import { type Method, methodsOf } from './tables/methods.js';
 
 /** The gaps of every revision against the model, by revision. */
 export interface AllGaps {
@@ -144,8 +144,6 @@ function keepingLaterMembers(gaps: Passage, own: RevisionModel, earlier: readonl
 
 /** A notification that goes both ways is lacked only if it goes neither. */
 function lackedMethods(model: RevisionModel, revision: RevisionModel): Pick<MessageGaps, 'lacksMethods'> {
-  const methodsOf = (each: RevisionModel): string[] =>
-    [each.clientRequests, each.clientNotifications ?? [], sentByServer(each)].flat().map(({ method }) => method);
   const known = methodsOf(revision);
   const lacksMethods = [...new Set(methodsOf(model))].filter((method) => !known.includes(method));
   return lacksMethods.length > 0 ? { lacksMethods } : {};

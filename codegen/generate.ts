@@ -13,10 +13,12 @@ import type { LoadedExtension, LoadedSchema } from './load.js';
 import { buildModel, type Model } from './model.js';
 import type { Docs, Erratum, Overlay } from './overlay.js';
 import { applyErrata, withNamedItems, withNamedParams, withoutProse } from './prepare/correct.js';
+import { respelled } from './prepare/respell.js';
 import { GenerateError, type Warn } from './problems.js';
 import type { Definitions } from './schema.js';
 import { borrowedBy, buildExtension, correctExtension } from './tables/extension.js';
 import { cornerstones } from './tables/facts.js';
+import { methodsOf } from './tables/methods.js';
 
 export interface GenerateOptions {
   readonly extensions?: readonly LoadedExtension[];
@@ -35,15 +37,17 @@ export interface GenerateOptions {
 /** Corrects the schemas (given newest first), models them, and returns every file. It reads and writes nothing. */
 export async function generate(schemas: readonly LoadedSchema[], options: GenerateOptions): Promise<Files> {
   const { overlay, docs, runtime, warn } = options;
-  const model = buildModel(
-    schemas.map((schema) => correct(schema, options)),
-    overlay,
-    warn,
-  );
+  const corrected = schemas.map(({ revision, definitions }) => {
+    const isLater = revision > overlay.firstModernRevision;
+    return correct({ revision, definitions: isLater ? respelled(definitions) : definitions }, options);
+  });
+  const model = buildModel(corrected, overlay, warn);
   const missing = cornerstones.filter((name) => !(name in model.definitions));
   if (missing.length > 0) throw new GenerateError(`No modern revision defines ${missing.join(', ')}.`);
   const lacking = model.modern.find(({ definitions }) => !definitions.InputRequiredResult);
   if (lacking) throw new GenerateError(`${lacking.revision}: a modern revision must define InputRequiredResult.`);
+  assertDiscoverable(model);
+  for (const extension of options.extensions ?? []) assertNoSharedMethods(extension, model);
 
   const emitOptions = { docs, rules: overlay, runtime, warn };
   const files: Files = {
@@ -74,6 +78,24 @@ export async function generate(schemas: readonly LoadedSchema[], options: Genera
   for (const extension of extensions)
     add(extension.name, await generateExtension(extension, model.definitions, options));
   return files;
+}
+
+/** A client begins with the newest revision, so one that cannot be discovered would cut it off from every server. */
+function assertDiscoverable({ modern }: Model): void {
+  const lacking = modern.filter((each) => !methodsOf(each).includes('server/discover'));
+  if (lacking.length === 0 || lacking.length === modern.length) return;
+  throw new GenerateError(
+    `${lacking[0]?.revision} has no server/discover, which clients begin with. No overlay line bridges that: it needs a change in src/client/connecting/.`,
+  );
+}
+
+/** A method in the model is refused under the revisions that lack it, which would end the extension for them. */
+function assertNoSharedMethods({ name, overlay }: LoadedExtension, { union }: Model): void {
+  const shared = methodsOf(union).filter((method) => Object.hasOwn(overlay.methods, method));
+  if (shared.length === 0) return;
+  throw new GenerateError(
+    `${union.revision} takes methods of the extension ${name} into the core, and one name cannot have two rows. Under \`methods\` in schema/overlay.ts, add \`leftToExtension: true\` to ${shared.map((method) => JSON.stringify(method)).join(', ')}, and the extension goes on serving them.`,
+  );
 }
 
 /** An extension's own definitions. Those that it shares with the core are then taken from the model. */

@@ -44,10 +44,7 @@ export function buildModel(schemas: readonly LoadedSchema[], overlay: Overlay, w
   const [newest, ...earlier] = revisions.filter(({ modern }) => modern);
   if (!newest) throw new GenerateError(`There must be a revision dated ${overlay.firstModernRevision} or later.`);
 
-  const errorCodes: Record<string, number> = Object.assign(
-    {},
-    ...[newest, ...earlier].reverse().map((each) => each.errorCodes),
-  );
+  const errorCodes = uniteErrorCodes([newest, ...earlier]);
   // What is amiss in the union is amiss in a revision too, and has been reported there.
   const union = [newest, ...earlier].find((each) => isDeepStrictEqual(each.definitions, definitions)) ?? {
     ...buildRevision({ revision: newest.revision, definitions }, undefined, overlay, () => undefined),
@@ -83,19 +80,35 @@ function buildRevision(
   warn: Warn,
 ): RevisionModel {
   const modern = revision >= overlay.firstModernRevision;
-  const codes = [
-    ...overlay.errorCodes.filter((error) => covers(error, revision)).map(({ name, code }) => [name, code] as const),
+  const codes = new Map([
     ...findErrorCodes(definitions),
-  ];
+    ...overlay.errorCodes.filter((error) => covers(error, revision)).map(({ name, code }) => [name, code] as const),
+  ]);
   return {
     revision,
     modern,
     primesStreams: !modern && revision >= overlay.firstPrimingRevision,
     definitions,
     ...(aligned && { aligned }),
-    errorCodes: Object.fromEntries(codes.sort(([, a], [, b]) => a - b)),
+    errorCodes: Object.fromEntries([...codes].sort(([, a], [, b]) => a - b)),
     ...findMethods({ revision, modern, definitions: { ...aligned, ...definitions }, overlay, warn }),
   };
+}
+
+/** The runtime has one code for each error, so a new number would reach the peers of earlier revisions too. */
+function uniteErrorCodes(modern: readonly RevisionModel[]): Record<string, number> {
+  const united: Record<string, number> = {};
+  for (const { revision, errorCodes } of modern.toReversed()) {
+    for (const [name, code] of Object.entries(errorCodes)) {
+      united[name] ??= code;
+      if (united[name] === code) continue;
+      const line = `{ name: ${JSON.stringify(name)}, code: ${united[name]}, since: ${JSON.stringify(revision)} }`;
+      throw new GenerateError(
+        `${revision} changes the code of ${name} to ${code}, and the modern revisions must share one. Under \`errorCodes\` in schema/overlay.ts, add ${line} to keep the earlier code for them all.`,
+      );
+    }
+  }
+  return united;
 }
 
 function findIdentityFields(definitions: Definitions, { identity }: Overlay): string[] {

@@ -28,6 +28,8 @@ export interface MethodOverlay {
   readonly readOnly?: true;
   readonly nameHeader?: string;
   readonly paramHeaders?: string;
+  /** For a paged method: the list that the cursor pages. Needed if its result has several, unless just one is required. */
+  readonly list?: string;
   /** For a paged method: the member that tells its items apart. */
   readonly key?: string;
   /** For a notification: the field of a listen's filter that opts in to it. */
@@ -36,6 +38,8 @@ export interface MethodOverlay {
   readonly filterBy?: string;
   /** The capability is a boolean. Needed only where the schema does not define the capability. */
   readonly capabilityFlag?: true;
+  /** An official extension has a method of this name, so no modern revision has a row for it. */
+  readonly leftToExtension?: true;
 }
 
 /** A fact that the runtime supplies. `type` and `empty` are TypeScript source; with no `empty`, it may be undefined. */
@@ -69,7 +73,7 @@ export interface Overlay {
    * `null` says that nothing can, so a message with that value fails under that revision.
    */
   readonly substitutes: Readonly<Record<string, Readonly<Record<string, unknown>>>>;
-  /** Error codes that the schema does not hold. */
+  /** Error codes that the schema does not hold, or that replace its own. */
   readonly errorCodes: readonly (Span & { readonly name: string; readonly code: number })[];
   /** By the error's name. */
   readonly httpStatusOfError: Readonly<Record<string, number>>;

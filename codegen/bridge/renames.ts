@@ -34,7 +34,7 @@ export function findRenames(newer: Definitions, older: Definitions): Map<string,
     if (method === undefined) continue;
     for (const other of Object.keys(older).filter((each) => older[each]?.properties?.method?.const === method)) {
       pairNames(name, other);
-      pairNames(name.replace(/Request$/, 'Result'), other.replace(/Request$/, 'Result'));
+      pairNames(resultNameOf(name), resultNameOf(other));
     }
   }
   return renames;
@@ -44,6 +44,39 @@ const tagOf = ({ properties }: Schema): unknown => properties?.method?.const ?? 
 
 /** What an alternative of a union is known by: its tag, or else the members that it requires. */
 const signOf = (schema: Schema): unknown => tagOf(schema) ?? `${schema.type} ${schema.required?.toSorted()}`;
+
+/** Upstream writes a union of one message as a copy of it, so the method of these may change. */
+const messageUnion = /^(Client|Server|Input)(Request|Notification)$/;
+
+/**
+ * A definition that keeps its name and changes its method or `type` is another thing, which the model needs beside the
+ * first. So it gets a name of its own, such as `ListToolsV2Request`, and its result a name to match.
+ */
+export function withRetaggedApart(newer: Definitions, older: Definitions): Definitions {
+  const names = new Map<string, string>();
+  const results: Definitions = {};
+  for (const [name, definition] of Object.entries(newer)) {
+    const [tag, before] = [tagOf(definition), tagOf(older[name] ?? {})];
+    if (tag === undefined || before === undefined || tag === before || messageUnion.test(name)) continue;
+    const numbered = (count: number): string => name.replace(/(Request|Notification)?$/, `V${count}$1`);
+    const isTaken = (other: string): boolean => other in newer || (other in older && tagOf(older[other] ?? {}) !== tag);
+    let count = 2;
+    while (isTaken(numbered(count))) count++;
+    names.set(name, numbered(count));
+    const result = resultNameOf(name);
+    if (result !== name && result in newer) results[resultNameOf(numbered(count))] = refTo(result);
+  }
+  const moved = Object.entries(newer).map(([name, definition]) => [
+    names.get(name) ?? name,
+    rewrite(definition, (schema) => {
+      const target = names.get(refName(schema) ?? '');
+      return target === undefined ? schema : { ...schema, ...refTo(target) };
+    }),
+  ]);
+  return { ...Object.fromEntries(moved), ...results };
+}
+
+const resultNameOf = (request: string): string => request.replace(/Request$/, 'Result');
 
 /** The definitions under their older names. Each newer name stays, as a reference. */
 export function withOlderNames(definitions: Definitions, renames: ReadonlyMap<string, string>): Definitions {

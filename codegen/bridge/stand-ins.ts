@@ -2,7 +2,7 @@ import type { Gaps, Supply } from '../../src/protocol/gaps.js';
 import { isRecord, own } from '../../src/protocol/json.js';
 import type { Overlay } from '../overlay.js';
 import { GenerateError } from '../problems.js';
-import { type Definitions, resolve, type Schema } from '../schema.js';
+import { type Definitions, propertiesOf, resolve, type Schema } from '../schema.js';
 import { admits, alternativesOf, jsonTypeOf, jsonTypesOf, type Placed, requiredOf, valuesOf } from './shapes.js';
 
 /** One member, under each name that the overlay may know its holder by. */
@@ -41,10 +41,9 @@ export class StandIns {
     if (line) return { member, ...line };
     if ('const' in schema) return { member, value: schema.const };
     if (member === '_meta') return { member, value: {} };
-    const example = valuesOf(schema)?.[0] ?? emptyValues[jsonTypesOf(schema, definitions)?.[0] ?? 'null'] ?? null;
     const entry = this.#unsupplied.get(member) ?? { reason, examples: new Map<string, string>() };
     this.#unsupplied.set(member, entry);
-    entry.examples.set(`${holders[0]}`, JSON.stringify(example));
+    entry.examples.set(`${holders[0]}`, JSON.stringify(exampleOf(schema, definitions)));
     return undefined;
   }
 
@@ -105,6 +104,17 @@ const emptyValues: Readonly<Record<string, unknown>> = {
   array: [],
   object: {},
 };
+
+/** The emptiest value that `fits` accepts. */
+function exampleOf(given: Schema, definitions: Definitions, within: readonly Schema[] = []): unknown {
+  const schema = resolve(given, definitions);
+  if (within.includes(schema)) return null;
+  const inner = (part: Schema = {}): unknown => exampleOf(part, definitions, [...within, schema]);
+  if (schema.anyOf && !schema.type) return inner(schema.anyOf[0]);
+  const [members, required] = [propertiesOf(schema, definitions), requiredOf(schema, definitions)];
+  if (required.length > 0) return Object.fromEntries(required.map((name) => [name, inner(members[name])]));
+  return valuesOf(schema)?.[0] ?? emptyValues[jsonTypesOf(schema, definitions)?.[0] ?? 'null'] ?? null;
+}
 
 function fits(value: unknown, schema: Schema, definitions: Definitions): boolean {
   const types = jsonTypesOf(schema, definitions);

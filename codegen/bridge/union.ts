@@ -3,9 +3,9 @@ import { mergeDefinitions, type Settle } from '../merge.js';
 import type { Overlay } from '../overlay.js';
 import { withNamedParams } from '../prepare/correct.js';
 import { GenerateError } from '../problems.js';
-import { type Definitions, mapValues, type Schema } from '../schema.js';
-import { findRenames, withOlderNames } from './renames.js';
-import { alternativesOf, jsonTypesOf, type Placed } from './shapes.js';
+import { type Definitions, mapValues, resolve, type Schema } from '../schema.js';
+import { findRenames, withOlderNames, withRetaggedApart } from './renames.js';
+import { alternativesOf, jsonTypesOf, type Placed, valuesOf } from './shapes.js';
 
 /**
  * The model's definitions: the union of the modern revisions, given newest first. Each is added to those before it in
@@ -19,7 +19,7 @@ export function unite(
   const renames = new Map<string, string>();
   let union: Definitions | undefined;
   for (const { revision, definitions } of schemas.toReversed()) {
-    const known = withOlderNames(definitions, renames);
+    const known = withRetaggedApart(withOlderNames(definitions, renames), union ?? {});
     const found = findRenames(known, union ?? {});
     for (const [name, older] of found) renames.set(name, older);
     const next = withOlderNames(known, found);
@@ -48,6 +48,7 @@ function keepingPromises(revision: string, newer: Definitions, older: Definition
     const isNew = (type: string): boolean => !before?.map(asInTypeScript).includes(asInTypeScript(type));
     const added = before ? (after?.filter(isNew) ?? ['anything']) : [];
     const unexpected = [...added.filter((type) => type !== 'null'), ...untaggedNewcomers(next, newer, previous, older)];
+    if (unexpected.length === 0) unexpected.push(...widerChoices(next, newer, previous, older));
     if (unexpected.length > 0) {
       throw new GenerateError(
         `${revision} lets ${pointer} be ${unexpected.join(' or ')}, which programs that read it do not expect. Under \`merged\` in schema/overlay.ts, add ${JSON.stringify(pointer)}: ${JSON.stringify(previous)} to keep its type, or give the wider one to change it.`,
@@ -74,6 +75,22 @@ function untaggedNewcomers(next: Schema, newer: Definitions, previous: Schema, o
     const isTold = place.endsWith('Result') || Object.values(properties).some((member) => 'const' in member);
     return isKnown || isTold ? [] : place || 'another object';
   });
+}
+
+/** What a value may newly be within its JSON type: any string where there was a list, or a union where there was one object. */
+function widerChoices(next: Schema, newer: Definitions, previous: Schema, older: Definitions): string[] {
+  const now = alternativesOf([{ schema: next, place: '' }], newer);
+  const then = alternativesOf([{ schema: previous, place: '' }], older);
+  const isListed = ({ schema }: Placed): boolean => valuesOf(schema) !== undefined;
+  if (then.length > 0 && then.every(isListed) && !now.every(isListed)) return ['any value of its type'];
+
+  const objects = now.filter(({ schema }) => schema.properties);
+  // Messages and results are told apart by their method, before a program sees them.
+  const isTold = ({ schema, place }: Placed): boolean =>
+    place.endsWith('Result') || schema.properties?.method?.const !== undefined;
+  const wasOneObject = then.length === 1 && then[0]?.schema.properties && !resolve(previous, older).anyOf;
+  if (!wasOneObject || objects.length < 2 || objects.every(isTold)) return [];
+  return objects.map(({ place }) => place || 'another object');
 }
 
 /** A `null` is received as if the member were absent. */

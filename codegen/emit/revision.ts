@@ -36,10 +36,11 @@ export async function emitRevision(
     inputs: [...checksOf(model.inputRequests), ...(asksInResults ? ['InputRequiredResult'] : [])],
     lent,
   };
+  const rules = rulesFor(model, options.rules);
   const checks = emitChecks(definitions, groups, {
     ...options,
-    rules: rulesFor(model, options.rules),
-    asCode: model.modern ? options.rules.checkedOften : [],
+    rules,
+    asCode: model.modern ? rules.checkedOften : [],
     warn: (message) => options.warn(`${revision}: ${message}`),
   });
   const importTypes = (names: string): string => `import type { ${names} } from ${importPath(runtime.table, 1)};`;
@@ -102,19 +103,21 @@ export async function emitRevision(
 /** The rules name the model's definitions, and hold too for those that a revision renamed. */
 function rulesFor(
   { definitions, aligned = {} }: RevisionModel,
-  { checkedAs, checkedWhenRead }: CheckRules,
-): CheckRules {
+  { checkedAs, checkedWhenRead, checkedOften }: EmitOptions['rules'],
+): EmitOptions['rules'] {
   const olderNames = Object.keys(definitions).flatMap((name) => {
     const older = refName(aligned[name]);
     return older === undefined || older in definitions ? [] : [[name, older] as const];
   });
   const alsoAs = olderNames.flatMap(([name, older]) => (checkedAs[older] ? [[name, checkedAs[older]]] : []));
+  const withNewerNames = (names: readonly string[]): string[] => [
+    ...names,
+    ...olderNames.flatMap(([name, older]) => (names.includes(older) ? name : [])),
+  ];
   return {
     checkedAs: { ...checkedAs, ...Object.fromEntries(alsoAs) },
-    checkedWhenRead: [
-      ...checkedWhenRead,
-      ...olderNames.flatMap(([name, older]) => (checkedWhenRead.includes(older) ? name : [])),
-    ],
+    checkedWhenRead: withNewerNames(checkedWhenRead),
+    checkedOften: withNewerNames(checkedOften),
   };
 }
 

@@ -9,9 +9,12 @@ const maxDepth = 8;
 
 type Rule = readonly [fits: (value: unknown) => boolean, expected: string];
 
+/** The others settle differences between the core's revisions. */
+type Column = Exclude<keyof MethodOverlay, 'list' | 'leftToExtension'>;
+
 const name: Rule = [(value) => typeof value === 'string', 'a string'];
 const flag: Rule = [(value) => value === true, 'true'];
-const rules: Readonly<Record<keyof MethodOverlay, Rule>> = {
+const rules: Readonly<Record<Column, Rule>> = {
   capability: [(value) => Array.isArray(value) && value.every(name[0]), 'a list of strings'],
   capabilityFlag: flag,
   readOnly: flag,
@@ -50,7 +53,7 @@ export function assertApplied(methods: Overlay['methods'], rows: readonly Method
       throw new GenerateError(`The overlay names ${JSON.stringify(method)}, which the schema lacks.`);
     for (const [column, value] of Object.entries(columns)) {
       const isNone = Array.isArray(value) && value.length === 0;
-      if (isNone || found.some((row) => row[column as keyof MethodOverlay] !== undefined)) continue;
+      if (isNone || found.some((row) => row[column as Column] !== undefined)) continue;
       throw new GenerateError(
         `The overlay's ${column} of ${JSON.stringify(method)}, ${JSON.stringify(value)}, fits nothing in the schema.`,
       );

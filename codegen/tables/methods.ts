@@ -1,4 +1,5 @@
-import type { Overlay } from '../overlay.js';
+import { alternativesOf, requiredOf } from '../bridge/shapes.js';
+import type { MethodOverlay, Overlay } from '../overlay.js';
 import { GenerateError, type Warn } from '../problems.js';
 import { type Definitions, propertiesOf, refName, refTo, resolve, type Schema } from '../schema.js';
 
@@ -31,6 +32,12 @@ export interface Methods {
   readonly serverNotifications: readonly Method[];
 }
 
+/** The name of each request, ask and notification. */
+export const methodsOf = (methods: Methods): string[] =>
+  [methods.clientRequests, methods.clientNotifications ?? [], methods.serverNotifications, methods.inputRequests]
+    .flat()
+    .map(({ method }) => method);
+
 interface Scope {
   readonly revision: string;
   readonly modern: boolean;
@@ -44,8 +51,11 @@ interface Scope {
 /** Finds a revision's methods in the unions that say who sends what. */
 export function findMethods(scope: Scope): Methods {
   const { revision, modern, definitions, warn } = scope;
+  const isLeftOut = (message: Schema | undefined): boolean =>
+    modern && scope.overlay.methods[methodOf(message) ?? '']?.leftToExtension === true;
   const list = (union: string, row: typeof requestRow, direction: Direction): Method[] =>
     membersOf(union, scope)
+      .filter((name) => !isLeftOut(resolve(refTo(name), definitions)))
       .map((name) => row(name, direction, scope))
       .filter(({ method }, index, rows) => rows.findIndex((other) => other.method === method) === index);
   const methods = {
@@ -60,7 +70,7 @@ export function findMethods(scope: Scope): Methods {
   const listed = new Set(Object.values(methods).flatMap((rows) => rows.map((row) => row.method)));
   for (const [name, definition] of Object.entries(definitions)) {
     const method = methodOf(definition);
-    if (method !== undefined && !listed.has(method)) {
+    if (method !== undefined && !listed.has(method) && !isLeftOut(definition)) {
       warn(`${revision}: ${name} is in no union that says who sends it, so ${JSON.stringify(method)} has no row.`);
     }
   }
@@ -165,12 +175,12 @@ function requestRow(name: string, direction: Direction, scope: Scope): Method {
       : 'Name one as its `result` under `methods` in schema/overlay.ts.';
     throw new GenerateError(`${revision}: the request ${JSON.stringify(row.method)} has no result. ${advice}`);
   }
-  const params = propertiesOf(definitions[row.params], definitions);
+  const params = declaredIn(row.params, definitions);
   const answer = propertiesOf(definitions[result], definitions);
   return {
     ...row,
     result,
-    paged: params.cursor && pageOf(result, extra?.key, scope),
+    paged: params.cursor && pageOf(row.method, result, extra ?? {}, scope),
     // An extension may use either name alone for something else, as that for tasks does.
     cacheable: answer.ttlMs && (!scope.extension || answer.cacheScope) && true,
     inputRequired: params.inputResponses && (!scope.extension || params.requestState) && true,
@@ -180,24 +190,41 @@ function requestRow(name: string, direction: Direction, scope: Scope): Method {
   };
 }
 
-function pageOf(result: string, key: string | undefined, { definitions, revision, warn }: Scope): Method['paged'] {
-  const lists = Object.entries(propertiesOf(definitions[result], definitions)).filter(([, member]) => member.items);
-  const [field, list] = lists[0] ?? [];
-  const item = refName(list?.items);
-  if (lists.length === 1 && field !== undefined && item !== undefined) {
-    if (key === undefined || propertiesOf(definitions[item], definitions)[key]) return { field, item, key };
+function pageOf(method: string, result: string, { key, list }: MethodOverlay, scope: Scope): Method['paged'] {
+  const { definitions, revision, warn } = scope;
+  const all = Object.entries(propertiesOf(definitions[result], definitions)).filter(([, member]) => member.items);
+  const required = requiredOf(refTo(result), definitions);
+  const lists = [[list], required]
+    .map((names) => all.filter(([name]) => names.includes(name)))
+    .find(({ length }) => length === 1);
+  const [field, page] = (lists ?? (all.length === 1 ? all : []))[0] ?? [];
+  const item = refName(page?.items);
+  if (field !== undefined && item !== undefined) {
+    if (key === undefined || declaredIn(item, definitions)[key]) return { field, item, key };
     warn(`${revision}: the overlay gives ${item}.${key} as a key, which this revision lacks.`);
     return { field, item };
   }
+  // A method with a key is one that programs page through already.
+  if (key !== undefined && field === undefined && all.length > 1 && !scope.extension) {
+    throw new GenerateError(
+      `${revision}: ${result} has the lists ${all.map(([name]) => name).join(', ')}. Name the one that is paged as the \`list\` of ${JSON.stringify(method)} under \`methods\` in schema/overlay.ts.`,
+    );
+  }
   warn(`${revision}: ${result} answers a cursor but does not have exactly one list, so its row is not paged.`);
   return undefined;
+}
+
+/** The members that a definition declares, in any of its alternatives. */
+function declaredIn(name: string, definitions: Definitions): Record<string, Schema> {
+  const alternatives = alternativesOf([{ schema: refTo(name), place: name }], definitions);
+  return Object.assign({}, ...alternatives.map(({ schema }) => propertiesOf(schema, definitions)));
 }
 
 /** `member`, which the overlay names, if this is a modern revision whose `owner` still has it. */
 function modernMember(owner: string, member: string | undefined, scope: Scope): string | undefined {
   const { definitions, modern, revision, warn } = scope;
   if (!modern || member === undefined) return undefined;
-  if (propertiesOf(definitions[owner], definitions)[member]) return member;
+  if (declaredIn(owner, definitions)[member]) return member;
   warn(`${revision}: schema/overlay.ts names ${owner}.${member}, which this revision lacks.`);
   return undefined;
 }

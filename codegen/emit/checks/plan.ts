@@ -164,7 +164,7 @@ function valuesFitType(schema: Schema): boolean {
 }
 
 /** Whether a required tag keeps any value from fitting two of these. */
-function areDisjoint(options: readonly Schema[]): boolean {
+export function areDisjoint(options: readonly Schema[]): boolean {
   const tag = findTag(options);
   if (tag === undefined || !options.every(({ type, required }) => type === 'object' && required?.includes(tag)))
     return false;

@@ -502,6 +502,83 @@ const renamings: Change[] = [
   },
 ];
 
+/** Changes that keep a definition's name, and change how it is written or what it stands for. */
+const recastings: Change[] = [
+  {
+    name: 'a method with a new name, in the same definition',
+    edit: (schema) => add(at(schema, 'ListResourceTemplatesRequest'), 'method', constant('templates/list')),
+    lines: { methods: { 'templates/list': { capability: ['resources'] } } },
+    differs: { templates: lacks('resources/templates/list') },
+    use: `server.method('templates/list', {}, () => ({ resourceTemplates: [{ name: 'a', uriTemplate: 'a:{b}' }] }));
+      return (await (await open()).request('templates/list', {})).resourceTemplates.length;`,
+    gives: [1, lacks('templates/list'), lacks('templates/list')],
+  },
+  {
+    name: 'a content type with a new tag, in the same definition',
+    edit: (schema) => add(at(schema, 'ResourceLink'), 'type', constant('link')),
+    use: `const link = { uri: 'a:b', name: 'b' };
+      server.tool('both', {}, () => ({ content: [{ type: 'link', ...link }, { type: 'resource_link', ...link }] }));
+      return (await (await open()).callTool('both')).content.map(({ type }) => type);`,
+    gives: [
+      ['link', 'text'],
+      ['text', 'resource_link'],
+      ['text', 'resource_link'],
+    ],
+  },
+  {
+    name: 'a union that is written with oneOf, and grew',
+    edit(schema) {
+      join(schema, 'ContentBlock', 'Chart', object({ type: constant('chart') }, 'type'));
+      schema.ContentBlock = { oneOf: at(schema, 'ContentBlock').anyOf };
+    },
+    use: `server.tool('plot', {}, () => ({ content: [{ type: 'chart' }] }));
+      return said(await (await open()).callTool('plot'));`,
+    gives: ['chart', leftOut('chart'), leftOut('chart')],
+  },
+  {
+    name: 'a type and a result that inherit with allOf',
+    edit(schema) {
+      for (const member of ['name', 'title']) drop(at(schema, 'Tool'), member);
+      schema.Tool = { allOf: [refTo('BaseMetadata'), at(schema, 'Tool')] };
+      for (const member of ['_meta', 'resultType']) drop(at(schema, 'CallToolResult'), member);
+      schema.CallToolResult = { allOf: [refTo('Result'), at(schema, 'CallToolResult')] };
+    },
+  },
+  {
+    name: 'a second list in a page',
+    edit: (schema) => add(at(schema, 'ListToolsResult'), 'groups', { type: 'array', items: text }),
+    use: `const paged = defineServer({ name: 'paged', version: '1', pageSize: 1 }).tool('a', {}, () => '').tool('b', {}, () => '');
+      return (await (await open({}, paged)).listTools()).length;`,
+    gives: [2, 2, 2],
+  },
+  {
+    name: 'a second list that a page requires',
+    edit: (schema) => add(at(schema, 'ListPromptsResult'), 'groups', { type: 'array', items: text }, true),
+    lines: {
+      methods: { 'prompts/list': { capability: ['prompts'], readOnly: true, key: 'name', list: 'prompts' } },
+      supplied: { 'ListPromptsResult.groups': { value: [] } },
+    },
+    advice: 'as the `list` of "prompts/list"',
+  },
+  {
+    name: 'an enum that is now any string',
+    edit: (schema) => add(at(schema, 'Icon'), 'theme', text),
+    lines: { merged: { '/Icon/properties/theme': { type: 'string', enum: ['dark', 'light'] } } },
+    advice: 'lets /Icon/properties/theme be any value of its type',
+  },
+  {
+    name: 'a required object',
+    edit: (schema) => add(at(schema, 'DiscoverResult'), 'operator', refTo('Implementation'), true),
+    lines: { supplied: { 'DiscoverResult.operator': { value: { name: '', version: '' } } } },
+    advice: 'add "DiscoverResult.operator": { value: {"name":"","version":""} }',
+  },
+  {
+    name: "an extension's method, taken into the core",
+    edit: (schema) => addRequest(schema, 'GetTask', 'tasks/get', { taskId: text }, { status: text }),
+    lines: { methods: { 'tasks/get': { capability: ['tasks'], readOnly: true, leftToExtension: true } } },
+  },
+];
+
 const noPrompts: Change = {
   name: 'no prompts',
   edit(schema) {
@@ -531,6 +608,7 @@ export const rehearsals: Record<string, Change[][]> = {
   'additions and removals': [[...additions, ...removals]],
   'tightenings and loosenings': [[...tightenings, ...loosenings]],
   'renamings, and then another revision': [renamings, [noPrompts, oneAskLeft]],
+  recastings: [recastings],
 };
 
 /** Changes that no value bridges. */
@@ -542,6 +620,16 @@ export const deadEnds: Change[] = [
       at(schema, 'ReadResourceResult.contents').items?.anyOf?.push(refTo('LinkContents'));
     },
     advice: 'lets /ReadResourceResult/properties/contents be LinkContents',
+  },
+  {
+    name: 'an object that is now one alternative of a tagged union',
+    edit(schema) {
+      schema.FunctionTool = at(schema, 'Tool');
+      add(schema.FunctionTool, 'kind', constant('function'));
+      schema.AgentTool = object({ kind: constant('agent'), name: text }, 'kind', 'name');
+      schema.Tool = { anyOf: [refTo('FunctionTool'), refTo('AgentTool')] };
+    },
+    advice: 'lets /Tool be FunctionTool or AgentTool',
   },
   {
     name: 'a field of another type',

@@ -1,0 +1,38 @@
+import { areDisjoint } from '../emit/checks/plan.js';
+import { type Definitions, isAnnotation, mapValues, resolve, rewrite, type Schema } from '../schema.js';
+
+/**
+ * A later revision's definitions, spelt as the first modern one spells its own, so that a change in the tool that writes
+ * upstream's JSON is no change in the protocol. A tagged union is an `anyOf`, and a definition lists what it inherits.
+ */
+export function respelled(definitions: Definitions): Definitions {
+  const flat = mapValues(definitions, (definition) => flattened(definition, definitions));
+  return mapValues(flat, (definition) =>
+    rewrite(definition, (schema) => {
+      const { oneOf, ...rest } = schema as Schema & { oneOf?: Schema[] };
+      const isTagged = oneOf && !rest.anyOf && areDisjoint(oneOf.map((option) => resolve(option, flat)));
+      return isTagged ? { ...rest, anyOf: oneOf } : schema;
+    }),
+  );
+}
+
+/** An intersection of plain objects as one object. As with `extends`, a later part may declare a member again. */
+function flattened(schema: Schema, definitions: Definitions): Schema {
+  const { allOf, ...own } = schema;
+  if (!allOf) return schema;
+  const parts = [...allOf.map((part) => flattened(resolve(part, definitions), definitions)), own];
+  if (!parts.every(isPlainObject) || !parts.some(({ type }) => type === 'object')) return schema;
+  const required = [...new Set(parts.flatMap((part) => part.required ?? []))].sort();
+  return {
+    ...own,
+    type: 'object',
+    properties: Object.fromEntries(parts.flatMap(({ properties = {} }) => Object.entries(properties))),
+    ...(required.length > 0 && { required }),
+  };
+}
+
+function isPlainObject(schema: Schema): boolean {
+  const { type = 'object', properties: _, required: _required, additionalProperties = {}, ...rest } = schema;
+  const isOpen = additionalProperties !== false && Object.keys(additionalProperties).length === 0;
+  return type === 'object' && isOpen && Object.keys(rest).every(isAnnotation);
+}

@@ -1,0 +1,60 @@
+import { expect, test } from 'vitest';
+import { type Definitions, refTo } from '../../codegen/schema.js';
+import { extensions } from '../../schema/extensions.js';
+import { overlay } from '../../schema/overlay.js';
+import { generateFrom, message, object, smallSchema, text } from './small-schema.js';
+
+const [today, next] = ['2026-07-28', '2097-03-01'];
+const base = { ...overlay, httpStatusOfError: {} };
+const twoRevisions = (later: Definitions, first: Definitions = {}) => ({
+  [next]: smallSchema({}, later),
+  [today]: smallSchema({}, first),
+});
+const withRequest = (name: string, method: string): Definitions => ({
+  [`${name}Request`]: message(method, object({})),
+  [`${name}Result`]: object({ resultType: text }),
+  ClientRequest: { anyOf: [refTo('CallToolRequest'), refTo(`${name}Request`)] },
+});
+
+test("a renumbered error stops generation, until the overlay keeps the earlier peers' code", async () => {
+  const busy = (code: number) => ({ BusyError: object({ code: { type: 'integer', const: code } }, 'code') });
+  const schemas = twoRevisions(busy(-32031), busy(-32030));
+  await expect(generateFrom(schemas)).rejects.toThrow(`add { name: "Busy", code: -32030, since: "${next}" }`);
+
+  const errorCodes = [{ name: 'Busy', code: -32030, since: next }];
+  const { files } = await generateFrom(schemas, { overlay: { ...base, errorCodes } });
+  expect(files['constants.ts']).toContain('Busy: -32030');
+});
+
+test('a revision that drops server/discover stops generation', async () => {
+  const schemas = twoRevisions({}, withRequest('Discover', 'server/discover'));
+  await expect(generateFrom(schemas)).rejects.toThrow(`${next} has no server/discover`);
+});
+
+test("a revision that takes an extension's method into the core stops generation", async () => {
+  const loaded = Object.entries(extensions).map(([name, each]) => ({ name, overlay: each, definitions: {} }));
+  const generated = generateFrom(twoRevisions(withRequest('GetTask', 'tasks/get')), { extensions: loaded });
+  await expect(generated).rejects.toThrow('add `leftToExtension: true` to "tasks/get"');
+});
+
+test('params that became a union keep their mirrored header', async () => {
+  const params = object({ _meta: refTo('RequestMetaObject'), name: text, arguments: { type: 'object' } }, 'name');
+  const CallToolRequest = message('tools/call', refTo('CallParams'));
+  const union = {
+    ByName: params,
+    ById: object({ mode: { const: 'id' }, id: text }, 'mode', 'id'),
+    CallParams: { anyOf: [refTo('ByName'), refTo('ById')] },
+  };
+  const schemas = twoRevisions({ CallToolRequest, ...union }, { CallToolRequest, CallParams: params });
+  const { files } = await generateFrom(schemas, { overlay: { ...base, merged: { '/CallParams': params } } });
+  expect(files[`${next}/server.ts`]).toContain('nameHeader: "name"');
+});
+
+test('a definition that is checked often is still written as code under a new name', async () => {
+  const calling = (name: string): Definitions => ({
+    CallToolRequest: message('tools/call', refTo(name)),
+    [name]: object({ name: text, arguments: { type: 'object' } }),
+  });
+  const { files } = await generateFrom(twoRevisions(calling('Invocation'), calling('CallToolRequestParams')));
+  expect(files[`${next}/checks/server.ts`]).toContain('function checkInvocation(');
+});
