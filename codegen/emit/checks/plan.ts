@@ -100,10 +100,14 @@ export function planChecks(
       if (others.length > 0) return lowerUntagged([{ anyOf: objects }, ...others]);
 
       const valuesOf = (option: Schema): unknown[] => tagValues(resolve(option, definitions), tag) ?? [];
-      const cases = [...new Set(options.flatMap(valuesOf))].map(
-        (value) => [value, checkOfAny(options.filter((option) => valuesOf(option).includes(value)))] as const,
-      );
+      const having = (value: unknown): Schema[] => options.filter((option) => valuesOf(option).includes(value));
+      const values = [...new Set(options.flatMap(valuesOf))];
       const untagged = options.filter((option) => !resolve(option, definitions).required?.includes(tag));
+      // A case that rules out no alternative would be this same union, and call itself without end.
+      if ([untagged, ...values.map(having)].some(({ length }) => length === options.length))
+        return lowerUntagged(options);
+
+      const cases = values.map((value) => [value, checkOfAny(having(value))] as const);
       const tagged: Tagged = { tag, cases, ...(untagged.length > 0 && { absent: checkOfAny(untagged) }) };
       return { type: 'object', tagged };
     }
