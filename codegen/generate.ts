@@ -1,3 +1,4 @@
+import { requiredOf } from './bridge/shapes.js';
 import { borrowedFolder, emitBorrowed } from './emit/borrowed.js';
 import { emitCheckHelpers } from './emit/checks/modules.js';
 import { emitConstants } from './emit/constants.js';
@@ -15,7 +16,7 @@ import type { Docs, Erratum, Overlay } from './overlay.js';
 import { applyErrata, withNamedItems, withNamedParams, withoutProse } from './prepare/correct.js';
 import { respelled } from './prepare/respell.js';
 import { GenerateError, type Warn } from './problems.js';
-import type { Definitions } from './schema.js';
+import { type Definitions, refTo } from './schema.js';
 import { borrowedBy, buildExtension, correctExtension } from './tables/extension.js';
 import { cornerstones } from './tables/facts.js';
 import { methodsOf } from './tables/methods.js';
@@ -47,6 +48,7 @@ export async function generate(schemas: readonly LoadedSchema[], options: Genera
   const lacking = model.modern.find(({ definitions }) => !definitions.InputRequiredResult);
   if (lacking) throw new GenerateError(`${lacking.revision}: a modern revision must define InputRequiredResult.`);
   assertDiscoverable(model);
+  assertSameEnvelope(model);
   for (const extension of options.extensions ?? []) assertNoSharedMethods(extension, model);
 
   const emitOptions = { docs, rules: overlay, runtime, warn };
@@ -87,6 +89,22 @@ function assertDiscoverable({ modern }: Model): void {
   throw new GenerateError(
     `${lacking[0]?.revision} has no server/discover, which clients begin with. No overlay line bridges that: it needs a change in src/client/connecting/.`,
   );
+}
+
+const envelope = ['JSONRPCRequest', 'JSONRPCNotification', 'JSONRPCResultResponse', 'JSONRPCErrorResponse', 'Error'];
+
+/** Gaps reach params and results only, so nothing would supply a member that is newly required around them. */
+function assertSameEnvelope({ modern, definitions }: Model): void {
+  for (const { revision, aligned = {} } of modern) {
+    const added = envelope.flatMap((name) => {
+      const known = requiredOf(refTo(name), definitions);
+      return requiredOf(refTo(name), aligned).flatMap((member) => (known.includes(member) ? [] : `${name}.${member}`));
+    });
+    if (added.length === 0) continue;
+    throw new GenerateError(
+      `${revision} requires ${added.join(', ')} in the JSON-RPC envelope. No overlay line bridges that: it needs a change in src/protocol/wire/.`,
+    );
+  }
 }
 
 /** A method in the model is refused under the revisions that lack it, which would end the extension for them. */

@@ -31,6 +31,13 @@ test('a revision that drops server/discover stops generation', async () => {
   await expect(generateFrom(schemas)).rejects.toThrow(`${next} has no server/discover`);
 });
 
+test('a revision that requires more of the envelope stops generation', async () => {
+  const members = { method: text, sessionId: text };
+  const requiring = (...names: string[]) => ({ JSONRPCRequest: object(members, ...names) });
+  const schemas = twoRevisions(requiring('method', 'sessionId'), requiring('method'));
+  await expect(generateFrom(schemas)).rejects.toThrow(`${next} requires JSONRPCRequest.sessionId`);
+});
+
 test("a revision that takes an extension's method into the core stops generation", async () => {
   const loaded = Object.entries(extensions).map(([name, each]) => ({ name, overlay: each, definitions: {} }));
   const generated = generateFrom(twoRevisions(withRequest('GetTask', 'tasks/get')), { extensions: loaded });
