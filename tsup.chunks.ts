@@ -24,8 +24,12 @@ const chunks: Readonly<Record<string, Chunk>> = {
       /^src\/protocol\/(?!wire\/header-bindings)|^src\/json-schema\/(json|pointer|validator)\.|^generated\/|^src\/loading\/lazy/,
   },
   linking: { roots: serverRoots, members: /^src\/(json-schema|protocol)\// },
-  // The handshake revisions share most of their checks.
-  older: { roots: ['generated/legacy-server.ts'], members: /^generated\/\d/ },
+  // The handshake revisions borrow most of the checks of asks, and gzip far better beside them.
+  asks: {
+    roots: ['generated/legacy-server.ts', 'src/server/pipeline/questions.ts'],
+    members: /^generated\/(legacy-server|.+\/inputs)|needed-capabilities/,
+  },
+  checker: { roots: ['src/json-schema/check/compile.ts'], members: /^src\/json-schema\/(check\/(?!compile)|wording)/ },
   http: { roots: ['src/transports/http/endpoint.ts'], members: /^src\/transports\/http\// },
   // Middleware that runs in a server imports the client's errors.
   client: { roots: ['src/client.ts'], members: /^src\/client\/(?!errors)|^src\/transports\/client\// },
@@ -39,7 +43,7 @@ const chunks: Readonly<Record<string, Chunk>> = {
 export const gatherChunks = (rewritten: ReadonlyMap<string, string>): Plugin => ({
   name: 'gather-chunks',
   async setup(bundler) {
-    const importsOf = await staticImports(bundler.initialOptions.entryPoints);
+    const importsOf = await staticImports(bundler.initialOptions.entryPoints, rewritten);
     const homes = new Map<string, string>();
     for (const [name, { roots, members }] of Object.entries(chunks)) {
       const loaded = new Set(roots);
@@ -51,7 +55,7 @@ export const gatherChunks = (rewritten: ReadonlyMap<string, string>): Plugin => 
     const chunkOf = (file: string): string | undefined => homes.get(file);
 
     bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
-      const file = relative('.', path).replaceAll(sep, '/');
+      const file = fileAt(path);
       const used = [...new Set(importsOf(file).map(chunkOf))].filter((chunk) => chunk && chunk !== chunkOf(file));
       if (used.length === 0 && !rewritten.has(file)) return undefined;
       const added = used.map((chunk) => `\nimport 'chunk:${chunk}';`).join('');
@@ -65,8 +69,21 @@ export const gatherChunks = (rewritten: ReadonlyMap<string, string>): Plugin => 
   },
 });
 
+const fileAt = (path: string): string => relative('.', path).replaceAll(sep, '/');
+
 /** Gives the function that lists what a module imports, leaving out `import()` and types. */
-async function staticImports(entryPoints: BuildOptions['entryPoints'] = []): Promise<(file: string) => string[]> {
+async function staticImports(
+  entryPoints: BuildOptions['entryPoints'] = [],
+  rewritten: ReadonlyMap<string, string>,
+): Promise<(file: string) => string[]> {
+  const rewriting: Plugin = {
+    name: 'rewriting',
+    setup: (bundler) =>
+      bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => {
+        const contents = rewritten.get(fileAt(path));
+        return contents === undefined ? undefined : { contents, loader: 'ts' };
+      }),
+  };
   const { metafile } = await build({
     entryPoints,
     outdir: 'unwritten',
@@ -78,6 +95,7 @@ async function staticImports(entryPoints: BuildOptions['entryPoints'] = []): Pro
     metafile: true,
     write: false,
     logLevel: 'silent',
+    plugins: [rewriting],
   });
   return (file) =>
     (metafile.inputs[file]?.imports ?? []).filter(({ kind }) => kind === 'import-statement').map(({ path }) => path);

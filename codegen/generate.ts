@@ -1,17 +1,19 @@
 import { requiredOf } from './bridge/shapes.js';
 import { borrowedFolder, emitBorrowed } from './emit/borrowed.js';
+import type { EmittedChecks } from './emit/checks/inline.js';
 import { emitCheckHelpers } from './emit/checks/modules.js';
 import { emitConstants } from './emit/constants.js';
 import { withDocs } from './emit/document.js';
 import { emitExtension } from './emit/extension.js';
 import { emitFacts } from './emit/facts.js';
 import { emitGaps } from './emit/gaps.js';
+import { emitLegacyServer } from './emit/legacy-server.js';
 import { emitRevision } from './emit/revision.js';
 import type { Files, Runtime } from './emit/source.js';
 import { emitUnversioned, folderOf } from './emit/unversioned.js';
 import { findAllGaps } from './gaps.js';
 import type { LoadedExtension, LoadedSchema } from './load.js';
-import { buildModel, type Model } from './model.js';
+import { buildModel, type Model, type RevisionModel } from './model.js';
 import type { Docs, Erratum, Overlay } from './overlay.js';
 import { applyErrata, withNamedItems, withNamedParams, withoutProse } from './prepare/correct.js';
 import { respelled } from './prepare/respell.js';
@@ -51,10 +53,11 @@ export async function generate(schemas: readonly LoadedSchema[], options: Genera
   assertSameEnvelope(model);
   for (const extension of options.extensions ?? []) assertNoSharedMethods(extension, model);
 
+  const gaps = findAllGaps(model, overlay);
   const emitOptions = { docs, rules: overlay, runtime, warn };
   const files: Files = {
     ...emitUnversioned(model, runtime),
-    ...emitGaps(findAllGaps(model, overlay), runtime),
+    ...emitGaps(gaps, runtime),
     'constants.ts': emitConstants(model),
     'facts.ts': emitFacts(model, overlay.facts, docs),
     'check-helpers.ts': emitCheckHelpers(runtime),
@@ -67,16 +70,24 @@ export async function generate(schemas: readonly LoadedSchema[], options: Genera
     ...extensions.flatMap(({ definitions }) => borrowedBy(definitions)),
     ...(options.stillBorrowed ?? []).filter((name) => name in model.definitions),
   ];
+  const emitted = new Map<RevisionModel, EmittedChecks>();
   const parts = new Set([...model.modern, ...model.legacy, model.union]);
   for (const [index, each] of [...parts].entries()) {
     const folder = folderOf(each, model);
     options.onProgress?.(`Generating ${folder} (${index + 1} of ${parts.size})`);
-    const { files: inside, homes } = await emitRevision(each, emitOptions, each === model.union ? lent : []);
+    const { files: inside, homes, shapes } = await emitRevision(each, emitOptions, each === model.union ? lent : []);
+    emitted.set(each, { folder, homes, shapes });
     // An `index.ts` would make the folder an entry of the package.
     if (folder !== each.revision) delete inside['index.ts'];
     add(folder, inside);
     if (each === model.union) Object.assign(files, emitBorrowed(lent, folder, homes));
   }
+  files['legacy-server.ts'] = emitLegacyServer(
+    model,
+    (each) => emitted.get(each) as EmittedChecks,
+    gaps.legacy,
+    runtime,
+  );
   for (const extension of extensions)
     add(extension.name, await generateExtension(extension, model.definitions, options));
   return files;

@@ -12,27 +12,27 @@ export interface LegacyLoaders {
 /** Loads the tables of a handshake revision on first use. */
 export const legacyTables: Readonly<Record<LegacyRevision, LegacyLoaders>> = {
   "2025-11-25": {
-    server: async () => (await import("./legacy-server.js")).legacyServers["2025-11-25"].server,
-    gaps: async () => (await import("./legacy-server.js")).legacyServers["2025-11-25"].gaps,
-    inputs: async () => (await import("./legacy-server.js")).legacyServers["2025-11-25"].inputs,
+    server: async () => (await import("./2025-11-25/server.js")).serverTable,
     client: async () => (await import("./2025-11-25/client.js")).clientTable,
+    inputs: async () => (await import("./2025-11-25/inputs.js")).inputRows,
+    gaps: async () => (await import("./2025-11-25/gaps.js")).gaps,
   },
   "2025-06-18": {
-    server: async () => (await import("./legacy-server.js")).legacyServers["2025-06-18"].server,
-    gaps: async () => (await import("./legacy-server.js")).legacyServers["2025-06-18"].gaps,
-    inputs: async () => (await import("./legacy-server.js")).legacyServers["2025-06-18"].inputs,
+    server: async () => (await import("./2025-06-18/server.js")).serverTable,
     client: async () => (await import("./2025-06-18/client.js")).clientTable,
+    inputs: async () => (await import("./2025-06-18/inputs.js")).inputRows,
+    gaps: async () => (await import("./2025-06-18/gaps.js")).gaps,
   },
   "2025-03-26": {
-    server: async () => (await import("./legacy-server.js")).legacyServers["2025-03-26"].server,
-    gaps: async () => (await import("./legacy-server.js")).legacyServers["2025-03-26"].gaps,
-    inputs: async () => (await import("./legacy-server.js")).legacyServers["2025-03-26"].inputs,
+    server: async () => (await import("./2025-03-26/server.js")).serverTable,
     client: async () => (await import("./2025-03-26/client.js")).clientTable,
+    inputs: async () => (await import("./2025-03-26/inputs.js")).inputRows,
+    gaps: async () => (await import("./2025-03-26/gaps.js")).gaps,
   },
   "2024-11-05": {
-    server: async () => (await import("./legacy-server.js")).legacyServers["2024-11-05"].server,
-    gaps: async () => (await import("./legacy-server.js")).legacyServers["2024-11-05"].gaps,
-    inputs: async () => (await import("./legacy-server.js")).legacyServers["2024-11-05"].inputs,
+    server: async () => (await import("./2024-11-05/server.js")).serverTable,
     client: async () => (await import("./2024-11-05/client.js")).clientTable,
+    inputs: async () => (await import("./2024-11-05/inputs.js")).inputRows,
+    gaps: async () => (await import("./2024-11-05/gaps.js")).gaps,
   },
 };

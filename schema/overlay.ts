@@ -58,10 +58,7 @@ export const overlay: Overlay = {
   checkedAs: { JSONValue: {}, JSONObject: { type: 'object' }, JSONArray: { type: 'array' } },
   // An answer can be judged only against its question, and one that nobody asked for is ignored.
   checkedWhenRead: ['InputResponses'],
-  checkedOften: [
-    ...['CallToolRequestParams', 'RequestMetaObject', 'ClientCapabilities', 'Implementation'],
-    ...['CallToolResult', 'ResultMetaObject', 'ContentBlock', 'TextContent'],
-  ],
+  checkedOften: ['CallToolRequestParams', 'RequestMetaObject', 'Implementation', 'CallToolResult', 'TextContent'],
   merged: {},
   // A result with no cache hints is not to be kept.
   supplied: { '*.ttlMs': { value: 0 }, '*.cacheScope': { value: 'private' } },

@@ -26,7 +26,7 @@ export async function emitRevision(
   model: RevisionModel,
   options: EmitOptions,
   lent: readonly string[],
-): Promise<Pick<CheckModules, 'files' | 'homes'>> {
+): Promise<Omit<CheckModules, 'importsOf'>> {
   const { revision, definitions } = model;
   const { runtime } = options;
   const asksInResults = model.modern && 'InputRequiredResult' in definitions;
@@ -97,7 +97,7 @@ export async function emitRevision(
       'export * as validate from "./validate.js";',
     ]),
   };
-  return { files, homes: checks.homes };
+  return { ...checks, files };
 }
 
 /** The rules name the model's definitions, and hold too for those that a revision renamed. */
@@ -137,18 +137,19 @@ export function checksOf(methods: readonly Method[]): string[] {
   return methods.flatMap(({ params, result, paged }) => [params, result ?? [], paged?.item ?? []].flat());
 }
 
-export function rowsOf(methods: readonly Method[]): string {
-  return objectOf(methods.map((method) => [method.method, rowOf(method)]));
+/** @param sourceOf Gives the source of a check, by its definition's name. */
+export function rowsOf(methods: readonly Method[], sourceOf = checkName): string {
+  return objectOf(methods.map((method) => [method.method, rowOf(method, sourceOf)]));
 }
 
-function rowOf({ method, direction, params, result, paged, ...columns }: Method): string {
+function rowOf({ method, direction, params, result, paged, ...columns }: Method, sourceOf: typeof checkName): string {
   const key = paged?.key === undefined ? '' : `, key: ${literal(paged.key)}`;
   return objectOf([
     ['method', literal(method)],
     ['direction', literal(direction)],
-    ['params', checkName(params)],
-    ['result', result && checkName(result)],
-    ['paged', paged && `{ field: ${literal(paged.field)}, item: ${checkName(paged.item)}${key} }`],
+    ['params', sourceOf(params)],
+    ['result', result && sourceOf(result)],
+    ['paged', paged && `{ field: ${literal(paged.field)}, item: ${sourceOf(paged.item)}${key} }`],
     ...Object.entries(columns).map(([column, value]) => [column, value && literal(value)] as const),
   ]);
 }

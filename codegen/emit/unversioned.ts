@@ -6,7 +6,7 @@ import { exportedConstant, type Files, importPath, literal, objectOf, printModul
 export const folderOf = (each: RevisionModel, { modern, legacy }: Model): string =>
   modern.includes(each) || legacy.includes(each) ? each.revision : 'model';
 
-/** The files that gather the revisions. Only `legacy-server.ts` imports a handshake revision statically. */
+/** The files that gather the revisions. Modern ones are imported statically, the others only on demand. */
 export function emitUnversioned(model: Model, runtime: Runtime): Files {
   const { modern, legacy, union } = model;
   const header = (types: string, revisionType: string): string[] => [
@@ -119,34 +119,19 @@ export function emitUnversioned(model: Model, runtime: Runtime): Files {
         'Readonly<Record<LegacyRevision, LegacyLoaders>>',
       ),
     ]),
-    'legacy-server.ts': printModule([
-      ...header('RequestRow, RevisionGaps, Rows, ServerTable', 'LegacyRevision'),
-      ...legacy.flatMap((each) =>
-        Object.entries(servedFiles).map(
-          ([file, name]) => `import { ${name} as ${aliasOf(each)}${file} } from "./${each.revision}/${file}.js";`,
-        ),
-      ),
-      exportedConstant(
-        'legacyServers',
-        'What a server needs of each handshake revision: what it receives, the gaps, and what it may ask.',
-        byRevision(legacy, (each) => objectOf(Object.keys(servedFiles).map((file) => [file, aliasOf(each) + file]))),
-        'Readonly<Record<LegacyRevision, { readonly server: ServerTable; readonly gaps: RevisionGaps; readonly inputs: Rows<RequestRow> }>>',
-      ),
-    ]),
   };
 }
-
-/** By file, the export that a server uses. */
-const servedFiles = { server: 'serverTable', gaps: 'gaps', inputs: 'inputRows' };
 
 const aliasOf = ({ revision }: RevisionModel): string => `v${revision.replaceAll('-', '')}`;
 
 function loadersOf({ revision }: RevisionModel): string {
-  const served = `(await import("./legacy-server.js")).legacyServers[${literal(revision)}]`;
-  return objectOf([
-    ...Object.keys(servedFiles).map((file) => [file, `async () => ${served}.${file}`] as const),
-    ['client', `async () => (await import("./${revision}/client.js")).clientTable`],
-  ]);
+  const exported = { server: 'serverTable', client: 'clientTable', inputs: 'inputRows', gaps: 'gaps' };
+  return objectOf(
+    Object.entries(exported).map(([file, name]) => [
+      file,
+      `async () => (await import("./${revision}/${file}.js")).${name}`,
+    ]),
+  );
 }
 
 /** An interface from each method's name to its row in the model, which the source `rows` holds. */

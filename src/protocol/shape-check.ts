@@ -84,8 +84,8 @@ const forms = {
   },
 
   /** A union that the member `tag` decides. A case for `undefined` is that of its absence. */
-  tagged(tag: string, ...cases: [value: unknown, check: Check][]): Rule {
-    const rules = new Map(cases.map(([value, check]) => [value, ruleOf(check)]));
+  tagged(tag: string, ...cases: [value: unknown, shape: Shape][]): Rule {
+    const rules = new Map(cases.map(([value, shape]) => [value, ruleOf(shape)]));
     const allowed = [...rules.keys()].filter((value) => value !== undefined);
     return (value) => {
       if (!isRecord(value)) return fault('type', 'object');
@@ -96,11 +96,17 @@ const forms = {
   },
 
   /** A union with no tag. A value that has an alternative's `sign`, a member of its own, was meant to fit that one. */
-  either(...alternatives: [check: Check, sign?: string][]): Rule {
+  either(...alternatives: [shape: Shape, sign?: string][]): Rule {
+    const rules = alternatives.map(([shape]) => ruleOf(shape));
     return (value) => {
-      if (alternatives.some(([check]) => check(value))) return undefined;
-      const meant = alternatives.find(([, sign]) => sign !== undefined && Object(value)[sign] !== undefined);
-      return (meant ? [meant] : alternatives).flatMap(([check]) => check.errors ?? []);
+      const found: (readonly CheckError[])[] = [];
+      for (const rule of rules) {
+        const faults = rule(value);
+        if (!faults) return undefined;
+        found.push(faults);
+      }
+      const meant = alternatives.findIndex(([, sign]) => sign !== undefined && Object(value)[sign] !== undefined);
+      return found[meant] ?? found.flat();
     };
   },
 };

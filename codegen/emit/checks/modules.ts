@@ -14,6 +14,8 @@ export interface CheckModules {
   importsOf(definitions: Iterable<string>): string[];
   /** The group that holds each check. */
   readonly homes: ReadonlyMap<string, string>;
+  /** The planned schema of each check that can be a shape. */
+  readonly shapes: ReadonlyMap<string, Schema>;
 }
 
 export interface CheckOptions {
@@ -69,8 +71,10 @@ export function emitChecks(
   }
 
   // A shape holds the checks that it calls, so they must exist before it, which one that leads back to it cannot.
-  const asShape = (name: string, schema: Schema): boolean =>
-    asCode !== 'all' && !asCode.includes(name) && isShape(schema) && !isRecursive(name, plans);
+  const shapes = new Map<string, Schema>();
+  for (const [name, plan] of plans)
+    if ('schema' in plan && isShape(plan.schema) && !isRecursive(name, plans)) shapes.set(name, plan.schema);
+  const asShape = (name: string): boolean => shapes.has(name) && asCode !== 'all' && !asCode.includes(name);
 
   const compiler = createCompiler();
   const files: Files = {};
@@ -93,7 +97,7 @@ export function emitChecks(
       ...members.flatMap(([name, plan]) => {
         const head = `\nexport const ${checkName(name)}: ${name in definitions ? `Check<t.${name}>` : 'Check'} =`;
         if ('source' in plan) return `${head} /* @__PURE__ */ ${plan.source};`;
-        if (asShape(name, plan.schema)) return `${head} /* @__PURE__ */ shapeCheck(${shapeSource(plan.schema)});`;
+        if (asShape(name)) return `${head} /* @__PURE__ */ shapeCheck(${shapeSource(plan.schema, checkName)});`;
         return [
           // By its own name, a check is the same short name in each function once minified, and so gzips better.
           `${head} function ${checkName(name)}(data) {`,
@@ -104,7 +108,7 @@ export function emitChecks(
     ];
     files[`checks/${group}.ts`] = `${escapeInvisible(lines.join('\n'))}\n`;
   }
-  return { files, homes, importsOf: (names) => imports(names, './checks') };
+  return { files, homes, shapes, importsOf: (names) => imports(names, './checks') };
 }
 
 function isRecursive(name: string, plans: ReadonlyMap<string, PlannedCheck>): boolean {

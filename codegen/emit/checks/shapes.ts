@@ -1,7 +1,5 @@
-import type { Definitions, Schema } from '../../schema.js';
-import { keySource } from '../../user-schema/text.js';
-import { literal } from '../source.js';
-import { checkName } from './compile.js';
+import type { Schema } from '../../schema.js';
+import { literal, objectOf } from '../source.js';
 import type { Alternative, Tagged } from './plan.js';
 
 /** The keywords that a shape can say, in the order that Ajv tries them, and the one type that each must stand with. */
@@ -38,22 +36,26 @@ export function isShape(schema: Schema | boolean): boolean {
   return parts.every((part) => isShape(part as Schema));
 }
 
-/** The source of the argument of `shapeCheck`, for a planned schema that `isShape` accepts. */
-export function shapeSource(schema: Schema | boolean, indent = ''): string {
+/**
+ * The source of the argument of `shapeCheck`, for a planned schema that `isShape` accepts.
+ * @param called Gives the source that stands for another check.
+ */
+export function shapeSource(schema: Schema | boolean, called: (check: string) => string): string {
   if (typeof schema === 'boolean') return `${schema}`;
-  if (isCall(schema)) return checkName(schema.call as string);
+  if (isCall(schema)) return called(schema.call as string);
   const keywords = keywordsOf(schema);
   if (typed.includes(keywords[1] ?? '')) keywords.shift();
-  const parts = keywords.flatMap((keyword) => partsFor(keyword, schema, indent));
+  const parts = keywords.flatMap((keyword) => partsFor(keyword, schema, called));
   return parts.length > 1 ? form('allOf', parts) : (parts[0] ?? 'true');
 }
 
-function partsFor(keyword: string, schema: Schema, indent: string): string | string[] {
+function partsFor(keyword: string, schema: Schema, called: (check: string) => string): string | string[] {
   const given = schema[keyword];
-  const inner = (part: unknown): string => shapeSource(part as Schema, indent);
+  const inner = (part: unknown): string => shapeSource(part as Schema, called);
   const { properties = {}, required = [] } = schema;
   // Missing members are reported in the order of `required`, so it stands apart unless the members have that order.
   const isMarked = literal(Object.keys(properties).filter((key) => required.includes(key))) === literal(required);
+  const marked = (key: string): string => (isMarked && required.includes(key) ? `${key}!` : key);
   switch (keyword) {
     case 'type':
       return Array.isArray(given) ? form(keyword, given.map(literal)) : literal(given);
@@ -66,17 +68,17 @@ function partsFor(keyword: string, schema: Schema, indent: string): string | str
     case 'additionalProperties':
       return form('mapOf', [inner(given)]);
     case 'required':
-      return isMarked ? [] : membersSource(Object.fromEntries(required.map((key) => [key, {}])), required, indent);
+      return isMarked ? [] : indentedObject(required.map((key) => [`${key}!`, 'true']));
     case 'properties':
-      return membersSource(properties, isMarked ? required : [], indent);
+      return indentedObject(Object.entries(properties).map(([key, member]) => [marked(key), inner(member)]));
     case 'tagged': {
       const { tag, cases, absent } = given as Tagged;
-      const pairs = cases.map(([value, check]) => `[${literal(value)}, ${checkName(check)}]`);
-      return form(keyword, [literal(tag), ...pairs, ...(absent ? [`[undefined, ${checkName(absent)}]`] : [])]);
+      const pairs = cases.map(([value, check]) => `[${literal(value)}, ${called(check)}]`);
+      return form(keyword, [literal(tag), ...pairs, ...(absent ? [`[undefined, ${called(absent)}]`] : [])]);
     }
     case 'either': {
       const sourceOf = ({ check, sign }: Alternative): string =>
-        `[${checkName(check)}${sign === undefined ? '' : `, ${literal(sign)}`}]`;
+        `[${called(check)}${sign === undefined ? '' : `, ${literal(sign)}`}]`;
       return form(keyword, (given as Alternative[]).map(sourceOf));
     }
     default:
@@ -84,12 +86,9 @@ function partsFor(keyword: string, schema: Schema, indent: string): string | str
   }
 }
 
-function membersSource(members: Definitions, required: readonly string[], indent: string): string {
-  const lines = Object.entries(members).map(([key, member]) => {
-    const name = keySource(required.includes(key) ? `${key}!` : key);
-    return `\n${indent}  ${name}: ${shapeSource(member, `${indent}  `)},`;
-  });
-  return `{${lines.join('')}\n${indent}}`;
+/** An object literal, for a file that no formatter sees. */
+function indentedObject(members: readonly (readonly [key: string, source: string])[]): string {
+  return objectOf(members).replace(/\n(?!}$)/g, '\n  ');
 }
 
 /** The keywords that ask for something, in order. */

@@ -62,64 +62,25 @@ export const checkImplementation: Check<t.Implementation> = function checkImplem
   return true;
 };
 
-export const checkResultMetaObject: Check<t.ResultMetaObject> = function checkResultMetaObject(data) {
-  if (!isObject(data)) return fail(checkResultMetaObject, "", "type", "object");
-  if (data["io.modelcontextprotocol/serverInfo"] !== undefined) {
-    if (!checkImplementation(data["io.modelcontextprotocol/serverInfo"])) return failInside(checkResultMetaObject, "/io.modelcontextprotocol~1serverInfo", checkImplementation);
-  }
-  return true;
-};
+export const checkResultMetaObject: Check<t.ResultMetaObject> = /* @__PURE__ */ shapeCheck({
+  "io.modelcontextprotocol/serverInfo": checkImplementation,
+});
 
 export const checkRequestId: Check<t.RequestId> = /* @__PURE__ */ shapeCheck(["allOf", ["type", "string", "integer"], ["maximum", 9007199254740991], ["minimum", -9007199254740991]]);
 
-export const checkClientCapabilities: Check<t.ClientCapabilities> = function checkClientCapabilities(data) {
-  if (!isObject(data)) return fail(checkClientCapabilities, "", "type", "object");
-  if (data.elicitation !== undefined) {
-    let data0 = data.elicitation;
-    if (!isObject(data0)) return fail(checkClientCapabilities, "/elicitation", "type", "object");
-    if (data0.form !== undefined) {
-      let data1 = data0.form;
-      if (!isObject(data1)) return fail(checkClientCapabilities, "/elicitation/form", "type", "object");
-    }
-    if (data0.url !== undefined) {
-      let data2 = data0.url;
-      if (!isObject(data2)) return fail(checkClientCapabilities, "/elicitation/url", "type", "object");
-    }
-  }
-  if (data.experimental !== undefined) {
-    let data3 = data.experimental;
-    if (!isObject(data3)) return fail(checkClientCapabilities, "/experimental", "type", "object");
-    for(const key0 in data3) {
-      let data4 = data3[key0];
-      if (!isObject(data4)) return fail(checkClientCapabilities, "/experimental/" + key0.replace(/~/g, "~0").replace(/\//g, "~1"), "type", "object");
-    }
-  }
-  if (data.extensions !== undefined) {
-    let data5 = data.extensions;
-    if (!isObject(data5)) return fail(checkClientCapabilities, "/extensions", "type", "object");
-    for(const key1 in data5) {
-      let data6 = data5[key1];
-      if (!isObject(data6)) return fail(checkClientCapabilities, "/extensions/" + key1.replace(/~/g, "~0").replace(/\//g, "~1"), "type", "object");
-    }
-  }
-  if (data.roots !== undefined) {
-    let data7 = data.roots;
-    if (!isObject(data7)) return fail(checkClientCapabilities, "/roots", "type", "object");
-  }
-  if (data.sampling !== undefined) {
-    let data8 = data.sampling;
-    if (!isObject(data8)) return fail(checkClientCapabilities, "/sampling", "type", "object");
-    if (data8.context !== undefined) {
-      let data9 = data8.context;
-      if (!isObject(data9)) return fail(checkClientCapabilities, "/sampling/context", "type", "object");
-    }
-    if (data8.tools !== undefined) {
-      let data10 = data8.tools;
-      if (!isObject(data10)) return fail(checkClientCapabilities, "/sampling/tools", "type", "object");
-    }
-  }
-  return true;
-};
+export const checkClientCapabilities: Check<t.ClientCapabilities> = /* @__PURE__ */ shapeCheck({
+  elicitation: {
+    form: "object",
+    url: "object",
+  },
+  experimental: ["mapOf", "object"],
+  extensions: ["mapOf", "object"],
+  roots: "object",
+  sampling: {
+    context: "object",
+    tools: "object",
+  },
+});
 
 export const checkLoggingLevel: Check<t.LoggingLevel> = /* @__PURE__ */ shapeCheck(["enum", "alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"]);
 
@@ -213,28 +174,7 @@ export const checkEmbeddedResource: Check<t.EmbeddedResource> = /* @__PURE__ */ 
   "type!": ["const", "resource"],
 });
 
-export const checkContentBlock: Check<t.ContentBlock> = function checkContentBlock(data) {
-  if (!isObject(data)) return fail(checkContentBlock, "", "type", "object");
-  const tag0 = data["type"];
-  if (tag0 === undefined) return fail(checkContentBlock, "", "required", "type");
-  if (tag0 !== "text" && tag0 !== "image" && tag0 !== "audio" && tag0 !== "resource_link" && tag0 !== "resource") return fail(checkContentBlock, "/type", "enum", ["text","image","audio","resource_link","resource"]);
-  if (tag0 === "text") {
-    if (!checkTextContent(data)) return failInside(checkContentBlock, "", checkTextContent);
-  }
-  if (tag0 === "image") {
-    if (!checkImageContent(data)) return failInside(checkContentBlock, "", checkImageContent);
-  }
-  if (tag0 === "audio") {
-    if (!checkAudioContent(data)) return failInside(checkContentBlock, "", checkAudioContent);
-  }
-  if (tag0 === "resource_link") {
-    if (!checkResourceLink(data)) return failInside(checkContentBlock, "", checkResourceLink);
-  }
-  if (tag0 === "resource") {
-    if (!checkEmbeddedResource(data)) return failInside(checkContentBlock, "", checkEmbeddedResource);
-  }
-  return true;
-};
+export const checkContentBlock: Check<t.ContentBlock> = /* @__PURE__ */ shapeCheck(["tagged", "type", ["text", checkTextContent], ["image", checkImageContent], ["audio", checkAudioContent], ["resource_link", checkResourceLink], ["resource", checkEmbeddedResource]]);
 
 export const checkCallToolResult: Check<t.CallToolResult> = function checkCallToolResult(data) {
   if (!isObject(data)) return fail(checkCallToolResult, "", "type", "object");

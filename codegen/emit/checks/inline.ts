@@ -1,0 +1,49 @@
+import { checkName } from './compile.js';
+import type { CheckModules } from './modules.js';
+import { shapeSource } from './shapes.js';
+
+/** The checks of one revision, and the folder that they were written to. */
+export interface EmittedChecks extends Pick<CheckModules, 'homes' | 'shapes'> {
+  readonly folder: string;
+}
+
+export interface Inliner {
+  /** The source of a check's shape, with those that it calls in place. */
+  shapeOf(checks: EmittedChecks, name: string): string;
+  /** What the sources given so far import, in a file at the top of the output folder. */
+  readonly imports: ReadonlySet<string>;
+}
+
+/**
+ * Writes out the checks of other revisions. One that the model's tables have too is imported, as is one that needs
+ * code. The rest are repeated wherever they are used, which gzips better than a name for each.
+ */
+export function inlinerBeside(model: EmittedChecks): Inliner {
+  const loaded = [...model.homes].filter(([, group]) => group === 'server' || group === 'inputs');
+  const inModel = new Map(loaded.map(([name]) => [meaningOf(model, name), name]));
+  const imports = new Set<string>();
+
+  function imported({ folder, homes }: EmittedChecks, name: string): string {
+    const alias = `${checkName(name)}_${folder.replaceAll('-', '')}`;
+    imports.add(`import { ${checkName(name)} as ${alias} } from "./${folder}/checks/${homes.get(name)}.js";`);
+    return alias;
+  }
+
+  function shapeOf(checks: EmittedChecks, name: string): string {
+    const same = inModel.get(meaningOf(checks, name));
+    if (same) return imported(model, same);
+    return sourceOf(checks, name, (called) => shapeOf(checks, called)) ?? imported(checks, name);
+  }
+  return { shapeOf, imports };
+}
+
+/** A check as a shape, or `undefined` if it can only be code. */
+function sourceOf({ shapes }: EmittedChecks, name: string, called: (check: string) => string): string | undefined {
+  const schema = shapes.get(name);
+  return schema && shapeSource(schema, called);
+}
+
+/** A check with all that it calls in place. Checks with equal texts behave alike. */
+function meaningOf(owner: EmittedChecks, name: string): string {
+  return sourceOf(owner, name, (called) => meaningOf(owner, called)) ?? `<${name} of ${owner.folder}>`;
+}

@@ -1,0 +1,59 @@
+import type { AllGaps } from '../gaps.js';
+import type { Model, RevisionModel } from '../model.js';
+import type { Method } from '../tables/methods.js';
+import { type EmittedChecks, inlinerBeside } from './checks/inline.js';
+import { rowsOf } from './revision.js';
+import { exportedConstant, importPath, literal, objectOf, printModule, type Runtime } from './source.js';
+
+/**
+ * `legacy-server.ts`: all that a server needs of the handshake revisions. Every bundle of a server carries the four,
+ * so they are written here for size, and their own folders for reading and for the validators.
+ */
+export function emitLegacyServer(
+  { legacy, union }: Model,
+  checksIn: (revision: RevisionModel) => EmittedChecks,
+  gaps: AllGaps['legacy'],
+  runtime: Runtime,
+): string {
+  const { shapeOf, imports } = inlinerBeside(checksIn(union));
+  const revisions = legacy.map((each) => {
+    const { requests, notifications, asks } = servedBy(each, union);
+    const rows = (methods: readonly Method[]): string =>
+      rowsOf(methods, (name) => `/* @__PURE__ */ shapeCheck(${shapeOf(checksIn(each), name)})`);
+    const server = objectOf([
+      ['revision', literal(each.revision)],
+      ['requests', rows(requests)],
+      ['notifications', rows(notifications)],
+    ]);
+    const members = { server, inputs: rows(asks), gaps: literal(gaps[each.revision]) };
+    return [each.revision, objectOf(Object.entries(members))] as const;
+  });
+  return printModule([
+    '// @ts-nocheck',
+    `import { shapeCheck } from ${importPath(runtime.issues, 0)};`,
+    `import type { RequestRow, RevisionGaps, Rows, ServerTable } from ${importPath(runtime.table, 0)};`,
+    'import type { LegacyRevision } from "./revisions.js";',
+    ...imports,
+    exportedConstant(
+      'legacyServers',
+      'For each handshake revision: what a server receives, what it may ask, and the gaps.',
+      objectOf(revisions),
+      'Readonly<Record<LegacyRevision, { readonly server: ServerTable; readonly inputs: Rows<RequestRow>; readonly gaps: RevisionGaps }>>',
+    ),
+  ]);
+}
+
+/**
+ * The methods of a revision whose rows a server can come to read: those that the model has, and the session's own
+ * requests, unless they need a capability that the model has no place for.
+ */
+function servedBy(each: RevisionModel, model: RevisionModel): Record<'requests' | 'notifications' | 'asks', Method[]> {
+  const among = (known: readonly Method[]) => (row: Method) => known.some(({ method }) => method === row.method);
+  const capabilities = model.definitions.ServerCapabilities?.properties ?? {};
+  const canBeDeclared = ({ capability: [name] = [] }: Method): boolean => !name || Object.hasOwn(capabilities, name);
+  return {
+    requests: each.clientRequests.filter((row) => among(model.clientRequests)(row) || canBeDeclared(row)),
+    notifications: each.clientNotifications.filter(among(model.clientNotifications)),
+    asks: each.inputRequests.filter(among(model.inputRequests)),
+  };
+}
