@@ -3,8 +3,15 @@
 export { type ClientNotifications, type ClientRequests, clientTables } from '../generated/client.js';
 export { errorCodes, metaKeys } from '../generated/constants.js';
 export { inputTables } from '../generated/inputs.js';
-export * from '../generated/revisions.js';
+export {
+  type LegacyRevision,
+  legacyRevisions,
+  type ModernRevision,
+  modernRevisions,
+  type Revision,
+} from '../generated/revisions.js';
 export { type ServerRequests, serverTables } from '../generated/server.js';
+// This is the only `*`, so that a definition gives way to any other export of its name.
 export type * from '../generated/types.js';
 export * as validate from '../generated/validate.js';
 export { describeIssues, type Issue, issuesOf, type Validation, type Validator, validator } from './protocol/issues.js';

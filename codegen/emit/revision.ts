@@ -123,12 +123,16 @@ function rulesFor(
 
 /** @param issues The source of the specifier that exports `validator`. */
 export function emitValidate(definitions: Definitions, checks: CheckModules, issues: string): string {
+  // No definition's name begins with a small letter.
+  const [type, imported] = definitions.Validator
+    ? ['validatorOf', 'Validator as validatorOf']
+    : ['Validator', 'Validator'];
   return printModule([
-    `import { type Validator, validator } from ${issues};`,
+    `import { type ${imported}, validator } from ${issues};`,
     ...checks.importsOf(Object.keys(definitions)),
     'import type * as t from "./types.js";\n',
     ...Object.keys(definitions).map(
-      (name) => `export const ${name}: Validator<t.${name}> = /* @__PURE__ */ validator(${checkName(name)});`,
+      (name) => `export const ${name}: ${type}<t.${name}> = /* @__PURE__ */ validator(${checkName(name)});`,
     ),
   ]);
 }

@@ -9,7 +9,7 @@ import { normalised } from './normalise.js';
 
 const maxLength = 8 * 2 ** 20;
 const maxDepth = 64;
-const isTypeName = (name: string): boolean => /^[A-Z][A-Za-z0-9]*$/.test(name) && name !== 'Validator';
+const isTypeName = (name: string): boolean => /^[A-Z][A-Za-z0-9]*$/.test(name);
 
 /** It takes 30 ms to make, so it is kept. */
 let metaValidator: Ajv2020 | undefined;
@@ -35,7 +35,7 @@ export function parseDefinitions(text: string, source: string, { rename, only }:
   if (typeof all !== 'object' || Array.isArray(all)) failAt(`is not a JSON Schema: ${section} must be an object`);
   const given = only ? Object.fromEntries(only.map((name) => [name, all[name] ?? fail(`lacks ${name}.`)])) : all;
 
-  const names = typeNames(Object.keys(given));
+  const names = typeNames(Object.keys(given), rename ? ['Validator'] : []);
   const definitions = mapValues(given, (definition, name) => {
     if (!rename && !isTypeName(name)) failAt(`defines ${show(name)}, which cannot be the name of a type.`, name);
     const fault = faultOf(definition);
@@ -94,13 +94,14 @@ function targetOf(ref: string): string | undefined {
 }
 
 /** Each definition's name as a type: `tree-node` gives `TreeNode`, with a number if that is taken. */
-function typeNames(names: readonly string[]): Map<string | undefined, string> {
-  const taken = new Set(names.filter(isTypeName));
+function typeNames(names: readonly string[], reserved: readonly string[]): Map<string | undefined, string> {
+  const isUsable = (name: string): boolean => isTypeName(name) && !reserved.includes(name);
+  const taken = new Set(names.filter(isUsable));
   return new Map(
     names.map((name) => {
-      if (isTypeName(name)) return [name, name];
+      if (isUsable(name)) return [name, name];
       const joined = pascalCase(name);
-      const stem = isTypeName(joined) ? joined : `Type${joined}`;
+      const stem = isUsable(joined) ? joined : `Type${joined}`;
       let unique = stem;
       for (let count = 2; taken.has(unique); count++) unique = `${stem}${count}`;
       taken.add(unique);
