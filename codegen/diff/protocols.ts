@@ -1,7 +1,7 @@
 import { overlay } from '../../schema/overlay.js';
 import { withNamedParams, withoutProse } from '../prepare/correct.js';
 import { reachableFrom, simplified } from '../prepare/simplify.js';
-import { type Definitions, refTo } from '../schema.js';
+import { type Definitions, refTo, type Schema } from '../schema.js';
 import { buildExtension, isRevision } from '../tables/extension.js';
 import type { Method } from '../tables/methods.js';
 import { compareSchemas, type SchemaChange } from './compare.js';
@@ -46,11 +46,13 @@ export function diffDefinitions(older: Definitions, newer: Definitions): Protoco
       properties: { [key]: row[key] === undefined ? false : refTo(row[key]) },
       required: key === 'params' && !row.paramsOptional ? [key] : [],
     });
-    return (['params', 'result'] as const).flatMap((part) =>
-      compare(member(part, was), member(part, now)).map((change) =>
-        changeIn(name, 'method', change, [part === 'params' ? sender : other(sender)]),
-      ),
-    );
+    const sentBy = (writer: Side, changes: SchemaChange[]): ProtocolChange[] =>
+      changes.map((change) => changeIn(name, 'method', change, [writer]));
+    return [
+      ...sentBy(sender, compare(...envelopesOf(name, before.$defs, after.$defs))),
+      ...sentBy(sender, compare(member('params', was), member('params', now))),
+      ...sentBy(other(sender), compare(member('result', was), member('result', now))),
+    ];
   }
 
   function typeChanges(name: string): ProtocolChange[] {
@@ -73,6 +75,20 @@ export function diffDefinitions(older: Definitions, newer: Definitions): Protoco
     ...both(({ messages }) => messages.keys()).flatMap(methodChanges),
     ...both(({ $defs }) => Object.keys($defs)).flatMap(typeChanges),
   ];
+}
+
+/** A message's members beside its method and params, before and after. Schemas may leave JSON-RPC's own unsaid. */
+function envelopesOf(method: string, older: Definitions, newer: Definitions): [Schema, Schema] {
+  const [was = {}, now = {}] = [older, newer].map((definitions) =>
+    Object.values(definitions).find(({ properties }) => properties?.method?.const === method),
+  );
+  const isUnsaid = (name: string): boolean => !was.properties?.[name] || !now.properties?.[name];
+  const skipped = ['method', 'params', ...['id', 'jsonrpc'].filter(isUnsaid)];
+  const envelopeOf = ({ properties = {}, required = [] }: Schema): Schema => ({
+    properties: Object.fromEntries(Object.entries(properties).filter(([name]) => !skipped.includes(name))),
+    required: required.filter((name) => !skipped.includes(name)),
+  });
+  return [envelopeOf(was), envelopeOf(now)];
 }
 
 function changeIn(
