@@ -91,7 +91,8 @@ export class ModernLink extends Link {
   protected mirror(row: MessageRow, params: JsonRecord, given?: Request['headers']): Request['headers'] {
     if (!this.rpc.hasResponses) return undefined;
     const { method, nameHeader } = row as RequestRow;
-    const name = nameHeader && { 'mcp-name': encodeHeaderValue(String(params[nameHeader])) };
+    const named = nameHeader && params[nameHeader];
+    const name = named !== undefined && { 'mcp-name': encodeHeaderValue(String(named)) };
     return { ...given, 'mcp-protocol-version': this.protocolVersion, 'mcp-method': method, ...name };
   }
 
