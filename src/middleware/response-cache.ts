@@ -1,6 +1,7 @@
 import { serverModel } from '../../generated/server.js';
 import { own } from '../protocol/json.js';
 import type { MiddlewareRequest } from '../protocol/middleware-request.js';
+import { columnsUnder } from '../protocol/revisions/columns.js';
 import { digestOf } from '../protocol/support/digest.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import { withLimits } from '../protocol/support/with-limits.js';
@@ -54,7 +55,7 @@ export function responseCache<Locals = unknown, Claims = unknown>(
   }
 
   return perCaller('responseCache', key, async (request, ctx, next) => {
-    const row = repeatableRow(request, tools);
+    const row = repeatableRow(request, tools, ctx.protocolVersion);
     if (!row || servingOf(ctx).isRetry) return next();
     const { _meta, ...params } = request.params;
     const id = await digestOf([key?.(ctx), circumstances(ctx), request.method, { arguments: {}, ...params }]);
@@ -72,11 +73,15 @@ export function responseCache<Locals = unknown, Claims = unknown>(
   });
 }
 
-function repeatableRow({ method, params }: MiddlewareRequest, tools: readonly string[]): RequestRow | undefined {
+function repeatableRow(
+  { method, params }: MiddlewareRequest,
+  tools: readonly string[],
+  revision: string,
+): RequestRow | undefined {
   const row = own<RequestRow>(serverModel.requests, method);
   if (method === 'tools/call') return tools.includes(params.name as string) ? row : undefined;
   // What reads definitions: a list, which has cache hints, or one that is asked for by name.
-  return row?.readOnly && row.capability && (row.cacheable || row.nameHeader) ? row : undefined;
+  return row?.readOnly && row.capability && (columnsUnder(revision, row).cacheable || row.nameHeader) ? row : undefined;
 }
 
 /** A hit would skip a resource's `authorize`. If the resource cannot be looked up from here, it may have one. */

@@ -3,6 +3,7 @@ import type { InputRequests } from '../../../generated/types.js';
 import { lazyModule } from '../../loading/lazy.js';
 import { issuesOf } from '../../protocol/issues.js';
 import type { JsonRecord } from '../../protocol/json.js';
+import { columnsUnder } from '../../protocol/revisions/columns.js';
 import { toModel } from '../../protocol/revisions/translate.js';
 import { pauseAfter } from '../../protocol/support/timers.js';
 import type { MessageRow, NotificationRow, RequestRow } from '../../protocol/table.js';
@@ -84,7 +85,8 @@ export class Requester {
   ): Promise<JsonRecord> {
     const { config } = this.runtime;
     const isRetry = params.inputResponses !== undefined || params.requestState !== undefined;
-    const caller = row.cacheable && !isRetry ? await this.callerOf(operation, params) : undefined;
+    const { cacheable } = columnsUnder(this.supervisor.latest.protocolVersion, row);
+    const caller = cacheable && !isRetry ? await this.callerOf(operation, params) : undefined;
     const mayRead = caller !== undefined && (operation.options.cache ?? config.options.cache ?? true);
     const kept = mayRead && this.cache.get(row.method, params, caller);
     if (kept) return kept;
@@ -116,7 +118,10 @@ export class Requester {
       if (preparing) await preparing;
       const raw = await link.rpc.request(link.encode(row, params, operation, extras.headers));
       operation.touch();
-      const isOpen = raw.resultType === 'input_required' ? row.inputRequired : extras.deferrals?.has(raw.resultType);
+      const isOpen =
+        raw.resultType === 'input_required'
+          ? columnsUnder(link.protocolVersion, row).inputRequired
+          : extras.deferrals?.has(raw.resultType);
       // A call lists the tools first, and that must not excuse a server that dies of every call.
       if (raw.resultType !== 'input_required' && row.method !== 'tools/list') this.supervisor.noteSuccess();
       return isOpen && link.isModern ? toModel(link.spoken.gaps, 'results', row.method, raw) : link.decode(row, raw);

@@ -10,6 +10,7 @@ import { model, rowIn, type Spoken } from '../../client/rows.js';
 import type { Operation } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
 import { type JsonRecord, own, quote } from '../../protocol/json.js';
+import { columnsUnder } from '../../protocol/revisions/columns.js';
 import { toRevision } from '../../protocol/revisions/translate.js';
 import type { RequestRow } from '../../protocol/table.js';
 import { encodeNotification } from '../../protocol/wire/encode-message.js';
@@ -85,7 +86,8 @@ export class LegacyLink extends Link {
 
   protected mirror(): undefined {}
 
-  protected adopt({ cacheable }: RequestRow, result: JsonRecord): JsonRecord {
+  protected adopt(row: RequestRow, result: JsonRecord): JsonRecord {
+    const { cacheable } = columnsUnder(this.protocolVersion, row);
     return { ...result, resultType: 'complete', ...(cacheable && { ttlMs: 0, cacheScope: 'private' }) };
   }
 

@@ -8,6 +8,7 @@ import type { ClientRuntime } from '../../client/running/runtime.js';
 import { lazyModule } from '../../loading/lazy.js';
 import { internalError, messageOf } from '../../protocol/errors.js';
 import { own, quote } from '../../protocol/json.js';
+import { columnsUnder } from '../../protocol/revisions/columns.js';
 import { encodeError, encodeResult } from '../../protocol/wire/encode-message.js';
 import type { RequestMessage } from '../../protocol/wire/parse-message.js';
 
@@ -45,9 +46,9 @@ export class ServerRequests {
       return;
     }
     // On a shared stream nothing says which call a question belongs to, unless only one is running.
-    const suspects = (about ? [about] : [...this.#rpc.pending.values()].filter(canBeAsked)).map(
-      ({ operation }) => operation,
-    );
+    const suspects = (
+      about ? [about] : [...this.#rpc.pending.values()].filter((each) => canBeAsked(each, this.#spoken))
+    ).map(({ operation }) => operation);
     const owner = suspects.length === 1 ? suspects[0] : undefined;
     const controller = new AbortController();
     this.#open.set(id, controller);
@@ -89,8 +90,9 @@ export class ServerRequests {
   }
 }
 
-function canBeAsked({ method }: Pending): boolean {
-  return Boolean(own(model.requests, method)?.inputRequired);
+function canBeAsked({ method }: Pending, { revision }: Spoken): boolean {
+  const row = own(model.requests, method);
+  return Boolean(row && columnsUnder(revision, row).inputRequired);
 }
 
 function refusalOf(error: unknown): ErrorObject {

@@ -40,7 +40,8 @@ export function checkAsk({ inputRequests, requestState }: AskOutcome, round: Rou
 export function requireAnswerable(questions: readonly InputRequest[], { facts, dialect }: Round): void {
   const requiredCapabilities: Record<string, JsonRecord> = {};
   for (const { method, params } of questions) {
-    const [capability] = questionRow(method).capability ?? [];
+    const spoken = dialect && own(inputTables, dialect.revision)?.rows[method];
+    const [capability] = (spoken ?? questionRow(method)).capability ?? [];
     const missing =
       capability && missingCapabilities(capability, { ...params }, facts().clientCapabilities)?.[capability];
     if (missing) requiredCapabilities[capability] = { ...requiredCapabilities[capability], ...missing };
