@@ -1,5 +1,6 @@
 import type { Gaps, GapsByPart, MessageGaps, Passage, RevisionGaps } from '../src/protocol/gaps.js';
 import { type Crossing, defined, gapsBetween, withoutEmpty } from './bridge/difference.js';
+import { admits, jsonTypesOf } from './bridge/shapes.js';
 import { StandIns } from './bridge/stand-ins.js';
 import type { Model, RevisionModel } from './model.js';
 import type { Overlay } from './overlay.js';
@@ -77,6 +78,8 @@ function findModernGaps(
   const down: Crossing = { revision, way: 'toModern', from: model.definitions, to: definitions, standIns };
   const up: Crossing = { revision, way: 'toModel', from: definitions, to: model.definitions, standIns };
   const received = passage(own, model, up);
+  const { progressToken = {} } = propertiesOf(definitions.RequestMetaObject, definitions);
+  const tokenTypes = jsonTypesOf(progressToken, definitions) ?? ['integer'];
   const differs = Object.values(received).some((part) => Object.keys(part).length > 0);
   return {
     ...keepingLaterMembers(passage(model, own, down), own, earlier),
@@ -90,6 +93,7 @@ function findModernGaps(
     ),
     ...lackedMethods(model, own),
     ...(differs && { received }),
+    ...(!admits(tokenTypes, 'integer') && { textTokens: true }),
     requiredMetaKeys: definitions.RequestMetaObject?.required ?? [],
   };
 }

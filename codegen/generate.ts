@@ -1,4 +1,4 @@
-import { requiredOf } from './bridge/shapes.js';
+import { admits, jsonTypesOf, requiredOf } from './bridge/shapes.js';
 import { borrowedFolder, emitBorrowed } from './emit/borrowed.js';
 import type { EmittedChecks } from './emit/checks/inline.js';
 import { emitCheckHelpers } from './emit/checks/modules.js';
@@ -51,6 +51,7 @@ export async function generate(schemas: readonly LoadedSchema[], options: Genera
   if (lacking) throw new GenerateError(`${lacking.revision}: a modern revision must define InputRequiredResult.`);
   assertDiscoverable(model);
   assertSameEnvelope(model);
+  assertNumberedRequests(model);
   for (const extension of options.extensions ?? []) assertNoSharedMethods(extension, model);
 
   const gaps = findAllGaps(model, overlay);
@@ -114,6 +115,16 @@ function assertSameEnvelope({ modern, definitions }: Model): void {
     if (added.length === 0) continue;
     throw new GenerateError(
       `${revision} requires ${added.join(', ')} in the JSON-RPC envelope. No overlay line bridges that: it needs a change in src/protocol/wire/.`,
+    );
+  }
+}
+
+/** A client numbers its requests, and no gap reaches an id. */
+function assertNumberedRequests({ modern }: Model): void {
+  for (const { revision, aligned = {} } of modern) {
+    if (admits(jsonTypesOf(refTo('RequestId'), aligned) ?? ['integer'], 'integer')) continue;
+    throw new GenerateError(
+      `${revision} takes no integer as a RequestId. No overlay line bridges that: it needs a change in src/client/connecting/rpc.ts.`,
     );
   }
 }

@@ -65,7 +65,7 @@ export interface Overlay {
   readonly merged: Readonly<Record<string, Schema>>;
   /**
    * The value of each member that one modern revision requires and another does not, by `Type.member` or `*.member`:
-   * a constant, or that of the member beside it that `from` names.
+   * a constant, or that of the member beside it that `from` names. `_meta.KEY` names a key of the `_meta` beside it.
    */
   readonly supplied: Readonly<Record<string, { readonly value?: unknown; readonly from?: string }>>;
   /**

@@ -1,6 +1,16 @@
 import type { Gaps, Supply } from '../../src/protocol/gaps.js';
 import { type Definitions, propertiesOf, refTo, resolve, type Schema } from '../schema.js';
-import { admits, alternativesOf, jsonTypesOf, membersOf, type Placed, requiredOf, valuesOf } from './shapes.js';
+import { changesAnything, Recurrence } from './recurrence.js';
+import {
+  admits,
+  alternativesOf,
+  declares,
+  jsonTypesOf,
+  membersOf,
+  type Placed,
+  requiredOf,
+  valuesOf,
+} from './shapes.js';
 import type { StandIns } from './stand-ins.js';
 
 /** One way between the model and a revision. */
@@ -21,8 +31,14 @@ interface Slot {
   readonly member?: string;
   /** Whether the message is still valid without it. */
   readonly dispensable: boolean;
-  /** The schemas being compared further up, so that recursion ends. */
-  readonly within: readonly Schema[];
+  /** The slots being compared further up, so that recursion ends. */
+  readonly within: readonly Holder[];
+}
+
+/** A slot that holds the one being compared, and what stands for its gaps until they are known. */
+interface Holder {
+  readonly slot: Slot;
+  readonly recurrence: Recurrence;
 }
 
 /** What must change for a value of one definition to fit another; `undefined` if nothing. */
@@ -37,8 +53,35 @@ export function gapsBetween(
 }
 
 function gapsOf(slot: Slot, crossing: Crossing): Gaps | undefined {
-  if (slot.from.some(({ schema }) => slot.within.includes(schema))) return undefined;
-  const within = [...slot.within, ...slot.from.map(({ schema }) => schema)];
+  const holder = slot.within.find((each) => isSameSlot(each.slot, slot));
+  if (holder) return holder.recurrence as Gaps;
+  const recurrence = new Recurrence();
+  const inner = contentGaps(slot, [...slot.within, { slot, recurrence }], crossing);
+  const gaps = { ...listGaps(slot, crossing), ...inner };
+  const undecided = slot.within.map((each) => each.recurrence);
+  recurrence.gaps = changesAnything(gaps, undecided) ? gaps : undefined;
+  return recurrence.gaps;
+}
+
+function isSameSlot(one: Slot, other: Slot): boolean {
+  const isSame = (side: 'from' | 'to'): boolean =>
+    one[side].length === other[side].length && one[side].every(({ schema }, at) => schema === other[side][at]?.schema);
+  return one.dispensable === other.dispensable && isSame('from') && isSame('to');
+}
+
+/** Where one side takes only a list and the other a single value of the kind that it lists. */
+function listGaps({ from, to }: Pick<Slot, 'from' | 'to'>, crossing: Crossing): Pick<Gaps, 'asList'> | undefined {
+  const [given, taken] = [typesOf(from, crossing.from), typesOf(to, crossing.to)];
+  if (!given || !taken || given.includes('null')) return undefined;
+  const isOnlyList = (types: readonly string[]): boolean => types.join() === 'array';
+  if (isOnlyList(given) === isOnlyList(taken) || (isOnlyList(given) && taken.includes('array'))) return undefined;
+  const [items, singles] = isOnlyList(taken)
+    ? [typesOf(alternativesOf(to, crossing.to), crossing.to), given]
+    : [typesOf(alternativesOf(from, crossing.from), crossing.from), taken];
+  return singles.some((type) => items && admits(items, type)) ? { asList: isOnlyList(taken) } : undefined;
+}
+
+function contentGaps(slot: Slot, within: readonly Holder[], crossing: Crossing): Gaps | undefined {
   const [from, to] = [alternativesOf(slot.from, crossing.from), alternativesOf(slot.to, crossing.to)];
   const dispensable = slot.dispensable || slot.to.every(({ schema }) => resolve(schema, crossing.to).items);
   const tagged = (parts: Placed[], definitions: Definitions, tag: unknown): Placed[] =>
@@ -65,7 +108,7 @@ function gapsOf(slot: Slot, crossing: Crossing): Gaps | undefined {
 }
 
 /** The alternatives of a union with no tag are taken together: a member counts if any of them has it. */
-function objectGaps(from: Placed[], to: Placed[], within: readonly Schema[], crossing: Crossing): Gaps | undefined {
+function objectGaps(from: Placed[], to: Placed[], within: readonly Holder[], crossing: Crossing): Gaps | undefined {
   const [given, taken] = [membersOf(from, crossing.from), membersOf(to, crossing.to)];
   // What an open object holds is its author's, and passes whole.
   const isOpen = from.some(({ schema }) => schema.additionalProperties);
@@ -110,7 +153,7 @@ function objectGaps(from: Placed[], to: Placed[], within: readonly Schema[], cro
   return takesOnlyObjects ? { ...gaps, onlyObjectWith: Object.fromEntries(demanded) } : gaps;
 }
 
-function entryGaps(from: Placed[], to: Placed[], within: readonly Schema[], crossing: Crossing): Gaps | undefined {
+function entryGaps(from: Placed[], to: Placed[], within: readonly Holder[], crossing: Crossing): Gaps | undefined {
   const entriesOf = (maps: Placed[]): Placed[] =>
     maps.flatMap(({ schema: { additionalProperties: schema, properties }, place }) =>
       typeof schema === 'object' && !properties ? [{ schema, place }] : [],
@@ -138,12 +181,17 @@ function suppliesOf(from: Placed[], to: Placed[], crossing: Crossing): Supply[] 
       const wanted = { member, holders: [target.place, source.place], schema, definitions: crossing.to };
       const renamed = standIns.lineFor(wanted)?.from;
       if (!needed.includes(member)) {
-        const isRenamed = renamed !== undefined && renamed in given && !(renamed in taken && member in given);
+        const isRenamed =
+          renamed !== undefined &&
+          declares(source.schema, renamed, crossing.from) &&
+          !(declares(target.schema, renamed, crossing.to) && member in given);
         return isRenamed ? [{ member, from: renamed, ...when }] : [];
       }
       const slot = { from: [{ schema: given[member] ?? {}, place: '' }], to: [{ schema, place: '' }] };
-      const mayNotFit = (way === 'toModel' || standIns.lineFor(wanted)) && typesTaken(slot, crossing).length > 0;
-      const supply = (!promised.includes(member) || mayNotFit) && standIns.supply(wanted, reason);
+      const isOfOtherType = typesTaken(slot, crossing).length > 0 && !listGaps(slot, crossing);
+      const mayNotFit = (way === 'toModel' || standIns.lineFor(wanted)) && isOfOtherType;
+      const supply =
+        (!promised.includes(member) || mayNotFit) && standIns.supply(wanted, reason, metaKeysOf(given, crossing.from));
       return supply ? [{ ...supply, ...when }] : [];
     });
   });
@@ -151,10 +199,15 @@ function suppliesOf(from: Placed[], to: Placed[], crossing: Crossing): Supply[] 
 
 /** The JSON types that the other side takes, if a value may be of another. */
 function typesTaken({ from, to }: Pick<Slot, 'from' | 'to'>, crossing: Crossing): string[] {
-  const given = jsonTypesOf({ anyOf: from.map(({ schema }) => schema) }, crossing.from);
-  const taken = jsonTypesOf({ anyOf: to.map(({ schema }) => schema) }, crossing.to);
+  const [given, taken] = [typesOf(from, crossing.from), typesOf(to, crossing.to)];
   return !taken || given?.every((type) => admits(taken, type)) ? [] : taken;
 }
+
+const typesOf = (parts: readonly Placed[], definitions: Definitions): string[] | undefined =>
+  jsonTypesOf({ anyOf: parts.map(({ schema }) => schema) }, definitions);
+
+const metaKeysOf = ({ _meta }: Definitions, definitions: Definitions): string[] =>
+  Object.keys(propertiesOf(_meta, definitions));
 
 function substitutesOf(from: Placed[], to: Placed[], slot: Slot, crossing: Crossing): NonNullable<Gaps['substitutes']> {
   const [given, taken] = [from, to].map((parts) =>

@@ -1,3 +1,4 @@
+import { own } from '../../src/protocol/json.js';
 import { type Definitions, propertiesOf, refName, resolve, type Schema } from '../schema.js';
 
 /** A schema, with the name that the overlay knows it by: `Tool`, or `Tool.inputSchema` if it has none of its own. */
@@ -38,6 +39,13 @@ export function membersOf(alternatives: readonly Placed[], definitions: Definiti
 export function requiredOf(schema: Schema, definitions: Definitions): string[] {
   const { required = [], allOf = [] } = resolve(schema, definitions);
   return [...required, ...allOf.flatMap((part) => requiredOf(part, definitions))];
+}
+
+/** Whether an object has this member, or this path of members. */
+export function declares(schema: Schema, path: string | readonly string[], definitions: Definitions): boolean {
+  const [name = '', ...rest] = [path].flat();
+  const member = own(propertiesOf(schema, definitions), name);
+  return member !== undefined && (rest.length === 0 || declares(member, rest, definitions));
 }
 
 /** The values that a schema lists, if it does. */

@@ -13,10 +13,13 @@ interface Wanted {
   readonly definitions: Definitions;
 }
 
+/** How a `from` names a key of `_meta`, which may itself have dots. */
+const inMeta = '_meta.';
+
 /** Finds the values that the overlay gives to stand in for others, and gathers the lines that it still needs. */
 export class StandIns {
   readonly #overlay: Pick<Overlay, 'supplied' | 'substitutes'>;
-  /** By the member's name: why it needs a value, and an example of one for each type that has it. */
+  /** By the member's name: why it needs a value, and an example of its line for each type that has it. */
   readonly #unsupplied = new Map<string, { reason: string; examples: Map<string, string> }>();
   readonly #advice = new Map<string, string>();
 
@@ -25,12 +28,16 @@ export class StandIns {
   }
 
   /** What the overlay says of a member, if anything. */
-  lineFor({ member, holders }: Pick<Wanted, 'member' | 'holders'>): Overlay['supplied'][string] | undefined {
-    return [...holders, '*'].map((holder) => own(this.#overlay.supplied, `${holder}.${member}`)).find(Boolean);
+  lineFor({ member, holders }: Pick<Wanted, 'member' | 'holders'>): Pick<Supply, 'from' | 'value'> | undefined {
+    const line = [...holders, '*'].map((holder) => own(this.#overlay.supplied, `${holder}.${member}`)).find(Boolean);
+    return line?.from?.startsWith(inMeta) ? { ...line, from: ['_meta', line.from.slice(inMeta.length)] } : line;
   }
 
-  /** The value of a member that must have one. A constant and an empty `_meta` need no line. */
-  supply(wanted: Wanted, reason: string): Supply | undefined {
+  /**
+   * The value of a member that must have one. A constant and an empty `_meta` need no line.
+   * @param metaKeys Those of the `_meta` beside it, out of which it may have moved.
+   */
+  supply(wanted: Wanted, reason: string, metaKeys: readonly string[]): Supply | undefined {
     const { member, holders, definitions } = wanted;
     const schema = resolve(wanted.schema, definitions);
     const line = this.lineFor(wanted);
@@ -43,7 +50,9 @@ export class StandIns {
     if (member === '_meta') return { member, value: {} };
     const entry = this.#unsupplied.get(member) ?? { reason, examples: new Map<string, string>() };
     this.#unsupplied.set(member, entry);
-    entry.examples.set(`${holders[0]}`, JSON.stringify(exampleOf(schema, definitions)));
+    const moved = metaKeys.find((key) => key.split('/').at(-1) === member);
+    const from = moved === undefined ? '' : `from: ${JSON.stringify(inMeta + moved)}, `;
+    entry.examples.set(`${holders[0]}`, `${from}value: ${JSON.stringify(exampleOf(schema, definitions))}`);
     return undefined;
   }
 
@@ -85,7 +94,7 @@ export class StandIns {
     const unsupplied = [...this.#unsupplied].flatMap(([member, { reason, examples }]) => {
       const isOneLine = examples.size > 1 && new Set(examples.values()).size === 1;
       return [...examples].slice(0, isOneLine ? 1 : undefined).map(([holder, example]) => {
-        const line = `${JSON.stringify(`${isOneLine ? '*' : holder}.${member}`)}: { value: ${example} }`;
+        const line = `${JSON.stringify(`${isOneLine ? '*' : holder}.${member}`)}: { ${example} }`;
         const holders = isOneLine ? [...examples.keys()].join(', ') : holder;
         return `${reason} ${member} in ${holders}. Under \`supplied\`, add ${line} with the value to use where there is none.`;
       });

@@ -51,12 +51,22 @@ function keepingPromises(revision: string, newer: Definitions, older: Definition
     if (unexpected.length === 0) unexpected.push(...widerChoices(next, newer, previous, older));
     if (unexpected.length > 0) {
       throw new GenerateError(
-        `${revision} lets ${pointer} be ${unexpected.join(' or ')}, which programs that read it do not expect. Under \`merged\` in schema/overlay.ts, add ${JSON.stringify(pointer)}: ${JSON.stringify(previous)} to keep its type, or give the wider one to change it.`,
+        `${revision} lets ${pointer} be ${unexpected.join(' or ')}, which programs that read it do not expect. Under \`merged\` in schema/overlay.ts, add ${JSON.stringify(pointer)}: ${JSON.stringify(previous)} to keep its type, or give the wider one to change it.${listNote(after, before)}`,
       );
     }
     const merged = mergeWith(added.length > 0 ? withoutNull(next) : next);
     return merged.properties && previous.required ? { ...merged, required: previous.required } : merged;
   };
+}
+
+/** What keeping its type comes to, where a single value became a list or the reverse. */
+function listNote(after: readonly string[] = [], before: readonly string[] = []): string {
+  if (
+    after.includes('array') === before.includes('array') ||
+    ![after, before].some((types) => types.join() === 'array')
+  )
+    return '';
+  return ' If it keeps its type, a list of one and its item stand for each other, and any other list does not fit.';
 }
 
 const asInTypeScript = (type: string): string => (type === 'integer' ? 'number' : type);

@@ -1,8 +1,36 @@
+import { Recurrence } from '../bridge/recurrence.js';
 import type { AllGaps } from '../gaps.js';
 import { escapeInvisible } from '../user-schema/text.js';
 import { exportedConstant, type Files, importPath, printModule, type Runtime } from './source.js';
 
-const sourceOf = (gaps: object): string => escapeInvisible(JSON.stringify(gaps, undefined, 2));
+/**
+ * The source of gaps. Those of a type that contains itself get a name, and reach themselves through a getter.
+ * @param type `MessageGaps` or `RevisionGaps`, whichever the module imports.
+ * @param print Writes the gaps of types that do not.
+ */
+export function gapsSource(gaps: object, type: string, print: (json: object) => string = indented): string {
+  const named: Recurrence[] = [];
+  function marking(_: string, value: unknown): unknown {
+    if (!(value instanceof Recurrence)) return value;
+    if (!named.includes(value)) named.push(value);
+    return `\0recurrence${named.indexOf(value)}`;
+  }
+  const sourceOf = (each: object | undefined): string =>
+    indented(JSON.parse(JSON.stringify(each, marking))).replace(
+      /(".*"): "\\u0000(recurrence\d+)"/g,
+      'get $1() { return $2; }',
+    );
+
+  const whole = sourceOf(gaps);
+  if (named.length === 0) return print(gaps);
+  const declarations: string[] = [];
+  // Writing one may name another, which the loop then reaches.
+  for (const [index, each] of named.entries())
+    declarations.push(`const recurrence${index}: NonNullable<${type}["implementation"]> = ${sourceOf(each.gaps)};\n`);
+  return `/* @__PURE__ */ (() => {\n${declarations.join('')}return ${whole};\n})()`;
+}
+
+const indented = (json: object): string => escapeInvisible(JSON.stringify(json, undefined, 2));
 
 /** `gaps.ts` for the modern revisions together, and one for each handshake revision, which is loaded on demand. */
 export function emitGaps({ modern, legacy }: AllGaps, runtime: Runtime): Files {
@@ -13,7 +41,7 @@ export function emitGaps({ modern, legacy }: AllGaps, runtime: Runtime): Files {
       exportedConstant(
         'modernGaps',
         'What sets each modern revision apart from the model.',
-        sourceOf(modern),
+        gapsSource(modern, 'MessageGaps'),
         'Readonly<Record<ModernRevision, MessageGaps>>',
       ),
     ]),
@@ -21,7 +49,12 @@ export function emitGaps({ modern, legacy }: AllGaps, runtime: Runtime): Files {
   for (const [revision, gaps] of Object.entries(legacy)) {
     files[`${revision}/gaps.ts`] = printModule([
       `import type { RevisionGaps } from ${importPath(runtime.table, 1)};`,
-      exportedConstant('gaps', `What sets ${revision} apart from the model.`, sourceOf(gaps), 'RevisionGaps'),
+      exportedConstant(
+        'gaps',
+        `What sets ${revision} apart from the model.`,
+        gapsSource(gaps, 'RevisionGaps'),
+        'RevisionGaps',
+      ),
     ]);
   }
   return files;

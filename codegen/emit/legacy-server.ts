@@ -2,6 +2,7 @@ import type { AllGaps } from '../gaps.js';
 import type { Model, RevisionModel } from '../model.js';
 import type { Method } from '../tables/methods.js';
 import { type EmittedChecks, inlinerBeside } from './checks/inline.js';
+import { gapsSource } from './gaps.js';
 import { rowsOf } from './revision.js';
 import { exportedConstant, importPath, literal, objectOf, printModule, type Runtime } from './source.js';
 
@@ -25,7 +26,11 @@ export function emitLegacyServer(
       ['requests', rows(requests)],
       ['notifications', rows(notifications)],
     ]);
-    const members = { server, inputs: rows(asks), gaps: literal(gaps[each.revision]) };
+    const members = {
+      server,
+      inputs: rows(asks),
+      gaps: gapsSource(gaps[each.revision] ?? {}, 'RevisionGaps', literal),
+    };
     return [each.revision, objectOf(Object.entries(members))] as const;
   });
   return printModule([

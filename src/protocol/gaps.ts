@@ -6,6 +6,8 @@ export interface Gaps {
   readonly lacks?: readonly string[];
   /** Members that the other side requires, for a value that has none. */
   readonly supplies?: readonly Supply[];
+  /** The other side takes a list here, or else never does. A list of one and its item stand for each other. */
+  readonly asList?: boolean;
   /** The other side takes only these JSON types here. Anything else is left out. */
   readonly onlyTypes?: readonly string[] | undefined;
   /** The other side takes only an object here, and one that has these members. Anything else is left out. */
@@ -23,10 +25,10 @@ export interface Gaps {
   readonly lacksVariants?: readonly string[];
 }
 
-/** Where a missing member's value comes from: the member beside it that `from` names, or else `value`. */
+/** Where a missing member's value comes from: the member beside it, or the path below that, which `from` names, or else `value`. */
 export interface Supply {
   readonly member: string;
-  readonly from?: string;
+  readonly from?: string | readonly string[];
   readonly value?: unknown;
   /** Picks one alternative of a union: it has each of these members, with one of the values if any are listed. */
   readonly when?: Readonly<Record<string, readonly unknown[]>>;
@@ -61,6 +63,8 @@ export interface MessageGaps extends Passage {
   readonly received?: Passage;
   /** The model's requests, asks and notifications that it does not have. */
   readonly lacksMethods?: readonly string[];
+  /** It takes no number as a progress token. */
+  readonly textTokens?: true;
   /** The `_meta` keys that each of its requests has. */
   readonly requiredMetaKeys: readonly string[];
 }

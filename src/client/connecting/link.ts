@@ -7,6 +7,7 @@ import type {
 import { lazyModule } from '../../loading/lazy.js';
 import { issuesOf } from '../../protocol/issues.js';
 import { type JsonRecord, own, valueAt } from '../../protocol/json.js';
+import { columnsUnder } from '../../protocol/revisions/columns.js';
 import { toModel, toRevision } from '../../protocol/revisions/translate.js';
 import type { MessageRow, NotificationRow, RequestRow } from '../../protocol/table.js';
 import { encodeNotification } from '../../protocol/wire/encode-message.js';
@@ -75,6 +76,10 @@ export abstract class Link implements ServerDescription, Inbox {
     return this.spoken.revision;
   }
 
+  idOf(progressToken: unknown): unknown {
+    return this.spoken.gaps.textTokens ? Number(progressToken) : progressToken;
+  }
+
   offers({ capability }: MessageRow): boolean {
     return !capability || Boolean(valueAt(this.serverCapabilities, capability));
   }
@@ -85,7 +90,8 @@ export abstract class Link implements ServerDescription, Inbox {
     const spoken = rowIn(this.spoken, 'requests', row);
     const id = this.rpc.nextId();
     // What runs a handler always gets a token, as progress defers the timeout.
-    const progressToken = row.inputRequired || options.onProgress ? id : undefined;
+    const hasToken = columnsUnder(this.protocolVersion, row).inputRequired || options.onProgress;
+    const progressToken = hasToken ? (this.spoken.gaps.textTokens ? `${id}` : id) : undefined;
     const given = (params._meta || options.meta) && { ...(params._meta as JsonRecord), ...options.meta, progressToken };
     const sent = this.#translate('requests', row, spoken, this.wrap(params, given || { progressToken }, options));
     return { id, method: row.method, params: sent, operation, headers: this.mirror(spoken, sent, headers) };

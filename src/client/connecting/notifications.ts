@@ -54,10 +54,11 @@ export function onNotification(
 
 export function deliverProgress(progress: ProgressNotificationParams, rpc: Rpc, config: ClientConfig): void {
   const { progressToken: token } = progress;
-  const operation = rpc.pending.get(token)?.operation;
+  const id = rpc.inbox?.idOf?.(token);
+  const operation = rpc.pending.get(id)?.operation;
   operation?.touch();
   config.callBack(operation?.options.onProgress, progress);
-  if (!rpc.wasIssued(token))
+  if (!rpc.wasIssued(id))
     config.report(`The server reported progress for a token that was never issued: ${quote(String(token))}`);
 }
 

@@ -21,7 +21,7 @@ import type { ClientRuntime } from '../running/runtime.js';
 import type { Carrier, TransportListener } from './carrier.js';
 
 export interface Request {
-  /** From `nextId`. It is also the progress token. */
+  /** From `nextId`. The progress token is made from it. */
   readonly id: number;
   readonly method: string;
   readonly params: object;
@@ -42,6 +42,8 @@ export interface Pending extends Request {
 export interface Inbox {
   /** Under a modern revision, closing a request's response is what cancels it. */
   readonly isModern: boolean;
+  /** The id of the request that a progress token was made from. */
+  idOf?(progressToken: unknown): unknown;
   onNotification(message: NotificationMessage, about: Pending | undefined): void;
   onRequest(message: RequestMessage, about: Pending | undefined): void;
 }
@@ -222,7 +224,9 @@ export class Rpc implements TransportListener {
   }
 
   #concerned({ params }: NotificationMessage): Pending | undefined {
-    return this.pending.get(valueAt(params, ['_meta', metaKeys.subscriptionId]) ?? params?.progressToken);
+    return this.pending.get(
+      valueAt(params, ['_meta', metaKeys.subscriptionId]) ?? this.inbox?.idOf?.(params?.progressToken),
+    );
   }
 
   /** Whether a request once had this id, so that a message about it is late rather than wrong. */

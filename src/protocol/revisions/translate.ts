@@ -1,5 +1,5 @@
 import type { Gaps, GapsByPart, MessageGaps, Passage, Supply } from '../gaps.js';
-import { isRecord, type JsonRecord, own } from '../json.js';
+import { isRecord, type JsonRecord, own, valueAt } from '../json.js';
 
 /** A part of a message in the model's terms, as a revision must be sent it. A result may be one that asks. */
 export function toRevision<Value>(gaps: MessageGaps, part: keyof GapsByPart, method: string, value: Value): Value {
@@ -34,7 +34,10 @@ function crossAsks(passage: Passage, given: JsonRecord): JsonRecord {
 
 /** A copy of a value with its gaps bridged, or the value itself if it has none. Members that no revision defines stay. */
 export function translate<Value>(value: Value, gaps: Gaps | undefined): Value {
-  return (gaps && value !== undefined ? bridge(value, gaps) : value) as Value;
+  if (!gaps || value === undefined) return value;
+  if (gaps.asList === undefined) return bridge(value, gaps) as Value;
+  const items = [value].flat();
+  return bridge(gaps.asList || items.length !== 1 ? items : items[0], gaps) as Value;
 }
 
 function bridge(given: unknown, gaps: Gaps): unknown {
@@ -80,7 +83,7 @@ function supplied({ from, value, when = {} }: Supply, holder: JsonRecord): unkno
   const applies = Object.entries(when).every(([name, values]) =>
     values.length > 0 ? values.includes(holder[name]) : holder[name] !== undefined,
   );
-  return applies ? ((from === undefined ? undefined : own(holder, from)) ?? structuredClone(value)) : undefined;
+  return applies ? ((from && valueAt(holder, [from].flat())) ?? structuredClone(value)) : undefined;
 }
 
 function isOfType(value: unknown, type: string): boolean {

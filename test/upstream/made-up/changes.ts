@@ -18,6 +18,7 @@ import {
   rename,
   require,
 } from './edits.js';
+import { deepenings, reshapings } from './reshapings.js';
 
 const flag = { type: 'boolean' };
 const integer = { type: 'integer' };
@@ -609,6 +610,7 @@ export const rehearsals: Record<string, Change[][]> = {
   'tightenings and loosenings': [[...tightenings, ...loosenings]],
   'renamings, and then another revision': [renamings, [noPrompts, oneAskLeft]],
   recastings: [recastings],
+  'reshapings, and then another revision': [reshapings, deepenings],
 };
 
 /** Changes that no value bridges. */
