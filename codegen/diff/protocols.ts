@@ -2,7 +2,7 @@ import { overlay } from '../../schema/overlay.js';
 import { withNamedParams, withoutProse } from '../prepare/correct.js';
 import { reachableFrom, simplified } from '../prepare/simplify.js';
 import { type Definitions, refTo, type Schema } from '../schema.js';
-import { buildExtension, isRevision } from '../tables/extension.js';
+import { buildExtension, isRevision, unlistedIn } from '../tables/extension.js';
 import type { Method } from '../tables/methods.js';
 import { compareSchemas, type SchemaChange } from './compare.js';
 import type { ProtocolChange } from './summary.js';
@@ -15,6 +15,8 @@ interface Protocol {
   readonly $defs: Definitions;
   /** By sender and method, since some go both ways. */
   readonly messages: ReadonlyMap<string, Message>;
+  /** The methods that a whole revision defines but puts in no union, so that their sender is a guess. */
+  readonly strays: ReadonlySet<unknown>;
   /** The definitions of which each side writes values. */
   readonly written: Readonly<Record<Side, ReadonlySet<string>>>;
 }
@@ -32,7 +34,8 @@ export function diffDefinitions(older: Definitions, newer: Definitions): Protoco
     compareSchemas(previous, next, { roots: [before, after], shallow: true });
 
   function methodChanges(key: string): ProtocolChange[] {
-    const [was, now] = [before.messages.get(key), after.messages.get(key)];
+    const [was, now] = [sentIn(before, key, after), sentIn(after, key, before)];
+    if (!was && !now) return [];
     const { method: name, sender, result } = (now ?? was) as Message;
     const about = { subject: 'method', name, path: '' } as const;
     const what = `a ${result ? 'request' : 'notification'} from the ${sender}`;
@@ -75,6 +78,13 @@ export function diffDefinitions(older: Definitions, newer: Definitions): Protoco
     ...both(({ messages }) => messages.keys()).flatMap(methodChanges),
     ...both(({ $defs }) => Object.keys($defs)).flatMap(typeChanges),
   ];
+}
+
+/** A message that only the `compared` protocol has in a union is not sent in this one, though it is still defined. */
+function sentIn({ messages, strays }: Protocol, key: string, compared: Protocol): Message | undefined {
+  const message = messages.get(key);
+  if (!message || !strays.has(message.method) || compared.strays.has(message.method)) return message;
+  return [...compared.messages.values()].some(({ method }) => method === message.method) ? undefined : message;
 }
 
 /** A message's members beside its method and params, before and after. Schemas may leave JSON-RPC's own unsaid. */
@@ -127,6 +137,7 @@ function protocolOf(given: Definitions): Protocol {
   return {
     $defs,
     messages: new Map(messages.map((message) => [`${message.method} ${message.sender}`, message])),
+    strays: new Set(isRevision($defs) ? unlistedIn($defs).map(([, { properties }]) => properties?.method?.const) : []),
     written: { client: writtenBy('client'), server: writtenBy('server') },
   };
 }

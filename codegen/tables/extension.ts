@@ -3,7 +3,7 @@ import type { ExtensionOverlay, Overlay } from '../overlay.js';
 import { applyErrata, withNamedItems, withNamedParams, withoutProse } from '../prepare/correct.js';
 import { reachableFrom, simplified, withoutCopies } from '../prepare/simplify.js';
 import { GenerateError, type Warn } from '../problems.js';
-import { type Definitions, refName, refTo } from '../schema.js';
+import { type Definitions, refName, refTo, type Schema } from '../schema.js';
 import { findMethods, type Methods } from './methods.js';
 
 /** A schema that is emitted by itself: an extension's, or a draft revision's in a user's project. */
@@ -39,6 +39,16 @@ export function correctExtension(
   return withNamedParams(withNamedItems(simplified(all, core.corrected)));
 }
 
+/** The messages that are in none of the unions that say who sends what, by their definition's name. */
+export function unlistedIn(definitions: Definitions): [string, Schema][] {
+  const listed = unions.flatMap((union) => (definitions[union]?.anyOf ?? [definitions[union]]).map(refName));
+  const copied = unions.map((union) => definitions[union]?.properties?.method?.const);
+  return Object.entries(definitions).filter(([name, { properties }]) => {
+    const method = properties?.method?.const;
+    return typeof method === 'string' && !copied.includes(method) && ![...listed, ...unions].includes(name);
+  });
+}
+
 /**
  * Finds an extension's methods. Unless the core's unions say otherwise, a client sends each `…Request` or message with
  * an `id`, and a server sends the others. With an `identifier`, each needs that extension's capability.
@@ -49,17 +59,11 @@ export function buildExtension(
   options: { identifier: string | undefined; methods: Overlay['methods']; shared?: Definitions; warn: Warn },
 ): ExtensionModel {
   const { identifier, methods, shared, warn } = options;
-  const listed = unions.flatMap((union) => (definitions[union]?.anyOf ?? [definitions[union]]).map(refName));
-  const unlisted = Object.entries(definitions).filter(
-    ([each, { properties }]) => typeof properties?.method?.const === 'string' && ![...listed, ...unions].includes(each),
-  );
   const senders: Definitions = { InputRequest: definitions.InputRequest ?? definitions.ServerRequest ?? { anyOf: [] } };
   for (const union of ['ClientRequest', 'ClientNotification', 'ServerNotification']) {
     senders[union] = definitions[union] ?? { anyOf: [] };
   }
-  const copied = unions.map((union) => definitions[union]?.properties?.method?.const);
-  for (const [each, { required, properties }] of unlisted) {
-    if (copied.includes(properties?.method?.const)) continue;
+  for (const [each, { required }] of unlistedIn(definitions)) {
     const union = each.endsWith('Request') || required?.includes('id') ? 'ClientRequest' : 'ServerNotification';
     const { anyOf = definitions[union]?.$ref ? [definitions[union]] : [] } = senders[union] ?? {};
     senders[union] = { anyOf: [...anyOf, refTo(each)] };
