@@ -1,10 +1,9 @@
-import { lazyModule } from '../../loading/lazy.js';
-import { type Awaitable, whenReady } from '../../protocol/support/awaitable.js';
 import type { RequestRow } from '../../protocol/table.js';
 import type { CacheHints } from '../api/definitions.js';
-import { ConstantOutcome, type Outcome } from '../pipeline/outcome.js';
+import type { Outcome } from '../pipeline/outcome.js';
 import type { Round } from '../pipeline/round.js';
 import type { Listed, ListName } from './entries.js';
+import { keptPage } from './paging.js';
 
 /** The row of a method that lists definitions. */
 export interface ListRow extends RequestRow {
@@ -25,16 +24,12 @@ export interface CatalogOwner extends ListSettings {
   changed(list: ListName, removed?: Listed): void;
 }
 
-const paging = /* @__PURE__ */ lazyModule(() => import('./paging.js'));
-
 /** The definitions of one kind, in the order they were made, and the pages that list them. */
 export class Catalog<Entry extends Listed> {
   readonly row: ListRow;
   readonly #owner: CatalogOwner;
   readonly #entries = new Map<string, Entry>();
   readonly #derived = new Map<object, unknown>();
-  /** The list of a server that neither pages nor hides, and so loads nothing more. */
-  #whole: Outcome | undefined;
 
   constructor(row: ListRow, owner: CatalogOwner) {
     this.row = row;
@@ -68,21 +63,11 @@ export class Catalog<Entry extends Listed> {
     return entry !== undefined;
   }
 
-  page(cursor: string | undefined, round: Round): Awaitable<Outcome> {
-    const { pageSize, cache } = this.#owner;
-    if (cursor !== undefined || pageSize || round.runtime.auth?.hidesForbidden) {
-      return whenReady(paging(), ({ keptPage }) => keptPage(this, this.#owner, cursor, round));
-    }
-    this.#whole ??= new ConstantOutcome(this.row, {
-      resultType: 'complete',
-      [this.row.paged.field]: this.all().map((entry) => entry.description),
-      ...cache,
-    });
-    return this.#whole;
+  page(cursor: string | undefined, round: Round): Outcome {
+    return keptPage(this, this.#owner, cursor, round);
   }
 
   #changed(removed?: Entry): void {
-    this.#whole = undefined;
     this.#derived.clear();
     this.#owner.changed(this.row.capability[0], removed);
   }
