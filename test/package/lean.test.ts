@@ -33,6 +33,22 @@ test('tenon-mcp/fetch leaves the playground out of a bundle', async () => {
   expect(gzipSync(lean).length).toBeLessThan(gzipSync(full).length / 2);
 });
 
+test('a one-tool server is at most 75 KB as one gzipped file', async () => {
+  const contents = `
+    import { createFetchHandler } from 'tenon-mcp/fetch';
+    import { defineServer } from 'tenon-mcp';
+    export default createFetchHandler(defineServer({ name: 'one', version: '1.0.0' }).tool('ok', {}, () => 'ok'));`;
+  const { outputFiles } = await build({
+    stdin: { contents, resolveDir: inject('consumer') },
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    conditions: ['workerd', 'worker', 'production'],
+    write: false,
+  });
+  expect(gzipSync(outputFiles.map(({ text }) => text).join(''), { level: 9 }).length).toBeLessThanOrEqual(75_000);
+});
+
 test('a client loads server code only when it is given a server object', async () => {
   const { all, atStart } = await bundle(`export { connect } from 'tenon-mcp/client';`);
   const serversMessage = 'The server is shutting down';
