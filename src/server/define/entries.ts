@@ -4,7 +4,7 @@ import type { NotificationRow } from '../../protocol/table.js';
 import type { HeaderBinding } from '../../protocol/wire/header-bindings.js';
 import type { CacheHints, Completer, Protected, ResourceDefinition, Tagged } from '../api/definitions.js';
 import type { AskingHandler } from '../asking/asking-handler.js';
-import type { Variables } from '../parsing/uri-template.js';
+import type { UriTemplate, Variables } from '../parsing/uri-template.js';
 import type { Outcome } from '../pipeline/outcome.js';
 import type { Round } from '../pipeline/round.js';
 
@@ -39,7 +39,7 @@ export interface Readable extends Omit<Listed, 'description'> {
   readonly respond: AskingHandler;
   readonly singleUse: boolean | undefined;
   readonly mimeType: string | undefined;
-  /** Those of a result that gives none. */
+  /** The cache hints for a result that has none of its own. */
   readonly hints: Required<CacheHints>;
 }
 
@@ -49,6 +49,7 @@ export interface ResourceEntry extends Readable {
 
 export interface TemplateEntry extends Readable {
   readonly description: ResourceTemplate;
+  readonly template: UriTemplate;
   readonly list: ResourceDefinition['list'];
 }
 

@@ -1,14 +1,12 @@
 import type { ServerRequests } from '../../../generated/server.js';
-import { lazyModule } from '../../loading/lazy.js';
-import { whenReady } from '../../protocol/support/awaitable.js';
 import type { ParamsOf } from '../../protocol/table.js';
 import { modelRow } from '../pipeline/model-rows.js';
 import type { Route, Step } from '../pipeline/pipeline.js';
+import { complete } from './completion.js';
 import { getPrompt } from './prompts.js';
+import { listResources, readResource } from './read-resources.js';
 import type { Registry } from './registry.js';
 import { callTool } from './tools.js';
-
-const onDemand = /* @__PURE__ */ lazyModule(() => import('./on-demand.js'));
 
 /** The route of one of the protocol's methods that Tenon serves itself. */
 export function builtIn<Method extends keyof ServerRequests>(
@@ -27,15 +25,9 @@ export function routesOf(registry: Registry): Route[] {
     builtIn('tools/call', (params, round) => callTool(registry, params, round)),
     builtIn('prompts/list', ({ cursor }, round) => prompts.page(cursor, round)),
     builtIn('prompts/get', (params, round) => getPrompt(registry, params, round)),
-    builtIn('resources/list', (params, round) =>
-      whenReady(onDemand(), ({ listResources }) => listResources(registry, params, round)),
-    ),
+    builtIn('resources/list', (params, round) => listResources(registry, params, round)),
     builtIn('resources/templates/list', ({ cursor }, round) => templates.page(cursor, round)),
-    builtIn('resources/read', (params, round) =>
-      whenReady(onDemand(), ({ readResource }) => readResource(registry, params, round)),
-    ),
-    builtIn('completion/complete', (params, round) =>
-      whenReady(onDemand(), ({ complete }) => complete(registry, params, round)),
-    ),
+    builtIn('resources/read', (params, round) => readResource(registry, params, round)),
+    builtIn('completion/complete', (params, round) => complete(registry, params, round)),
   ];
 }

@@ -7,7 +7,7 @@ import { resourceContents } from '../api/content.js';
 import { InputRequired } from '../api/input-required.js';
 import type { Limits } from '../api/limits.js';
 import { assertMatchable, canonicalUri } from '../parsing/uri-spelling.js';
-import { UriLookup, UriTemplate, type Variables } from '../parsing/uri-template.js';
+import { UriLookup, type Variables } from '../parsing/uri-template.js';
 import { askOutcomeOf, type Outcome } from '../pipeline/outcome.js';
 import { contextOf } from '../pipeline/request-context.js';
 import type { Round } from '../pipeline/round.js';
@@ -33,12 +33,12 @@ export async function listResources(
   round: Round,
 ): Promise<Outcome> {
   const { resources, templates } = registry;
-  const listers = templates.derived(matchersOf).filter(([template]) => template.list);
+  const listers = templates.all().filter((template) => template.list);
   const guarded = resources.all().filter((resource) => resource.authorize);
   if (listers.length === 0 && guarded.length === 0) return resources.page(cursor, round);
   const hasScopesOf = (entry: Readable): boolean => mayUse(entry, round.facts(), round.runtime);
   // What a protected template lists is data, not a definition, so it is never shown without its scopes.
-  const listings = listers.filter(([template]) => hasScopesOf(template)).map((lister) => listedBy(lister, round));
+  const listings = listers.filter(hasScopesOf).map((lister) => listedBy(lister, round));
   const byUri = new Map<string, Listed>(resources.all().map((resource) => [resource.key, resource]));
   for (const description of (await Promise.all(listings)).flat()) {
     if (!byUri.has(description.uri)) byUri.set(description.uri, { key: description.uri, description });
@@ -46,12 +46,12 @@ export async function listResources(
   const mayRead = await Promise.all(guarded.map((each) => hasScopesOf(each) && each.authorize?.({}, round)));
   for (const [at, { key }] of guarded.entries()) if (!mayRead[at]) byUri.delete(key);
   const isPersonal =
-    hidesFrom(round) || guarded.length > 0 || listers.some(([{ scopes, authorize }]) => scopes || authorize);
+    hidesFrom(round) || guarded.length > 0 || listers.some(({ scopes, authorize }) => scopes || authorize);
   return listResult(resources.row, shownTo(round, [...byUri.values()]), registry, cursor, round, isPersonal);
 }
 
 /** The resources that a template adds to `resources/list`, as far as the caller may read them. */
-async function listedBy([{ list, authorize, mimeType }, template]: Matcher, round: Round): Promise<Resource[]> {
+async function listedBy({ template, list, authorize, mimeType }: TemplateEntry, round: Round): Promise<Resource[]> {
   const listed = list ? await list(contextOf(round)) : [];
   const mayRead = ({ uri }: { uri: string }): unknown => {
     const variables = template.match(new UriLookup(uri));
@@ -95,17 +95,11 @@ export function findResource(
   const lookup = new UriLookup(uri);
   const respelt = resources.derived(byCanonicalUri).get(lookup.canonical);
   if (respelt) return { resource: respelt, variables: {} };
-  for (const [resource, template] of templates.derived(matchersOf)) {
-    const variables = template.match(lookup);
+  for (const resource of templates.all()) {
+    const variables = resource.template.match(lookup);
     if (variables) return { resource, variables };
   }
   return undefined;
-}
-
-type Matcher = readonly [TemplateEntry, UriTemplate];
-
-function matchersOf(templates: readonly TemplateEntry[]): Matcher[] {
-  return templates.map((entry) => [entry, new UriTemplate(entry.key)]);
 }
 
 /** Of several spellings of one URI, the first that was defined counts. */

@@ -1,6 +1,6 @@
 import type { ResourceDefinition } from '../api/definitions.js';
 import { askingHandler, type Handler } from '../asking/asking-handler.js';
-import { parseTemplate, variableNamesOf } from '../parsing/uri-template-parts.js';
+import { UriTemplate } from '../parsing/uri-template.js';
 import { modelRow } from '../pipeline/model-rows.js';
 import { assertValid } from '../pipeline/outcome.js';
 import { contextOf } from '../pipeline/request-context.js';
@@ -15,7 +15,7 @@ export function addResource(registry: Registry, uri: string, definition: Resourc
   const { authorize, cache, complete, list, replay, singleUse, scopes, tags, ...fields } = definition;
   if (list && typeof list !== 'function') throw new TypeError('list: expected a function');
   if (authorize !== undefined && typeof authorize !== 'function') throw new TypeError('authorize: expected a function');
-  const names = variableNamesOf(parseTemplate(uri));
+  const template = new UriTemplate(uri);
   const hints = {
     ttlMs: cache?.ttlMs ?? registry.cache.ttlMs,
     cacheScope: cache?.cacheScope ?? registry.cache.cacheScope,
@@ -26,7 +26,7 @@ export function addResource(registry: Registry, uri: string, definition: Resourc
     key: uri,
     scopes: scopesOf(definition),
     tags,
-    complete: completersFor(registry, complete, names),
+    complete: completersFor(registry, complete, template.names),
     authorize:
       authorize &&
       (async (variables, round) => (await authorize({ ...variables } as never, contextOf(round))) === true),
@@ -36,9 +36,9 @@ export function addResource(registry: Registry, uri: string, definition: Resourc
     hints,
   };
 
-  if (names.length > 0) {
+  if (template.names.length > 0) {
     const description = describe(modelRow('resources/templates/list').paged.item, { ...fields, uriTemplate: uri });
-    registry.templates.add({ ...readable, description, list });
+    registry.templates.add({ ...readable, description, template, list });
   } else {
     if (list) throw new TypeError('list: only a template can list resources');
     const description = describe(modelRow('resources/list').paged.item, { ...fields, uri });

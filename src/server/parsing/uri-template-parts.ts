@@ -37,14 +37,6 @@ export function parseTemplate(template: string): Part[] {
   return parts;
 }
 
-/** The names of a template's variables. Throws if one is there twice. */
-export function variableNamesOf(parts: readonly Part[]): string[] {
-  const names = parts.flatMap((part) => (typeof part === 'string' ? [] : part.variables.map(({ name }) => name)));
-  const repeated = names.find((name, index) => names.indexOf(name) < index);
-  if (repeated) throw new TypeError(`the variable "${repeated}" appears twice`);
-  return names;
-}
-
 function addExpression(parts: Part[], expression: string, claimed: string): void {
   const operator = /^[+#./;?&]?/.exec(expression)?.[0] ?? '';
   const variables = expression.slice(operator.length).split(',').map(parseVariable);

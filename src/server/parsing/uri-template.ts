@@ -2,7 +2,7 @@ import { invalidParams } from '../../protocol/errors.js';
 import { quote } from '../../protocol/json.js';
 import { hasShape, hasTextOf } from './uri-reach.js';
 import { canonicalUri } from './uri-spelling.js';
-import { type Part, parseTemplate, type Slot, variableNamesOf } from './uri-template-parts.js';
+import { type Part, parseTemplate, type Slot } from './uri-template-parts.js';
 
 export type Variables = Record<string, string | string[]>;
 
@@ -39,7 +39,11 @@ export class UriTemplate {
       typeof part !== 'string' ? part : index === 0 ? canonicalUri(part) : canonicalUri(`/${part}`).slice(1),
     );
     this.#isCanonical = this.#canonical.every((part, index) => part === this.#parts[index]);
-    this.names = variableNamesOf(parts);
+    this.names = this.#parts.flatMap((part) =>
+      typeof part === 'string' ? [] : part.variables.map(({ name }) => name),
+    );
+    const repeated = this.names.find((name, index) => this.names.indexOf(name) < index);
+    if (repeated) throw new TypeError(`the variable "${repeated}" appears twice`);
   }
 
   /**
