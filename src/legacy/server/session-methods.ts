@@ -48,23 +48,37 @@ const methods: Record<string, (params: JsonRecord, round: SessionRound) => Await
   async 'resources/subscribe'({ uri }, round) {
     const { service, session } = round;
     requireScopes(round, governorOf(service, uri as string) ?? {});
-    if (await isWithheld(service, uri as string, round))
-      throw notFound(uri as string, session.dialect.gaps.errorCodes.ResourceNotFound);
-    if (!session.memory) throw needsSession('A subscription');
-    await session.memory.change((settings) => {
-      const uris = [...new Set(settings.uris).add(uri as string)];
+    const { memory, dialect } = session;
+    const request = { uri: uri as string };
+    const subscribing = memory?.subscribing ?? new Set();
+    if (memory) memory.subscribing = subscribing;
+    subscribing.add(request);
+    try {
+      if (await isWithheld(service, request.uri, round))
+        throw notFound(request.uri, dialect.gaps.errorCodes.ResourceNotFound);
+      if (!subscribing.has(request)) return;
+    } finally {
+      subscribing.delete(request);
+    }
+    if (!memory) throw needsSession('A subscription');
+    await memory.change((settings) => {
+      const uris = [...new Set(settings.uris).add(request.uri)];
       assertWatchable(uris, service.runtime.limits);
       return { ...settings, uris };
     });
   },
 
-  async 'resources/unsubscribe'({ uri }, { session, runtime }) {
-    // No longer one can have been subscribed to.
-    if ((uri as string).length > runtime.limits.uriLength) return;
+  async 'resources/unsubscribe'({ uri }, { session: { memory }, runtime }) {
+    // A longer URI cannot have been subscribed to.
+    const fits = (each: string): boolean => each.length <= runtime.limits.uriLength;
+    if (!memory || !fits(uri as string)) return;
     const unwanted = canonicalUri(uri as string);
-    const without = ({ uris = [] }: SessionSettings): string[] =>
-      uris.filter((each) => canonicalUri(each) !== unwanted);
-    await session.memory?.change((settings) => ({ ...settings, uris: without(settings) }));
+    const isUnwanted = (each: string): boolean => fits(each) && canonicalUri(each) === unwanted;
+    for (const request of memory.subscribing ?? []) if (isUnwanted(request.uri)) memory.subscribing?.delete(request);
+    await memory.change((settings) => ({
+      ...settings,
+      uris: (settings.uris ?? []).filter((each) => !isUnwanted(each)),
+    }));
   },
 };
 

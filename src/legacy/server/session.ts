@@ -39,6 +39,8 @@ export interface ServedSession {
 
 export interface SessionMemory {
   change(update: (settings: SessionSettings) => SessionSettings): Promise<void>;
+  /** The subscriptions that are still being checked. An unsubscribe that arrives meanwhile takes its own out. */
+  subscribing?: Set<{ readonly uri: string }>;
   /** Where the client's responses are awaited, by the ids that we chose. */
   readonly awaited: Map<unknown, (response: ResponseMessage) => void>;
   /** An id for a request to the client. */
