@@ -1,6 +1,6 @@
 import { clientTasks } from 'tenon-mcp/tasks/client';
 import { expect, test } from 'vitest';
-import { type Exchange, listing, mocked, notification, tool } from './mock.js';
+import { done, type Exchange, failure, listing, mocked, notification, tool } from './mock.js';
 
 const nested = Array.from({ length: 101 }).reduce((not) => ({ not }), {});
 
@@ -31,4 +31,20 @@ test("a task's notification may have [] for the fields of a form", async () => {
   const { client } = await mocked(script, { extensions: [clientTasks()] });
   const changes = await client.listen({ taskIds: ['t'] } as object);
   expect((await changes.next()).value).toEqual(notification('tasks', asking({})));
+});
+
+test('a listing that a change has overtaken is not kept for later calls', async () => {
+  const typed = tool('t', { outputSchema: { type: 'object', required: ['n'] } });
+  const protocolVersion = '2025-11-25';
+  const script = {
+    initialize: { protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'old', version: '1' } },
+    'tools/list': ({ id, turn, emit }: Exchange) =>
+      turn > 0
+        ? listing(typed)
+        : emit(notification('tools/list_changed'), { jsonrpc: '2.0', id, result: listing(tool('t')) }),
+    'tools/call': { ...done, structuredContent: {} },
+  };
+  const { client } = await mocked(script, { protocolVersion });
+  await client.listTools();
+  await expect(client.callTool('t')).rejects.toMatchObject(failure('invalid', 'output schema'));
 });

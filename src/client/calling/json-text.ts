@@ -1,4 +1,16 @@
+import type { ContentBlock } from '../../../generated/types.js';
 import { significantDigits } from '../../json-schema/json.js';
+import type { JsonRecord } from '../../protocol/json.js';
+
+/** Rebuilds a missing `structuredContent` from the last JSON text, unless that would round a number. */
+export function withStructure(result: JsonRecord): JsonRecord | undefined {
+  for (const block of (result.content as ContentBlock[]).toReversed()) {
+    const text = block.type === 'text' ? block.text : '';
+    const structuredContent = parseJson(text);
+    if (structuredContent !== undefined) return roundsNumber(text) ? undefined : { ...result, structuredContent };
+  }
+  return undefined;
+}
 
 export function parseJson(text: string): unknown {
   try {
@@ -9,7 +21,7 @@ export function parseJson(text: string): unknown {
 }
 
 /** Whether parsing this valid JSON rounds one of its numbers. */
-export function roundsNumber(text: string): boolean {
+function roundsNumber(text: string): boolean {
   // Without its escapes, a string ends at the next quote.
   const outsideStrings = text.replace(/\\./g, '').replace(/"[^"]*"/g, '');
   return outsideStrings.match(/\d[\d.e+-]*/gi)?.some(isRounded) ?? false;

@@ -1,23 +1,11 @@
-import type { ContentBlock } from '../../../generated/types.js';
 import { follow, fromPointer } from '../../json-schema/pointer.js';
 import type { Issue } from '../../protocol/issues.js';
 import type { JsonRecord } from '../../protocol/json.js';
 import { isEmptyList } from '../accept.js';
 import type { KnownTool } from '../remembered/definitions.js';
-import { parseJson, roundsNumber } from './json-text.js';
 
 /** A check reports a limited number of issues, so a large value takes several passes. */
 const mostPasses = 100;
-
-/** Rebuilds a missing `structuredContent` from the last JSON text, unless that would round a number. */
-export function withStructure(result: JsonRecord): JsonRecord | undefined {
-  for (const block of (result.content as ContentBlock[]).toReversed()) {
-    const text = block.type === 'text' ? block.text : '';
-    const structuredContent = parseJson(text);
-    if (structuredContent !== undefined) return roundsNumber(text) ? undefined : { ...result, structuredContent };
-  }
-  return undefined;
-}
 
 /** A copy of `result` that fits its tool's output schema once each `[]` at fault is `{}`, if there is one. */
 export async function withObjects(

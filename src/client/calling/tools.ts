@@ -12,6 +12,7 @@ import { loaded } from '../loaded.js';
 import { type Definitions, definitionsOf, type KnownTool } from '../remembered/definitions.js';
 import { rowOf } from '../rows.js';
 import { noTimeout, type Operation, timeoutOf } from '../running/operation.js';
+import { withStructure } from './json-text.js';
 import { listAll } from './lists.js';
 import type { Requester } from './requester.js';
 
@@ -39,6 +40,8 @@ export class Tools {
   readonly #callRow = rowOf('requests', 'tools/call');
   /** By caller, the one that called longest ago first. */
   readonly #known = new Map<string, Known>();
+  /** Counts the changes to the list, so that a listing that one has overtaken is not kept. */
+  #generation = 0;
 
   constructor(requester: Requester) {
     this.#requester = requester;
@@ -47,14 +50,17 @@ export class Tools {
   }
 
   outdate(change?: NotificationMessage): void {
-    if (!change || change.method === 'notifications/tools/list_changed') this.#known.clear();
+    if (change && change.method !== 'notifications/tools/list_changed') return;
+    this.#known.clear();
+    this.#generation++;
   }
 
   async list(operation: Operation): Promise<Tool[]> {
     const caller = await this.#requester.callerOf(operation);
+    const generation = this.#generation;
     const { tools, definitions, bytes } = await this.#read(operation);
     this.#requester.supervisor.noteSuccess();
-    this.#keep(caller, { definitions: Promise.resolve(definitions), bytes });
+    if (generation === this.#generation) this.#keep(caller, { definitions: Promise.resolve(definitions), bytes });
     return tools;
   }
 
@@ -105,7 +111,7 @@ export class Tools {
 
     // Older revisions leave out some output schemas too, so there any tool may be a typed one.
     if (result.structuredContent === undefined && (isTyped || !isModern)) {
-      const rebuilt = (await loaded(mending)).withStructure(result);
+      const rebuilt = withStructure(result);
       if (rebuilt && isTyped)
         this.#config.tolerate(`The result of ${quote(name)} has its value as text only, with no structuredContent`);
       result = rebuilt ?? result;
