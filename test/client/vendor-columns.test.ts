@@ -26,3 +26,12 @@ test('a list whose row has a key may hold null, if its check allows that', async
   const client = await clientOf(bare().method(paged, {}, () => ({ things: [{ id: 1 }, null] })));
   expect(await client.list(paged, {})).toEqual([{ id: 1 }, null]);
 });
+
+test("a caller's own row for one of the protocol's methods says whether to cache", async () => {
+  let reads = 0;
+  const client = await clientOf(bare().resource('n://a', { name: 'n', cache: { ttlMs: 60_000 } }, () => `${++reads}`));
+  const uncached = { ...row, method: 'resources/read', nameHeader: 'uri' };
+  await client.request(uncached, { uri: 'n://a' });
+  await client.request(uncached, { uri: 'n://a' });
+  expect(reads).toBe(2);
+});

@@ -1,13 +1,15 @@
 import { modernRevisions } from '../../../generated/revisions.js';
-import { serverTables } from '../../../generated/server.js';
+import { serverModel, serverTables } from '../../../generated/server.js';
 import { own } from '../json.js';
 import type { RequestRow, ServerTable } from '../table.js';
 
 /**
  * The row that says whether a method may ask, or be cached, under a revision. The model's row says so if any revision's
- * does. A handshake revision has no such columns, and goes by the first modern one. A vendor's row holds under all.
+ * does. A handshake revision has no such columns, and goes by the first modern one.
+ * `row` itself holds for a vendor's method, and wherever the revision's row is the model's.
  */
 export function columnsUnder(revision: string, row: RequestRow): RequestRow {
   const table = own(serverTables, revision) ?? own(serverTables, modernRevisions.at(-1) as string);
-  return own((table as ServerTable).requests, row.method) ?? row;
+  const spoken = own((table as ServerTable).requests, row.method);
+  return spoken && spoken !== own<RequestRow>(serverModel.requests, row.method) ? spoken : row;
 }
