@@ -11,7 +11,7 @@ export {
   type Revision,
 } from '../generated/revisions.js';
 export { type ServerRequests, serverTables } from '../generated/server.js';
-// This is the only `*`, so that a definition gives way to any other export of its name.
+// A named export wins over a `*`, so a new revision's definition cannot displace one. A second `*` could clash with it.
 export type * from '../generated/types.js';
 export * as validate from '../generated/validate.js';
 export { describeIssues, type Issue, issuesOf, type Validation, type Validator, validator } from './protocol/issues.js';

@@ -6,7 +6,7 @@ export interface Gaps {
   readonly lacks?: readonly string[];
   /** Members that the other side requires, for a value that has none. */
   readonly supplies?: readonly Supply[];
-  /** The other side takes a list here, or else never does. A list of one and its item stand for each other. */
+  /** True if the other side takes a list here, and false if a single value. A list of one is traded for its item. */
   readonly asList?: boolean;
   /** The other side takes only these JSON types here. Anything else is left out. */
   readonly onlyTypes?: readonly string[] | undefined;

@@ -98,7 +98,7 @@ const tagsOf = once(({ properties = {} }) =>
 /** The schemas that `part` includes directly, through `$ref` and `allOf`. */
 export const includedBy = ({ ref, allOf = [] }: Part): Part[] => (ref ? [ref, ...allOf] : allOf);
 
-/** Those of the kinds `own` that all which `part` includes admit, and some alternative of each of its unions. */
+/** Narrows the kinds `own` to those admitted by every schema that `part` includes, and by each of its unions. */
 export function narrowed(own: number, part: Part, admitted: (part: Part) => number): number {
   let all = own;
   for (const each of includedBy(part)) all &= admitted(each);

@@ -9,7 +9,7 @@ import { checkedRow, sentRows } from '../pipeline/notification-rows.js';
 import type { Round } from '../pipeline/round.js';
 import type { Runtime } from '../runtime/runtime.js';
 
-/** A listener loads this too, so that once there is one, no announcement waits for it. */
+/** Starting to listen also loads this module, so an announcement that has a listener never waits for the import. */
 export const publishing = /* @__PURE__ */ lazyModule(() => import('./publishing.js'));
 
 /** What announcing and listening need of a server. */
@@ -24,7 +24,7 @@ export interface Changing {
   mayWatch(uri: string, round: Round): Promise<boolean | undefined>;
 }
 
-/** What knows who may hear of a URI, for `governorOf`: a server, or a source's own function if it has one. */
+/** Where `governorOf` looks a URI up: in a server's definitions, or by a mounted source's own function. */
 export type Governing = Changing | ((uri: string) => Governor | undefined) | undefined;
 
 export interface Announcement {

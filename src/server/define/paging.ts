@@ -99,7 +99,7 @@ interface View {
 
 const mostViews = 32;
 
-/** By which lists of scopes a caller has. There is one, unless forbidden definitions are hidden. */
+/** A catalog's views, keyed by the scopes that a caller has. There is only one, unless forbidden definitions are hidden. */
 const viewsOf = (): Map<string, View> => new Map();
 
 /** A page of a catalog, made once for all the callers who are shown the same. */

@@ -29,7 +29,7 @@ export class Registry implements CatalogOwner {
   readonly templates = new Catalog<TemplateEntry>(modelRow('resources/templates/list'), this);
   readonly #routes = new Map<string, Route>();
   readonly #feeds = new Map<string, Feed>();
-  /** Each by method. */
+  /** Routes and feeds are keyed by their method. */
   readonly routes: ReadonlyMap<string, Route> = this.#routes;
   readonly feeds: ReadonlyMap<string, Feed> = this.#feeds;
   readonly #observers: RegistryObserver[] = [];

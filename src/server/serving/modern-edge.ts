@@ -35,7 +35,7 @@ function dialectOf(revision: ModernRevision): Awaitable<Dialect> {
 /** Serves the revisions in which every request stands alone. */
 export class ModernEdge implements Edge {
   readonly #runtime: Runtime;
-  /** Those that are served, newest first. They are this server's own, so each keys the texts that it has signed. */
+  /** One for each revision served, newest first. Servers share none, since a dialect keys the cache of signed results. */
   readonly #dialects: ReadonlyMap<string, Lazy<Dialect>>;
   /** The server's name, which is on every result. Icons can be large, so only discovery has them. */
   readonly #signature: JsonRecord;

@@ -9,7 +9,10 @@ export interface StreamPosition {
 
 export type OnEvent = (data: string, name: string) => void;
 
-/** Gives what takes the bytes of server-sent events, and throws if one is too large. An empty one only moves `position`. */
+/**
+ * Makes the function that is fed a stream of server-sent events. It throws if an event is over `messageBytes`. An event
+ * with no data only updates `position`.
+ */
 export function eventParser(
   position: StreamPosition,
   onEvent: OnEvent,
