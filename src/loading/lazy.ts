@@ -17,6 +17,14 @@ export function lazy<Value extends object>(make: () => Value | Promise<Value>): 
   };
 }
 
+/** Like `then`, but a value that is already there is used at once, with no promise in between. */
+export function whenReady<Value, Result>(
+  value: Value | Promise<Value>,
+  use: (value: Value) => Result | Promise<Result>,
+): Result | Promise<Result> {
+  return value instanceof Promise ? value.then(use) : use(value);
+}
+
 /** Every module that is loaded on first use. It grows as those modules bring their own. */
 export const lazyModules = new Set<Lazy<object>>();
 

@@ -1,11 +1,11 @@
-import { lazy, lazyModule } from '../../loading/lazy.js';
+import { lazy, lazyModule, whenReady } from '../../loading/lazy.js';
 import { copyPlain, isContainer, type JsonRecord } from '../json.js';
 import { callOf } from '../library/call.js';
 import { type Describer, describe } from '../library/describe.js';
 import { publishable } from '../library/publish.js';
 import type { LibraryResult, LibrarySchema, Side } from '../library/standard.js';
 import { follow } from '../pointer.js';
-import { andThen, type Parsed, type Parser } from './parser.js';
+import type { Parsed, Parser } from './parser.js';
 
 export const loadDiagnosis = /* @__PURE__ */ lazyModule(() => import('../library/diagnose.js'));
 
@@ -18,18 +18,18 @@ export function libraryParser(schema: LibrarySchema, side: Side, toJsonSchema?: 
   const json = publishable(description);
   const call = callOf(schema);
   const diagnosis = lazy(() =>
-    andThen(loadDiagnosis(), ({ Diagnosis }) => new Diagnosis(schema, call, json, side === 'input')),
+    whenReady(loadDiagnosis(), ({ Diagnosis }) => new Diagnosis(schema, call, json, side === 'input')),
   );
 
   function conclude(result: LibraryResult, value: unknown): Parsed | Promise<Parsed> {
     if (!result.issues) return hasDates ? concludeWithDates(result.value, value) : result;
-    return andThen(diagnosis(), (ready) => ({ issues: ready.explain(result.issues, value) }));
+    return whenReady(diagnosis(), (ready) => ({ issues: ready.explain(result.issues, value) }));
   }
 
   function concludeWithDates(parsed: unknown, given: unknown): Parsed | Promise<Parsed> {
     if (side === 'output') return { value: withDatesAsText(parsed) };
     if (!hasMadeUpDate(parsed, given)) return { value: parsed };
-    return andThen(diagnosis(), (ready): Parsed => {
+    return whenReady(diagnosis(), (ready): Parsed => {
       const issues = ready.issuesAt(given, (keys) => hasMadeUpDate(follow(parsed, keys), follow(given, keys)));
       return issues.length > 0 ? { issues } : { value: parsed };
     });

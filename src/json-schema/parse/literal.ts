@@ -1,9 +1,9 @@
-import { lazy, lazyModule } from '../../loading/lazy.js';
+import { lazy, lazyModule, whenReady } from '../../loading/lazy.js';
 import { copyPlain, isRecord, type JsonRecord, jsonCopy } from '../json.js';
 import { isLibrarySchema, type Side } from '../library/standard.js';
 import { assertUsable } from '../usable.js';
 import type { SchemaCheck, SchemaValidator } from '../validator.js';
-import { andThen, type Parsed, type Parser } from './parser.js';
+import type { Parsed, Parser } from './parser.js';
 
 const loadCompiler = /* @__PURE__ */ lazyModule(() => import('../check/compile.js'));
 
@@ -18,7 +18,7 @@ export function literalParser(schema: unknown, side: Side, validator?: SchemaVal
     parse(given) {
       // Output is checked as it will travel: NaN is a number here, and null there.
       const value = side === 'output' ? jsonCopy([given])[0] : given;
-      return andThen(compiled(), (check): Parsed => {
+      return whenReady(compiled(), (check): Parsed => {
         const issues = check(value);
         return issues.length > 0 ? { issues } : { value: side === 'input' ? copyPlain(value) : value };
       });
@@ -27,7 +27,7 @@ export function literalParser(schema: unknown, side: Side, validator?: SchemaVal
 }
 
 function compile(json: JsonRecord, side: Side): SchemaCheck | Promise<SchemaCheck> {
-  return andThen(loadCompiler(), ({ compileSchema }): SchemaCheck => {
+  return whenReady(loadCompiler(), ({ compileSchema }): SchemaCheck => {
     const check = compileSchema(json, { exactIntegers: side === 'input' });
     return (value) => {
       try {

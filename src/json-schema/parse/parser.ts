@@ -18,11 +18,3 @@ export interface ParserOptions {
   readonly validator?: SchemaValidator | undefined;
   readonly toJsonSchema?: Describer | undefined;
 }
-
-/** Calls `next` at once if `value` is no promise. Most parsing needs no turn of the event loop. */
-export function andThen<Value, Result>(
-  value: Value | Promise<Value>,
-  next: (value: Value) => Result | Promise<Result>,
-): Result | Promise<Result> {
-  return value instanceof Promise ? value.then(next) : next(value);
-}

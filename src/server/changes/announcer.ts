@@ -1,6 +1,5 @@
-import { lazyModule } from '../../loading/lazy.js';
+import { lazyModule, whenReady } from '../../loading/lazy.js';
 import { type JsonRecord, jsonCopy } from '../../protocol/json.js';
-import { whenReady } from '../../protocol/support/awaitable.js';
 import type { NotificationRow } from '../../protocol/table.js';
 import type { Notifier } from '../api/notifications.js';
 import type { Governor, ListName } from '../define/entries.js';

@@ -1,7 +1,6 @@
-import { lazy, lazyModule } from '../../loading/lazy.js';
+import { lazy, lazyModule, whenReady } from '../../loading/lazy.js';
 import { type JsonRecord, quote, valueAt } from '../../protocol/json.js';
 import type { Awaitable } from '../../protocol/support/awaitable.js';
-import { whenReady } from '../../protocol/support/awaitable.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
 import { longestWaitMs } from '../../protocol/support/timers.js';
 import type { MessageRow, RequestRow } from '../../protocol/table.js';

@@ -2,10 +2,10 @@ import { errorCodes, metaKeys, requiredMetaKeys } from '../../../generated/const
 import { modernGaps } from '../../../generated/gaps.js';
 import { type ModernRevision, modernRevisions } from '../../../generated/revisions.js';
 import { serverModel, serverTables } from '../../../generated/server.js';
-import { type Lazy, lazy, lazyModule } from '../../loading/lazy.js';
+import { type Lazy, lazy, lazyModule, whenReady } from '../../loading/lazy.js';
 import { McpError, Refusal } from '../../protocol/errors.js';
 import { isRecord, type JsonRecord, own, quote } from '../../protocol/json.js';
-import { type Awaitable, whenReady } from '../../protocol/support/awaitable.js';
+import type { Awaitable } from '../../protocol/support/awaitable.js';
 import type { RequestRow, Rows } from '../../protocol/table.js';
 import { runRounds } from '../asking/rounds.js';
 import type { Registry } from '../define/registry.js';
