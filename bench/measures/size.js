@@ -63,6 +63,8 @@ async function bundle({ script, conditions, external }, outdir, splitting) {
     platform: 'browser',
     conditions,
     external,
+    // This repository's tsconfig.json does not apply to an installed package.
+    tsconfigRaw: {},
     write: false,
     logLevel: 'error',
   });

@@ -1,5 +1,4 @@
 import { errorCodes, metaKeys } from '../../../generated/constants.js';
-import { lazyModule } from '../../loading/lazy.js';
 import { McpError } from '../../protocol/errors.js';
 import { type JsonRecord, own } from '../../protocol/json.js';
 import { withEmpties } from '../../protocol/revisions/empties.js';
@@ -14,10 +13,9 @@ import type { Route } from '../../server/pipeline/pipeline.js';
 import { holdToModel, methodNotFound, routeFor } from '../../server/serving/admission.js';
 import type { Call, Edge } from '../../server/serving/call.js';
 import { hear } from '../../server/serving/notifications.js';
+import { putQuestions } from './put-questions.js';
 import { type ServedSession, withDeclared } from './session.js';
 import { needsSession, type SessionRound, sessionRoutes } from './session-methods.js';
-
-const asking = /* @__PURE__ */ lazyModule(() => import('./put-questions.js'));
 
 /** Serves one older client from the model. */
 export class LegacyEdge implements Edge {
@@ -44,7 +42,7 @@ export class LegacyEdge implements Edge {
         const declared = retry ? this.#declared(params) : (params._meta as JsonRecord);
         return service.pipeline.run(route, params, call.newRound({ dialect, declared, retry }));
       },
-      async (ask, asked) => ({ answers: await (await asking()).putQuestions(ask, asked, call, this.#session) }),
+      async (ask, asked) => ({ answers: await putQuestions(ask, asked, call, this.#session) }),
       service.runtime.limits,
     ).catch((error) => this.#rethrow(error));
 
