@@ -1,4 +1,5 @@
 import type { Model } from '../model.js';
+import { propertiesOf } from '../schema.js';
 import type { Method } from '../tables/methods.js';
 import { exportedConstant, literal, objectOf, printModule, type Statement } from './source.js';
 
@@ -14,6 +15,9 @@ const capabilityColumns = ({ capability = [], capabilityFlag }: Method): string 
 
 export function emitConstants(model: Model): string {
   const { serverNotifications, inputRequests } = model.union;
+  const toolResultExtras = Object.keys(propertiesOf(model.definitions.CallToolResult, model.definitions)).filter(
+    (name) => !['resultType', 'structuredContent', 'isError'].includes(name),
+  );
   return printModule([
     errorCodesConstant(model.errorCodes),
     exportedConstant(
@@ -32,6 +36,11 @@ export function emitConstants(model: Model): string {
       'identityFields',
       'The members of `Implementation`, by which a server or a client says who it is.',
       `${literal(model.identityFields)} as const`,
+    ),
+    exportedConstant(
+      'toolResultExtras',
+      'The members of `CallToolResult` that a handler may give beside its structured value.',
+      `${literal(toolResultExtras)} as const`,
     ),
     exportedConstant(
       'capabilityFlags',

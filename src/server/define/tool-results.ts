@@ -1,3 +1,4 @@
+import { toolResultExtras } from '../../../generated/constants.js';
 import type { CallToolResult } from '../../../generated/types.js';
 import type { Parser } from '../../json-schema/parse/parser.js';
 import { referenceResolver } from '../../json-schema/references.js';
@@ -14,7 +15,8 @@ export function isWholeResult(returned: unknown, { json }: Parser): returned is 
   return mark in returned && !namesMember(json, mark);
 }
 
-const isBesideContent = (key: string): boolean => /^(structuredContent|isError|_meta)$/.test(key);
+const isResultMember = (key: string): boolean => ['structuredContent', 'isError', ...toolResultExtras].includes(key);
+const isBesideContent = (key: string): boolean => key !== 'content' && isResultMember(key);
 
 /**
  * Whether `returned` is a result with only `content`, which the output schema has refused or stripped to `kept`.
@@ -22,7 +24,7 @@ const isBesideContent = (key: string): boolean => /^(structuredContent|isError|_
  */
 export function losesContent(returned: unknown, kept: unknown, { json }: Parser): boolean {
   if (!isRecord(returned) || !Array.isArray(returned.content) || 'content' in Object(kept)) return false;
-  const isResult = Object.keys(returned).every((key) => key === 'content' || isBesideContent(key));
+  const isResult = Object.keys(returned).every(isResultMember);
   const hasBlocks = returned.content.every((block) => typeof block?.type === 'string');
   return isResult && hasBlocks && !namesMember(json, 'content');
 }

@@ -1,3 +1,4 @@
+import { toolResultExtras } from '../../../generated/constants.js';
 import type { CallToolRequestParams, CallToolResult } from '../../../generated/types.js';
 import type { Parser } from '../../json-schema/parse/parser.js';
 import { objectParserOf, parserOf } from '../../json-schema/parse/parsers.js';
@@ -100,10 +101,11 @@ async function structuredResult(
   if (parsed.issues) throw new TypeError(`Tool "${name}" returned invalid output: ${describeIssues(parsed.issues)}`);
   const text: string | undefined = JSON.stringify(parsed.value);
   if (text === undefined) throw new TypeError(`Tool "${name}" returned a value that JSON cannot carry`);
-  return {
-    resultType: 'complete',
-    content: extras.content ?? [{ type: 'text', text: wellFormed(text) }],
-    structuredContent: parsed.value,
-    ...(extras._meta && { _meta: extras._meta }),
-  };
+  const content: CallToolResult['content'] = extras.content ?? [{ type: 'text', text: wellFormed(text) }];
+  const result: CallToolResult = { resultType: 'complete', content, structuredContent: parsed.value };
+  for (const name of toolResultExtras) {
+    const extra = (extras as Partial<CallToolResult>)[name];
+    if (extra != null) Object.assign(result, { [name]: extra });
+  }
+  return result;
 }
