@@ -1,5 +1,5 @@
-import { errorCodes, metaKeys } from '../../generated/constants.js';
-import type { ServerCapabilities } from '../../generated/types.js';
+import { askCapabilities, errorCodes, metaKeys } from '../../generated/constants.js';
+import type { ClientCapabilities, ServerCapabilities } from '../../generated/types.js';
 import type { Client, RequestOptions } from '../client/calling/client.js';
 import { RemoteError } from '../client/errors.js';
 import { lazy } from '../loading/lazy.js';
@@ -91,7 +91,6 @@ export function proxy(
     const { method } = row;
     const client = await connected();
     const ctx = contextOf(round);
-    const { elicitation, sampling, roots } = ctx.clientCapabilities;
     const request = (extra: JsonRecord, options: RequestOptions): Promise<JsonRecord> =>
       client.request(
         (given.has(row) ? row : method) as 'tools/call',
@@ -108,7 +107,7 @@ export function proxy(
       const options: RequestOptions = {
         signal: ctx.signal,
         manualInput: true,
-        capabilities: { ...(elicitation && { elicitation }), ...(sampling && { sampling }), ...(roots && { roots }) },
+        capabilities: forAsks(ctx.clientCapabilities),
         onProgress: ({ progress, total, message }) => ctx.reportProgress(progress, total, message),
       };
       return asOurs(await request({ inputResponses, requestState: ctx.requestState }, options));
@@ -147,6 +146,12 @@ export function proxy(
     },
   };
   return sourceOf(backend);
+}
+
+/** Those of a caller's capabilities that let the upstream ask it something. */
+function forAsks(declared: ClientCapabilities): ClientCapabilities {
+  const names: unknown[] = Object.values(askCapabilities).map(({ capability }) => capability.at(0));
+  return Object.fromEntries(Object.entries(declared).filter(([name]) => names.includes(name)));
 }
 
 /** The upstream's result, without its name on it. */

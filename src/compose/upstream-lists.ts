@@ -1,7 +1,8 @@
 import { errorCodes } from '../../generated/constants.js';
+import { modernGaps } from '../../generated/gaps.js';
 import type { Client } from '../client/calling/client.js';
 import { hasCode } from '../client/errors.js';
-import { deepFreeze, type JsonRecord, valueAt } from '../protocol/json.js';
+import { deepFreeze, type JsonRecord, own, valueAt } from '../protocol/json.js';
 import { type Items, keyOf } from '../server/composition/backend.js';
 import { noItems } from '../server/composition/remembering.js';
 import { appsPath, isVisibleTo } from '../server/composition/views.js';
@@ -67,7 +68,8 @@ export class UpstreamLists {
 
   async #read(row: ListRow, { link }: ListingRound): Promise<Kept | undefined> {
     const client = await this.#client();
-    if (!client.serverCapabilities[row.capability[0]]) return undefined;
+    const isLacked = own(modernGaps, client.protocolVersion)?.lacksMethods?.includes(row.method);
+    if (isLacked || !client.serverCapabilities[row.capability[0]]) return undefined;
     const changes = this.#changes;
     // The client's own cache knows nothing of a change that was missed.
     const options = { signal: link.signal, ...(changes > 0 && !this.#current(row) && { cache: false }) };
