@@ -50,7 +50,7 @@ export function buildModel(schemas: readonly LoadedSchema[], overlay: Overlay, w
     ...buildRevision({ revision: newest.revision, definitions }, undefined, overlay, () => undefined),
     errorCodes,
   };
-  warnOfUnusedFilters(union, warn);
+  warnOfUnusedFilters(union, overlay, warn);
   assertNoOptionClashes(definitions, overlay);
   return {
     union,
@@ -131,11 +131,16 @@ function assertNoOptionClashes(definitions: Definitions, overlay: Overlay): void
   );
 }
 
-function warnOfUnusedFilters({ definitions, serverNotifications }: RevisionModel, warn: Warn): void {
+function warnOfUnusedFilters(
+  { definitions, serverNotifications }: RevisionModel,
+  { supplied }: Overlay,
+  warn: Warn,
+): void {
   for (const field of Object.keys(propertiesOf(definitions.SubscriptionFilter, definitions))) {
-    if (serverNotifications.some(({ filter }) => filter === field)) continue;
+    const names = [field, supplied[`SubscriptionFilter.${field}`]?.from];
+    if (serverNotifications.some(({ filter }) => filter && names.includes(filter))) continue;
     warn(
-      `SubscriptionFilter.${field} opts in to nothing. Make it a notification's \`filter\` under \`methods\` in schema/overlay.ts.`,
+      `SubscriptionFilter.${field} opts in to nothing. Make it a notification's \`filter\` under \`methods\` in schema/overlay.ts. If it renames a field, leave \`filter\` as it is, and give each name \`from\` the other under \`supplied\`.`,
     );
   }
 }

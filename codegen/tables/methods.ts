@@ -175,6 +175,7 @@ function requestRow(name: string, direction: Direction, scope: Scope): Method {
       : 'Name one as its `result` under `methods` in schema/overlay.ts.';
     throw new GenerateError(`${revision}: the request ${JSON.stringify(row.method)} has no result. ${advice}`);
   }
+  warnOfOtherResults(row.method, result, scope);
   const params = declaredIn(row.params, definitions);
   const answer = propertiesOf(definitions[result], definitions);
   return {
@@ -188,6 +189,18 @@ function requestRow(name: string, direction: Direction, scope: Scope): Method {
     nameHeader: modernMember(row.params, extra?.nameHeader, scope),
     paramHeaders: modernMember(row.params, extra?.paramHeaders, scope),
   };
+}
+
+/** The runtime knows a complete result and one that asks. What any other kind means is said only in prose. */
+function warnOfOtherResults(method: string, result: string, { definitions, revision, warn }: Scope): void {
+  const { anyOf = [] } = propertiesOf(definitions[`${result}Response`], definitions).result ?? {};
+  for (const name of anyOf.map(refName)) {
+    if (name === result || name === 'InputRequiredResult') continue;
+    const other = name ?? 'another kind of result';
+    warn(
+      `${revision}: ${JSON.stringify(method)} may also be answered with ${other}, which servers cannot send and clients refuse.`,
+    );
+  }
 }
 
 function pageOf(method: string, result: string, { key, list }: MethodOverlay, scope: Scope): Method['paged'] {
