@@ -32,12 +32,23 @@ export function findAllGaps({ modern, legacy, union }: Model, overlay: Overlay):
     clientNotifications,
     ...defined(Object.entries({ serverCapabilities, clientCapabilities })),
   };
-  return {
-    modern: Object.fromEntries(ofModern),
-    legacy: Object.fromEntries(
-      legacy.map((old) => [old.revision, { ...findGaps(union, old, standIns), ...asInFirst }]),
-    ),
-  };
+  const ofLegacy = legacy.map(
+    (old) => [old.revision, { ...findGaps(union, old, standIns, modern.at(-1)), ...asInFirst }] as const,
+  );
+  const byRevision = <Each extends MessageGaps>(all: (readonly [string, Each])[]): Record<string, Each> =>
+    Object.fromEntries(all.map(([revision, gaps]) => [revision, { ...gaps, ...dispensableIn(gaps, union, overlay) }]));
+  return { modern: byRevision(ofModern), legacy: byRevision(ofLegacy) };
+}
+
+/** An ask can do without the params that the overlay lists, and those that the revision has renamed or is given a value for. */
+function dispensableIn(gaps: MessageGaps, model: RevisionModel, overlay: Overlay): Pick<MessageGaps, 'dispensable'> {
+  const rows = model.inputRequests.flatMap(({ method }) => {
+    const supplied = gaps.received?.params[method]?.supplies?.map(({ member }) => member) ?? [];
+    const allowed = [...supplied, ...(overlay.methods[method]?.dispensable ?? [])];
+    const names = gaps.params[method]?.lacks?.filter((name) => allowed.includes(name)) ?? [];
+    return names.length > 0 ? [[method, names] as const] : [];
+  });
+  return rows.length > 0 ? { dispensable: Object.fromEntries(rows) } : {};
 }
 
 /** Compares the results, asks, answers and notifications of the model with those that a handshake revision takes. */
@@ -45,12 +56,14 @@ export function findGaps(
   model: RevisionModel,
   old: RevisionModel,
   standIns = new StandIns({ supplied: {}, substitutes: {} }),
+  firstModern = model,
 ): RevisionGaps {
   const crossing: Crossing = {
     revision: old.revision,
     way: 'toHandshake',
     from: model.definitions,
     to: old.definitions,
+    firstModern: firstModern.aligned ?? firstModern.definitions,
     standIns,
   };
   return {

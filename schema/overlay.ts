@@ -19,7 +19,8 @@ export const overlay: Overlay = {
     'completion/complete': { capability: ['completions'], readOnly: true },
 
     'elicitation/create': { capability: ['elicitation'] },
-    'sampling/createMessage': { capability: ['sampling'] },
+    // A client is free to ignore `includeContext`.
+    'sampling/createMessage': { capability: ['sampling'], dispensable: ['includeContext'] },
     'roots/list': { capability: ['roots'], readOnly: true },
 
     'notifications/cancelled': { capability: [] },

@@ -1,5 +1,5 @@
 import type { Gaps, Supply } from '../../src/protocol/gaps.js';
-import { type Definitions, propertiesOf, refTo, resolve, type Schema } from '../schema.js';
+import { type Definitions, propertiesOf, refName, refTo, resolve, type Schema } from '../schema.js';
 import { changesAnything, Recurrence } from './recurrence.js';
 import {
   admits,
@@ -20,6 +20,8 @@ export interface Crossing {
   readonly way: 'toHandshake' | 'toModern' | 'toModel';
   readonly from: Definitions;
   readonly to: Definitions;
+  /** For a handshake revision: the definitions of the first modern one, which say what the values of a map may be. */
+  readonly firstModern?: Definitions;
   readonly standIns: StandIns;
 }
 
@@ -148,7 +150,7 @@ function objectGaps(from: Placed[], to: Placed[], within: readonly Holder[], cro
         return [member, gapsOf({ from: schemas, to: there, member, dispensable, within }, crossing)];
       }),
     ),
-    entries: (crossing.way !== 'toHandshake' && entryGaps(from, to, within, crossing)) || {},
+    entries: entryGaps(from, to, within, crossing) ?? {},
   });
   return takesOnlyObjects ? { ...gaps, onlyObjectWith: Object.fromEntries(demanded) } : gaps;
 }
@@ -159,7 +161,11 @@ function entryGaps(from: Placed[], to: Placed[], within: readonly Holder[], cros
       typeof schema === 'object' && !properties ? [{ schema, place }] : [],
     );
   const slot = { from: entriesOf(from), to: entriesOf(to), dispensable: false, within };
-  return slot.from.length > 0 && slot.to.length > 0 ? gapsOf(slot, crossing) : undefined;
+  if (slot.from.length === 0 || slot.to.length === 0) return undefined;
+  if (crossing.way !== 'toHandshake') return gapsOf(slot, crossing);
+  // Its edge respells or refuses the entries that it was always sent, so only what later revisions added is bridged.
+  const name = refName(slot.from[0]?.schema);
+  return gapsBetween(name, name, { ...crossing, way: 'toModern', to: crossing.firstModern ?? {} });
 }
 
 /** The members that each alternative needs on the other side, and may arrive without. */
@@ -170,7 +176,8 @@ function suppliesOf(from: Placed[], to: Placed[], crossing: Crossing): Supply[] 
   return from.flatMap((source) => {
     const alike = to.filter(({ place }) => place === source.place || (from.length === 1 && to.length === 1));
     const target = alike.length === 1 ? alike[0] : undefined;
-    if (!target) return [];
+    const isObject = jsonTypesOf(source.schema, crossing.from)?.includes('object') ?? true;
+    if (!target || !isObject) return [];
     const [given, taken] = [propertiesOf(source.schema, crossing.from), propertiesOf(target.schema, crossing.to)];
     const [promised, needed] = [requiredOf(source.schema, crossing.from), requiredOf(target.schema, crossing.to)];
     const when = from.length > 1 && {

@@ -10,7 +10,7 @@ const maxDepth = 8;
 type Rule = readonly [fits: (value: unknown) => boolean, expected: string];
 
 /** The others settle differences between the core's revisions. */
-type Column = Exclude<keyof MethodOverlay, 'list' | 'leftToExtension'>;
+type Column = Exclude<keyof MethodOverlay, 'list' | 'dispensable' | 'leftToExtension'>;
 
 const name: Rule = [(value) => typeof value === 'string', 'a string'];
 const flag: Rule = [(value) => value === true, 'true'];

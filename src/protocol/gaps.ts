@@ -63,6 +63,8 @@ export interface MessageGaps extends Passage {
   readonly received?: Passage;
   /** The model's requests, asks and notifications that it does not have. */
   readonly lacksMethods?: readonly string[];
+  /** By ask, the params that it lacks and that the question can do without. Any other that it lacks fails the ask. */
+  readonly dispensable?: Rows<readonly string[]>;
   /** It takes no number as a progress token. */
   readonly textTokens?: true;
   /** The `_meta` keys that each of its requests has. */

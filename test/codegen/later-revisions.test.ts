@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { type Definitions, refTo } from '../../codegen/schema.js';
+import { type Definitions, refTo, type Schema } from '../../codegen/schema.js';
 import { extensions } from '../../schema/extensions.js';
 import { overlay } from '../../schema/overlay.js';
 import { generateFrom, message, object, smallSchema, text } from './small-schema.js';
@@ -64,4 +64,44 @@ test('a definition that is checked often is still written as code under a new na
   });
   const { files } = await generateFrom(twoRevisions(calling('Invocation'), calling('CallToolRequestParams')));
   expect(files[`${next}/checks/server.ts`]).toContain('function checkInvocation(');
+});
+
+test('a new kind of result is warned of', async () => {
+  const answering = (...names: string[]) => ({
+    UnchangedResult: object({ resultType: { type: 'string', const: 'unchanged' } }, 'resultType'),
+    CallToolResultResponse: object({ result: { anyOf: names.map(refTo) } }, 'result'),
+  });
+  const schemas = twoRevisions(answering('CallToolResult', 'UnchangedResult'), answering('CallToolResult'));
+  const { warnings } = await generateFrom(schemas);
+  expect(warnings.filter((warning) => warning.includes('answered with'))).toEqual([
+    expect.stringContaining(`${next}: "tools/call" may also be answered with UnchangedResult`),
+  ]);
+});
+
+test('a field of the filter is said to opt in to nothing, unless the overlay says that it is a new name', async () => {
+  const changed = {
+    ChangedNotification: message('notifications/tools/list_changed', object({})),
+    ServerNotification: { anyOf: [refTo('ChangedNotification')] },
+  };
+  const filtered = (field: string) => ({ ...changed, SubscriptionFilter: object({ [field]: { type: 'boolean' } }) });
+  const schemas = twoRevisions(filtered('tools'), filtered('toolsListChanged'));
+  const supplied = {
+    ...base.supplied,
+    'SubscriptionFilter.tools': { from: 'toolsListChanged' },
+    'SubscriptionFilter.toolsListChanged': { from: 'tools' },
+  };
+  const unused = expect.stringContaining('SubscriptionFilter.tools opts in to nothing');
+  expect((await generateFrom(schemas)).warnings).toContainEqual(unused);
+  expect((await generateFrom(schemas, { overlay: { ...base, supplied } })).warnings).not.toContainEqual(unused);
+});
+
+test('no value is asked for the members of an object that was a text', async () => {
+  const watching = (items: Schema) => ({
+    ...withRequest('Watch', 'things/watch'),
+    WatchResult: object({ resultType: text, watched: { type: 'array', items } }),
+  });
+  const schemas = twoRevisions(watching(object({ uri: text }, 'uri')), watching(text));
+  const merged = { '/WatchResult/properties/watched/items': text };
+  const { files } = await generateFrom(schemas, { overlay: { ...base, merged } });
+  expect(files['gaps.ts']).not.toContain('"member": "uri"');
 });

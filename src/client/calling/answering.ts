@@ -2,9 +2,9 @@ import { type Asks, inputModel, inputTables } from '../../../generated/inputs.js
 import type { ElicitRequestFormParams, ElicitResult, InputRequiredResult } from '../../../generated/types.js';
 import { issuesOf } from '../../protocol/issues.js';
 import { type JsonRecord, own, quote } from '../../protocol/json.js';
-import { missingCapabilities } from '../../protocol/revisions/needed-capabilities.js';
+import { missingFeatures } from '../../protocol/revisions/needed-capabilities.js';
 import { toModel, toRevision } from '../../protocol/revisions/translate.js';
-import type { RequestRow } from '../../protocol/table.js';
+import type { RequestRow, Rows } from '../../protocol/table.js';
 import { accept } from '../accept.js';
 import type { ClientConfig } from '../config.js';
 import { capabilitiesOf } from '../connecting/capabilities.js';
@@ -18,6 +18,9 @@ interface Question {
   readonly method: string;
   readonly params?: object | undefined;
 }
+
+/** The callback for each mode of elicitation. A mode that a later revision adds goes to `onAsk`. */
+const elicitors: Rows<keyof Answerers> = { form: 'onElicit', url: 'onElicitUrl' };
 
 export function acceptAsk(result: JsonRecord, config: ClientConfig): InputRequiredResult {
   return accept(inputModel.inputRequiredResult, result, 'input_required result', config, withSchemasMended);
@@ -67,9 +70,11 @@ export function answererFor(
   const callback = callbackIn(call) ?? callbackIn(config.options);
   if (!callback) throw new ClientError('unsupported', `The server asked for ${method}, and the client has no ${name}`);
   const fillsDefaults = name === 'onElicit' && (callback === call.onElicit || callback === config.options.onElicit);
-  const missing = missingCapabilities(row.capability?.[0] ?? '', params, capabilitiesOf(call, config.options));
-  if (missing)
-    throw new ClientError('unsupported', `The server's ${method} needs the capabilities ${JSON.stringify(missing)}`);
+  const missing = missingFeatures(spokenRow, params, capabilitiesOf(call, config.options), spoken.gaps);
+  if (missing) {
+    const needed = JSON.stringify({ [String(spokenRow.capability?.[0])]: missing });
+    throw new ClientError('unsupported', `The server's ${method} needs the capabilities ${needed}`);
+  }
 
   // Programs hand this to a browser or the desktop, where `javascript:` and `file:` would run or show anything.
   if (name === 'onElicitUrl' && !(/^https?:\/\//i.test(String(params.url)) && URL.canParse(String(params.url))))
@@ -88,7 +93,7 @@ export function answererFor(
 }
 
 function callbackName(method: string, params: JsonRecord): keyof Answerers | undefined {
-  if (method === 'elicitation/create') return params.mode === 'url' ? 'onElicitUrl' : 'onElicit';
+  if (method === 'elicitation/create') return own(elicitors, String(params.mode ?? 'form'));
   if (method === 'sampling/createMessage') return 'onSample';
   return method === 'roots/list' ? 'onListRoots' : undefined;
 }

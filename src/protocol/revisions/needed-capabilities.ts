@@ -1,24 +1,32 @@
 import type { ClientCapabilities } from '../../../generated/types.js';
+import type { MessageGaps } from '../gaps.js';
 import { isRecord, type JsonRecord, valueAt } from '../json.js';
+import type { MessageRow } from '../table.js';
 
-/** What a client must declare before it may be sent these params, beyond the capability of their method. */
-function featuresOf(capability: string, params: JsonRecord): string[] {
-  if (capability === 'elicitation') return [params.mode === 'url' ? 'url' : 'form'];
-  if (capability !== 'sampling') return [];
+/** The members of its capability that a client must declare before it may be sent this ask. */
+function featuresOf({ method, capability = [] }: MessageRow, params: JsonRecord): string[] {
+  if (method === 'elicitation/create') return [String(params.mode ?? 'form')];
+  if (method !== 'sampling/createMessage') return capability.slice(1, 2);
   const usesTools = params.tools !== undefined || params.toolChoice !== undefined;
   return [...(usesTools ? ['tools'] : []), ...((params.includeContext ?? 'none') === 'none' ? [] : ['context'])];
 }
 
-/** What `declared` lacks for one ask, in the shape of capabilities; `undefined` if it lacks nothing. */
-export function missingCapabilities(
-  capability: string,
+/**
+ * What `declared` lacks for one ask, as members of the row's capability; `undefined` if it lacks nothing.
+ * @param gaps Those of the client's revision. A member that the revision does not have need not be declared.
+ */
+export function missingFeatures(
+  row: MessageRow,
   params: JsonRecord,
   declared: ClientCapabilities,
-): Record<string, JsonRecord> | undefined {
+  gaps: MessageGaps | undefined,
+): JsonRecord | undefined {
+  const [capability] = row.capability ?? [];
+  if (!capability) return undefined;
   const settings = valueAt(declared, [capability]);
+  const waived = gaps?.clientCapabilities?.members?.[capability]?.lacks;
   // Elicitation that names no mode means forms.
   const features = isRecord(settings) ? { ...(!settings.url && { form: {} }), ...settings } : {};
-  const missing = featuresOf(capability, params).filter((feature) => !valueAt(features, [feature]));
-  if (settings && missing.length === 0) return undefined;
-  return { [capability]: Object.fromEntries(missing.map((feature) => [feature, {}])) };
+  const missing = featuresOf(row, params).filter((name) => !valueAt(features, [name]) && !waived?.includes(name));
+  return settings && missing.length === 0 ? undefined : Object.fromEntries(missing.map((name) => [name, {}]));
 }

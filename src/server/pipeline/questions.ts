@@ -5,7 +5,7 @@ import type { InputRequest, InputResponses } from '../../../generated/types.js';
 import { McpError, serverFault } from '../../protocol/errors.js';
 import { describeIssues, issuesOf } from '../../protocol/issues.js';
 import { type JsonRecord, own, quote } from '../../protocol/json.js';
-import { missingCapabilities } from '../../protocol/revisions/needed-capabilities.js';
+import { missingFeatures } from '../../protocol/revisions/needed-capabilities.js';
 import { toModel, toRevision } from '../../protocol/revisions/translate.js';
 import type { RequestRow, Rows } from '../../protocol/table.js';
 import type { Dialect } from './dialect.js';
@@ -40,10 +40,9 @@ export function checkAsk({ inputRequests, requestState }: AskOutcome, round: Rou
 export function requireAnswerable(questions: readonly InputRequest[], { facts, dialect }: Round): void {
   const requiredCapabilities: Record<string, JsonRecord> = {};
   for (const { method, params } of questions) {
-    const spoken = dialect && own(inputTables, dialect.revision)?.rows[method];
-    const [capability] = (spoken ?? questionRow(method)).capability ?? [];
-    const missing =
-      capability && missingCapabilities(capability, { ...params }, facts().clientCapabilities)?.[capability];
+    const row = (dialect && own(inputTables, dialect.revision)?.rows[method]) ?? questionRow(method);
+    const [capability = ''] = row.capability ?? [];
+    const missing = missingFeatures(row, { ...params }, facts().clientCapabilities, dialect?.gaps);
     if (missing) requiredCapabilities[capability] = { ...requiredCapabilities[capability], ...missing };
   }
   if (Object.keys(requiredCapabilities).length === 0) return;
@@ -75,22 +74,16 @@ export async function fitQuestion(
   const row = own(await dialect.asks(), method);
   if (!row) throw cannotCarry(dialect, method);
   // Without one of its own params it would be another question. A form's `mode` only states the default.
-  const lacks = unbridgedParams(method, dialect);
+  const lacks = dialect.gaps.params[method]?.lacks ?? [];
+  const dispensable = dialect.gaps.dispensable?.[method];
   const lost = Object.entries(written).find(
-    ([name, value]) => lacks.includes(name) && value !== undefined && value !== 'form',
+    ([name, value]) => lacks.includes(name) && !dispensable?.includes(name) && value !== undefined && value !== 'form',
   );
   if (lost) throw cannotCarry(dialect, `this ${method}: it has no ${quote(lost[0])}`);
   const translated = toRevision(dialect.gaps, 'params', method, written as JsonRecord);
   const params = spellingsOf(translated).find((spelling) => row.params(spelling));
   if (params) return { row, params };
   throw cannotCarry(dialect, `this ${method}: ${describeIssues(issuesOf(row.params))}`);
-}
-
-/** The params that a revision lacks, less those that it has renamed or that the overlay gives it a value for. */
-function unbridgedParams(method: string, { gaps }: Dialect): string[] {
-  const { lacks = [] } = own(gaps.params, method) ?? {};
-  const { supplies = [] } = own(gaps.received?.params ?? {}, method) ?? {};
-  return lacks.filter((name) => !supplies.some(({ member }) => member === name));
 }
 
 /** An answer in the model's terms. It has yet to be checked. */

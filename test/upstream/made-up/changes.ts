@@ -18,6 +18,7 @@ import {
   rename,
   require,
 } from './edits.js';
+import { refinements } from './refinements.js';
 import { deepenings, reshapings } from './reshapings.js';
 
 const flag = { type: 'boolean' };
@@ -610,6 +611,7 @@ export const rehearsals: Record<string, Change[][]> = {
   'tightenings and loosenings': [[...tightenings, ...loosenings]],
   'renamings, and then another revision': [renamings, [noPrompts, oneAskLeft]],
   recastings: [recastings],
+  refinements: [refinements],
   'reshapings, and then another revision': [reshapings, deepenings],
 };
 
