@@ -23,8 +23,8 @@ export function isAsk(outcome: Outcome): outcome is AskOutcome {
 }
 
 /** @param singleUse The option of the definition whose handler asks. */
-export function askOutcomeOf({ ask }: InputRequired, singleUse?: boolean): AskOutcome {
-  return { resultType: 'input_required', ...ask, ...(singleUse && { singleUse }) };
+export function askOutcomeOf(returned: InputRequired, singleUse?: boolean): AskOutcome {
+  return { resultType: 'input_required', ...returned.ask, ...(singleUse && { singleUse }) };
 }
 
 /** Throws a `TypeError` that names `what` and each fault, unless `value` passes. For our side's own mistakes. */
