@@ -7,13 +7,15 @@ import { BatchReply, membersOf } from './server/batch.js';
 import { type LegacyDialect, negotiate } from './server/dialect.js';
 import { hearing } from './server/hearing.js';
 import { LegacyEdge } from './server/legacy-edge.js';
-import type { Handshake, ServedSession, SessionMemory, SessionSettings } from './server/session.js';
+import type { Handshake, ServedSession, SessionMemory, SessionSettings, Subscribing } from './server/session.js';
 import { interestsOf } from './server/session-methods.js';
 
 /** An older client on a pair of streams, as over stdio. Its session is the connection. */
 export class StreamSession implements PeerSession, ServedSession, SessionMemory {
   readonly dialect: LegacyDialect;
   readonly memory = this;
+  readonly key = '';
+  readonly subscribing = new Set<Subscribing>();
   readonly awaited = new Map<unknown, (response: ResponseMessage) => void>();
   handshake: Handshake = { capabilities: {} };
   settings: SessionSettings = {};

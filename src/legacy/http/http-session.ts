@@ -5,7 +5,7 @@ import type { CallerId } from '../../server/runtime/caller.js';
 import type { SharedState } from '../../server/runtime/shared-state.js';
 import type { Call } from '../../server/serving/call.js';
 import type { LegacyDialect } from '../server/dialect.js';
-import type { Handshake, ServedSession, SessionMemory, SessionSettings } from '../server/session.js';
+import type { Handshake, ServedSession, SessionMemory, SessionSettings, Subscribing } from '../server/session.js';
 import { type OpenTicket, unknownSession } from './session-ids.js';
 import type { Signal, Switchboard } from './switchboard.js';
 
@@ -45,6 +45,10 @@ export class HttpSession implements ServedSession, SessionMemory {
     this.callerId = callerId;
     this.#shared = shared;
     this.#switchboard = switchboard;
+  }
+
+  get subscribing(): Set<Subscribing> {
+    return this.#switchboard.subscribing;
   }
 
   /**

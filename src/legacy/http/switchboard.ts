@@ -7,6 +7,7 @@ import type { Runtime } from '../../server/runtime/runtime.js';
 import type { Sealer } from '../../server/runtime/sealer.js';
 import type { SharedState } from '../../server/runtime/shared-state.js';
 import { Topic } from '../../server/runtime/topic.js';
+import type { Subscribing } from '../server/session.js';
 import type { SessionRecord } from './http-session.js';
 
 /** What one request of a session tells the others, which may be running on any replica. */
@@ -33,6 +34,8 @@ const storedMs = 30_000;
 
 /** Connects the running requests and open streams of each session. A session with none has no entry. */
 export class Switchboard {
+  /** Shared by all the sessions, since each request has a session object of its own. */
+  readonly subscribing = new Set<Subscribing>();
   readonly #lines = new BusyMap<string, Set<Line>>();
   readonly #topic: Topic<{ session: string; signal: Signal | Pointer }>;
   readonly #shared: SharedState;

@@ -49,18 +49,17 @@ const methods: Record<string, (params: JsonRecord, round: SessionRound) => Await
     const { service, session } = round;
     requireScopes(round, governorOf(service, uri as string) ?? {});
     const { memory, dialect } = session;
-    const request = { uri: uri as string };
-    const subscribing = memory?.subscribing ?? new Set();
-    if (memory) memory.subscribing = subscribing;
-    subscribing.add(request);
+    const request = { key: memory?.key ?? '', uri: uri as string };
+    memory?.subscribing.add(request);
+    let isWanted: boolean | undefined;
     try {
       if (await isWithheld(service, request.uri, round))
         throw notFound(request.uri, dialect.gaps.errorCodes.ResourceNotFound);
-      if (!subscribing.has(request)) return;
     } finally {
-      subscribing.delete(request);
+      isWanted = memory?.subscribing.delete(request);
     }
     if (!memory) throw needsSession('A subscription');
+    if (!isWanted) return;
     await memory.change((settings) => {
       const uris = [...new Set(settings.uris).add(request.uri)];
       assertWatchable(uris, service.runtime.limits);
@@ -74,7 +73,8 @@ const methods: Record<string, (params: JsonRecord, round: SessionRound) => Await
     if (!memory || !fits(uri as string)) return;
     const unwanted = canonicalUri(uri as string);
     const isUnwanted = (each: string): boolean => fits(each) && canonicalUri(each) === unwanted;
-    for (const request of memory.subscribing ?? []) if (isUnwanted(request.uri)) memory.subscribing?.delete(request);
+    const { key, subscribing } = memory;
+    for (const request of subscribing) if (request.key === key && isUnwanted(request.uri)) subscribing.delete(request);
     await memory.change((settings) => ({
       ...settings,
       uris: (settings.uris ?? []).filter((each) => !isUnwanted(each)),

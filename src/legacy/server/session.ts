@@ -37,10 +37,17 @@ export interface ServedSession {
   begin(handshake: Handshake): Awaitable<boolean>;
 }
 
+export interface Subscribing {
+  readonly key: string;
+  readonly uri: string;
+}
+
 export interface SessionMemory {
   change(update: (settings: SessionSettings) => SessionSettings): Promise<void>;
-  /** The subscriptions that are still being checked. An unsubscribe that arrives meanwhile takes its own out. */
-  subscribing?: Set<{ readonly uri: string }>;
+  /** Tells this session's members of `subscribing` from those of others. */
+  readonly key: string;
+  /** The subscriptions that this process is still checking. An unsubscribe that arrives meanwhile takes its own out. */
+  readonly subscribing: Set<Subscribing>;
   /** Where the client's responses are awaited, by the ids that we chose. */
   readonly awaited: Map<unknown, (response: ResponseMessage) => void>;
   /** An id for a request to the client. */
