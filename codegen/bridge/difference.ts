@@ -163,7 +163,7 @@ function entryGaps(from: Placed[], to: Placed[], within: readonly Holder[], cros
   const slot = { from: entriesOf(from), to: entriesOf(to), dispensable: false, within };
   if (slot.from.length === 0 || slot.to.length === 0) return undefined;
   if (crossing.way !== 'toHandshake') return gapsOf(slot, crossing);
-  // Its edge respells or refuses the entries that it was always sent, so only what later revisions added is bridged.
+  // The legacy edge adapts a form's fields as the first modern revision has them, so they are only brought down to that.
   const name = refName(slot.from[0]?.schema);
   return gapsBetween(name, name, { ...crossing, way: 'toModern', to: crossing.firstModern ?? {} });
 }

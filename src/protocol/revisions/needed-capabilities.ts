@@ -25,7 +25,7 @@ export function missingFeatures(
   if (!capability) return undefined;
   const settings = valueAt(declared, [capability]);
   const waived = gaps?.clientCapabilities?.members?.[capability]?.lacks;
-  // Elicitation that names no mode means forms.
+  // Elicitation without `url` means forms, as it did before it had modes.
   const features = isRecord(settings) ? { ...(!settings.url && { form: {} }), ...settings } : {};
   const missing = featuresOf(row, params).filter((name) => !valueAt(features, [name]) && !waived?.includes(name));
   return settings && missing.length === 0 ? undefined : Object.fromEntries(missing.map((name) => [name, {}]));

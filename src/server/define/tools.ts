@@ -105,7 +105,7 @@ async function structuredResult(
   const result: CallToolResult = { resultType: 'complete', content, structuredContent: parsed.value };
   for (const name of toolResultExtras) {
     const extra = (extras as Partial<CallToolResult>)[name];
-    if (extra != null) Object.assign(result, { [name]: extra });
+    if (name === '_meta' ? extra : extra != null) Object.assign(result, { [name]: extra });
   }
   return result;
 }
