@@ -2,13 +2,14 @@ import { isRecord } from '../json-schema/json.js';
 import { toPointer } from '../json-schema/pointer.js';
 import type { Check, CheckError } from './table.js';
 
+// Arrows, since a bundler keeps a table that reads `Number.isFinite` even where nothing uses it.
 const typeTests = {
   string: (value: unknown): boolean => typeof value === 'string',
   boolean: (value: unknown): boolean => typeof value === 'boolean',
   null: (value: unknown): boolean => value === null,
-  number: Number.isFinite,
-  integer: Number.isInteger,
-  array: Array.isArray,
+  number: (value: unknown): boolean => Number.isFinite(value),
+  integer: (value: unknown): boolean => Number.isInteger(value),
+  array: (value: unknown): boolean => Array.isArray(value),
   object: isRecord,
 };
 
