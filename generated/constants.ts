@@ -38,8 +38,8 @@ export const requiredMetaKeys = ["io.modelcontextprotocol/clientCapabilities", "
 /** The members of `Implementation`, by which a server or a client says who it is. */
 export const identityFields = ["description", "icons", "name", "title", "version", "websiteUrl"] as const;
 
-/** The members of `CallToolResult` that a handler may give beside its structured value. */
-export const toolResultExtras = ["_meta", "content"] as const;
+/** The members of `CallToolResult` that a handler may give beside its content and structured value. */
+export const toolResultExtras = ["_meta"] as const;
 
 /** The paths of a server's capabilities that are booleans, joined with dots. */
 export const capabilityFlags: readonly string[] = ["prompts.listChanged", "resources.listChanged", "resources.subscribe", "tools.listChanged"];

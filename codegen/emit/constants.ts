@@ -16,7 +16,7 @@ const capabilityColumns = ({ capability = [], capabilityFlag }: Method): string 
 export function emitConstants(model: Model): string {
   const { serverNotifications, inputRequests } = model.union;
   const toolResultExtras = Object.keys(propertiesOf(model.definitions.CallToolResult, model.definitions)).filter(
-    (name) => !['resultType', 'structuredContent', 'isError'].includes(name),
+    (name) => !['resultType', 'content', 'structuredContent', 'isError'].includes(name),
   );
   return printModule([
     errorCodesConstant(model.errorCodes),
@@ -39,7 +39,7 @@ export function emitConstants(model: Model): string {
     ),
     exportedConstant(
       'toolResultExtras',
-      'The members of `CallToolResult` that a handler may give beside its structured value.',
+      'The members of `CallToolResult` that a handler may give beside its content and structured value.',
       `${literal(toolResultExtras)} as const`,
     ),
     exportedConstant(

@@ -25,6 +25,8 @@ import { UpstreamLists } from './upstream-lists.js';
 
 const everyCapability: ServerCapabilities = { tools: {}, prompts: {}, resources: {}, completions: {} };
 
+const askCapabilityNames: unknown[] = Object.values(askCapabilities).map(({ capability }) => capability.at(0));
+
 /** Only the handshake revisions have this code. */
 const oldUrlElicitationRequired = -32042;
 
@@ -150,8 +152,7 @@ export function proxy(
 
 /** Those of a caller's capabilities that let the upstream ask it something. */
 function forAsks(declared: ClientCapabilities): ClientCapabilities {
-  const names: unknown[] = Object.values(askCapabilities).map(({ capability }) => capability.at(0));
-  return Object.fromEntries(Object.entries(declared).filter(([name]) => names.includes(name)));
+  return Object.fromEntries(Object.entries(declared).filter(([name]) => askCapabilityNames.includes(name)));
 }
 
 /** The upstream's result, without its name on it. */

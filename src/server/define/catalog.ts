@@ -30,6 +30,7 @@ export class Catalog<Entry extends Listed> {
   readonly #owner: CatalogOwner;
   readonly #entries = new Map<string, Entry>();
   readonly #derived = new Map<object, unknown>();
+  #all: readonly Entry[] | undefined;
 
   constructor(row: ListRow, owner: CatalogOwner) {
     this.row = row;
@@ -40,8 +41,10 @@ export class Catalog<Entry extends Listed> {
     return this.#entries.get(key);
   }
 
-  all(): Entry[] {
-    return [...this.#entries.values()];
+  /** The same list until the entries change. */
+  all(): readonly Entry[] {
+    this.#all ??= [...this.#entries.values()];
+    return this.#all;
   }
 
   /** What `make` gives for the entries, which is kept until they change. */
@@ -68,6 +71,7 @@ export class Catalog<Entry extends Listed> {
   }
 
   #changed(removed?: Entry): void {
+    this.#all = undefined;
     this.#derived.clear();
     this.#owner.changed(this.row.capability[0], removed);
   }

@@ -15,8 +15,8 @@ export function isWholeResult(returned: unknown, { json }: Parser): returned is 
   return mark in returned && !namesMember(json, mark);
 }
 
-const isResultMember = (key: string): boolean => ['structuredContent', 'isError', ...toolResultExtras].includes(key);
-const isBesideContent = (key: string): boolean => key !== 'content' && isResultMember(key);
+const besideContent = ['structuredContent', 'isError', ...toolResultExtras];
+const isBesideContent = (key: string): boolean => besideContent.includes(key);
 
 /**
  * Whether `returned` is a result with only `content`, which the output schema has refused or stripped to `kept`.
@@ -24,7 +24,7 @@ const isBesideContent = (key: string): boolean => key !== 'content' && isResultM
  */
 export function losesContent(returned: unknown, kept: unknown, { json }: Parser): boolean {
   if (!isRecord(returned) || !Array.isArray(returned.content) || 'content' in Object(kept)) return false;
-  const isResult = Object.keys(returned).every(isResultMember);
+  const isResult = Object.keys(returned).every((key) => key === 'content' || isBesideContent(key));
   const hasBlocks = returned.content.every((block) => typeof block?.type === 'string');
   return isResult && hasBlocks && !namesMember(json, 'content');
 }

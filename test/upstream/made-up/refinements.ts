@@ -8,8 +8,8 @@ const settings = refTo('JSONObject');
 const failed = (why: string) => expect.stringMatching(new RegExp(`^failed: .*${why}`));
 const thrice = (value: unknown) => [value, value, value] as const;
 const calling = (tool: string) =>
-  `const call = async (options: ClientOptions, served = server, name = '${tool}') =>
-    (await open(options, served)).callTool(name).then(said, failure);`;
+  `const call = async (options: ClientOptions, served = server) =>
+    (await open(options, served)).callTool('${tool}').then(said, failure);`;
 
 export const refinements: Change[] = [
   {
