@@ -1,5 +1,6 @@
 import type { Gaps, GapsByPart, MessageGaps, Passage, RevisionGaps } from '../src/protocol/gaps.js';
 import { type Crossing, defined, gapsBetween, withoutEmpty } from './bridge/difference.js';
+import { assertNothingLost } from './bridge/losses.js';
 import { admits, jsonTypesOf } from './bridge/shapes.js';
 import { StandIns } from './bridge/stand-ins.js';
 import type { Model, RevisionModel } from './model.js';
@@ -14,11 +15,11 @@ export interface AllGaps {
 }
 
 /** Compares each revision with the model. Stops if the overlay lacks a value that bridging them takes. */
-export function findAllGaps({ modern, legacy, union }: Model, overlay: Overlay): AllGaps {
+export function findAllGaps(model: Model, overlay: Overlay): AllGaps {
+  const { modern, legacy, union } = model;
+  assertNothingLost(model, overlay);
   const standIns = new StandIns(overlay);
-  const ofModern = modern.map(
-    (each, index) => [each.revision, findModernGaps(union, each, modern.slice(index + 1), standIns)] as const,
-  );
+  const ofModern = modern.map((each) => [each.revision, findModernGaps(union, each, modern, standIns)] as const);
   standIns.assertComplete();
   // An older peer ignores the params and capabilities of the first modern revision that it does not know.
   const {
@@ -84,12 +85,15 @@ export function findGaps(
 function findModernGaps(
   model: RevisionModel,
   own: RevisionModel,
-  earlier: readonly RevisionModel[],
+  modern: Model['modern'],
   standIns: StandIns,
 ): MessageGaps {
   const { revision, aligned: definitions = own.definitions } = own;
+  const earlier = modern.slice(modern.indexOf(own) + 1);
+  const newest = modern[0].aligned ?? modern[0].definitions;
+  const ownCodes = Object.entries(own.errorCodes).filter(([name]) => modern.some((each) => !each.errorCodes[name]));
   const down: Crossing = { revision, way: 'toModern', from: model.definitions, to: definitions, standIns };
-  const up: Crossing = { revision, way: 'toModel', from: definitions, to: model.definitions, standIns };
+  const up: Crossing = { revision, way: 'toModel', from: definitions, to: model.definitions, newest, standIns };
   const received = passage(own, model, up);
   const { progressToken = {} } = propertiesOf(definitions.RequestMetaObject, definitions);
   const tokenTypes = jsonTypesOf(progressToken, definitions) ?? ['integer'];
@@ -107,6 +111,7 @@ function findModernGaps(
     ...lackedMethods(model, own),
     ...(differs && { received }),
     ...(!admits(tokenTypes, 'integer') && { textTokens: true }),
+    ...(ownCodes.length > 0 && { errorCodes: Object.fromEntries(ownCodes) }),
     requiredMetaKeys: definitions.RequestMetaObject?.required ?? [],
   };
 }

@@ -1,4 +1,5 @@
-import { admits, jsonTypesOf, requiredOf } from './bridge/shapes.js';
+import { assertBridgeable, assertStillServed } from './bridge/dead-ends.js';
+import { warnOfLikelyRenames } from './bridge/losses.js';
 import { borrowedFolder, emitBorrowed } from './emit/borrowed.js';
 import type { EmittedChecks } from './emit/checks/inline.js';
 import { emitCheckHelpers } from './emit/checks/modules.js';
@@ -18,10 +19,9 @@ import type { Docs, Erratum, Overlay } from './overlay.js';
 import { applyErrata, withNamedItems, withNamedParams, withoutProse } from './prepare/correct.js';
 import { respelled } from './prepare/respell.js';
 import { GenerateError, type Warn } from './problems.js';
-import { type Definitions, refTo } from './schema.js';
+import type { Definitions } from './schema.js';
 import { borrowedBy, buildExtension, correctExtension } from './tables/extension.js';
 import { cornerstones } from './tables/facts.js';
-import { methodsOf } from './tables/methods.js';
 
 export interface GenerateOptions {
   readonly extensions?: readonly LoadedExtension[];
@@ -49,11 +49,10 @@ export async function generate(schemas: readonly LoadedSchema[], options: Genera
   if (missing.length > 0) throw new GenerateError(`No modern revision defines ${missing.join(', ')}.`);
   const lacking = model.modern.find(({ definitions }) => !definitions.InputRequiredResult);
   if (lacking) throw new GenerateError(`${lacking.revision}: a modern revision must define InputRequiredResult.`);
-  assertDiscoverable(model);
-  assertSameEnvelope(model);
-  assertNumberedRequests(model);
-  for (const extension of options.extensions ?? []) assertNoSharedMethods(extension, model);
+  assertBridgeable(model);
+  for (const extension of options.extensions ?? []) assertStillServed(extension, model, overlay);
 
+  warnOfLikelyRenames(model, overlay, warn);
   const gaps = findAllGaps(model, overlay);
   const emitOptions = { docs, rules: overlay, runtime, warn };
   const files: Files = {
@@ -92,50 +91,6 @@ export async function generate(schemas: readonly LoadedSchema[], options: Genera
   for (const extension of extensions)
     add(extension.name, await generateExtension(extension, model.definitions, options));
   return files;
-}
-
-/** A client begins with the newest revision, so one that cannot be discovered would cut it off from every server. */
-function assertDiscoverable({ modern }: Model): void {
-  const lacking = modern.filter((each) => !methodsOf(each).includes('server/discover'));
-  if (lacking.length === 0 || lacking.length === modern.length) return;
-  throw new GenerateError(
-    `${lacking[0]?.revision} has no server/discover, which clients begin with. No overlay line bridges that: it needs a change in src/client/connecting/.`,
-  );
-}
-
-const envelope = ['JSONRPCRequest', 'JSONRPCNotification', 'JSONRPCResultResponse', 'JSONRPCErrorResponse', 'Error'];
-
-/** Gaps reach params and results only, so nothing would supply a member that is newly required around them. */
-function assertSameEnvelope({ modern, definitions }: Model): void {
-  for (const { revision, aligned = {} } of modern) {
-    const added = envelope.flatMap((name) => {
-      const known = requiredOf(refTo(name), definitions);
-      return requiredOf(refTo(name), aligned).flatMap((member) => (known.includes(member) ? [] : `${name}.${member}`));
-    });
-    if (added.length === 0) continue;
-    throw new GenerateError(
-      `${revision} requires ${added.join(', ')} in the JSON-RPC envelope. No overlay line bridges that: it needs a change in src/protocol/wire/.`,
-    );
-  }
-}
-
-/** A client numbers its requests, and no gap reaches an id. */
-function assertNumberedRequests({ modern }: Model): void {
-  for (const { revision, aligned = {} } of modern) {
-    if (admits(jsonTypesOf(refTo('RequestId'), aligned) ?? ['integer'], 'integer')) continue;
-    throw new GenerateError(
-      `${revision} takes no integer as a RequestId. No overlay line bridges that: it needs a change in src/client/connecting/rpc.ts.`,
-    );
-  }
-}
-
-/** A method in the model is refused under the revisions that lack it, which would end the extension for them. */
-function assertNoSharedMethods({ name, overlay }: LoadedExtension, { union }: Model): void {
-  const shared = methodsOf(union).filter((method) => Object.hasOwn(overlay.methods, method));
-  if (shared.length === 0) return;
-  throw new GenerateError(
-    `${union.revision} takes methods of the extension ${name} into the core, and one name cannot have two rows. Under \`methods\` in schema/overlay.ts, add \`leftToExtension: true\` to ${shared.map((method) => JSON.stringify(method)).join(', ')}, and the extension goes on serving them.`,
-  );
 }
 
 /** An extension's own definitions. Those that it shares with the core are then taken from the model. */

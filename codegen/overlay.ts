@@ -67,9 +67,12 @@ export interface Overlay {
   readonly merged: Readonly<Record<string, Schema>>;
   /**
    * The value of each member that one modern revision requires and another does not, by `Type.member` or `*.member`:
-   * a constant, or that of the member beside it that `from` names. `_meta.KEY` names a key of the `_meta` beside it.
+   * a constant, or that of the member beside it that `from` names. On either side, a member may be a key of an object
+   * beside the other, as in `_meta.KEY` or `extensions.ID`.
    */
   readonly supplied: Readonly<Record<string, { readonly value?: unknown; readonly from?: string }>>;
+  /** The optional members, by `Type.member`, without which a message would mean something else. */
+  readonly indispensable: readonly string[];
   /**
    * What stands in for an enum value where a revision lacks it, by `Type`, `Type.member` or `*.member`, then by value.
    * `null` says that nothing can, so a message with that value fails under that revision.

@@ -41,6 +41,18 @@ export const identityFields = ["description", "icons", "name", "title", "version
 /** The members of `CallToolResult` that a handler may give beside its content and structured value. */
 export const toolResultExtras = ["_meta"] as const;
 
+/** The members of `InputRequiredResult` that a handler may give beside its questions and state. */
+export const askExtras = [] as const;
+
+/** The members of `PromptArgument` that an argument's schema may give beside its title and description. */
+export const argumentExtras = [] as const;
+
+/** The params of lists, apart from the cursor. */
+export const listParams = [] as const;
+
+/** Each is also a member of the capability `elicitation`. */
+export const elicitationModes = ["form", "url"] as const;
+
 /** The paths of a server's capabilities that are booleans, joined with dots. */
 export const capabilityFlags: readonly string[] = ["prompts.listChanged", "resources.listChanged", "resources.subscribe", "tools.listChanged"];
 

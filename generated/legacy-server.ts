@@ -116,8 +116,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             },
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-          paramsOptional: true,
-          readOnly: true,
         },
         "resources/list": {
           method: "resources/list",
@@ -133,10 +131,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             nextCursor: "string",
             "resources!": ["listOf", checkResource_20260728],
           }),
-          paged: { field: "resources", item: /* @__PURE__ */ shapeCheck(checkResource_20260728), key: "uri" },
-          paramsOptional: true,
           capability: ["resources"],
-          readOnly: true,
         },
         "resources/templates/list": {
           method: "resources/templates/list",
@@ -152,10 +147,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             nextCursor: "string",
             "resourceTemplates!": ["listOf", checkResourceTemplate_20260728],
           }),
-          paged: { field: "resourceTemplates", item: /* @__PURE__ */ shapeCheck(checkResourceTemplate_20260728), key: "uriTemplate" },
-          paramsOptional: true,
           capability: ["resources"],
-          readOnly: true,
         },
         "resources/read": {
           method: "resources/read",
@@ -171,7 +163,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             "contents!": ["listOf", ["either", [checkTextResourceContents_20260728, "text"], [checkBlobResourceContents_20260728, "blob"]]],
           }),
           capability: ["resources"],
-          readOnly: true,
         },
         "resources/subscribe": {
           method: "resources/subscribe",
@@ -184,7 +175,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
           capability: ["resources", "subscribe"],
-          capabilityFlag: true,
         },
         "resources/unsubscribe": {
           method: "resources/unsubscribe",
@@ -197,7 +187,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
           capability: ["resources", "subscribe"],
-          capabilityFlag: true,
         },
         "prompts/list": {
           method: "prompts/list",
@@ -213,10 +202,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             nextCursor: "string",
             "prompts!": ["listOf", checkPrompt_20260728],
           }),
-          paged: { field: "prompts", item: /* @__PURE__ */ shapeCheck(checkPrompt_20260728), key: "name" },
-          paramsOptional: true,
           capability: ["prompts"],
-          readOnly: true,
         },
         "prompts/get": {
           method: "prompts/get",
@@ -234,7 +220,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             "messages!": ["listOf", checkPromptMessage_20260728],
           }),
           capability: ["prompts"],
-          readOnly: true,
         },
         "tools/list": {
           method: "tools/list",
@@ -272,34 +257,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               title: "string",
             }],
           }),
-          paged: {
-            field: "tools", item: /* @__PURE__ */ shapeCheck({
-              "_meta": "object",
-              annotations: checkToolAnnotations_20260728,
-              description: "string",
-              execution: {
-                taskSupport: ["enum", "forbidden", "optional", "required"],
-              },
-              icons: ["listOf", checkIcon_20260728],
-              "inputSchema!": {
-                "$schema": "string",
-                properties: ["mapOf", "object"],
-                required: ["listOf", "string"],
-                "type!": ["const", "object"],
-              },
-              "name!": "string",
-              outputSchema: {
-                "$schema": "string",
-                properties: ["mapOf", "object"],
-                required: ["listOf", "string"],
-                "type!": ["const", "object"],
-              },
-              title: "string",
-            }), key: "name"
-          },
-          paramsOptional: true,
           capability: ["tools"],
-          readOnly: true,
         },
         "tools/call": {
           method: "tools/call",
@@ -359,7 +317,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             },
           }),
           capability: ["completions"],
-          readOnly: true,
         },
       },
       notifications: {
@@ -471,9 +428,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           "_meta": "object",
           "roots!": ["listOf", checkRoot_20260728],
         }),
-        paramsOptional: true,
         capability: ["roots"],
-        readOnly: true,
       },
       "elicitation/create": {
         method: "elicitation/create",
@@ -528,7 +483,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
         capability: ["elicitation"],
       },
     },
-    gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "variants": { "tool_result": { "members": { "structuredContent": { "onlyObjectWith": {} } } } } } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"] }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"] }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"] }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"] }, "prompts/get": { "lacks": ["resultType"] }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "members": { "inputSchema": { "schemaMaps": ["properties"] }, "outputSchema": { "schemaMaps": ["properties"], "onlyObjectWith": { "type": "object" } } } } } }, "tools/call": { "lacks": ["resultType"], "members": { "structuredContent": { "onlyObjectWith": {} } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "sampling/createMessage": { "members": { "messages": { "members": { "content": { "variants": { "tool_result": { "members": { "structuredContent": { "onlyObjectWith": {} } } } } } } }, "tools": { "members": { "inputSchema": { "schemaMaps": ["properties"] }, "outputSchema": { "schemaMaps": ["properties"], "onlyObjectWith": { "type": "object" } } } } } } }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged"], "requiredMetaKeys": [], "errorCodes": { "ParseError": -32700, "InternalError": -32603, "InvalidParams": -32602, "MethodNotFound": -32601, "InvalidRequest": -32600, "URLElicitationRequired": -32042, "ResourceNotFound": -32002 }, "batches": false, "primesStreams": true },
+    gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "variants": { "tool_result": { "members": { "structuredContent": { "onlyObjectWith": {} } } } } } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"] }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"] }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"] }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"] }, "prompts/get": { "lacks": ["resultType"] }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "members": { "inputSchema": { "schemaMaps": ["properties"] }, "outputSchema": { "schemaMaps": ["properties"], "onlyObjectWith": { "type": "object" } } } } } }, "tools/call": { "lacks": ["resultType"], "members": { "structuredContent": { "onlyObjectWith": {} } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "sampling/createMessage": { "members": { "messages": { "members": { "content": { "variants": { "tool_result": { "members": { "structuredContent": { "onlyObjectWith": {} } } } } } } }, "tools": { "members": { "inputSchema": { "schemaMaps": ["properties"] }, "outputSchema": { "schemaMaps": ["properties"], "onlyObjectWith": { "type": "object" } } } } } } }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged"], "requiredMetaKeys": [], "errorCodes": { "URLElicitationRequired": -32042, "ResourceNotFound": -32002 }, "batches": false, "primesStreams": true },
   },
   "2025-06-18": {
     server: {
@@ -591,8 +546,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             },
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-          paramsOptional: true,
-          readOnly: true,
         },
         "resources/list": {
           method: "resources/list",
@@ -617,21 +570,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               "uri!": "string",
             }],
           }),
-          paged: {
-            field: "resources", item: /* @__PURE__ */ shapeCheck({
-              "_meta": "object",
-              annotations: checkAnnotations_20260728,
-              description: "string",
-              mimeType: "string",
-              "name!": "string",
-              size: "integer",
-              title: "string",
-              "uri!": "string",
-            }), key: "uri"
-          },
-          paramsOptional: true,
           capability: ["resources"],
-          readOnly: true,
         },
         "resources/templates/list": {
           method: "resources/templates/list",
@@ -655,20 +594,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               "uriTemplate!": "string",
             }],
           }),
-          paged: {
-            field: "resourceTemplates", item: /* @__PURE__ */ shapeCheck({
-              "_meta": "object",
-              annotations: checkAnnotations_20260728,
-              description: "string",
-              mimeType: "string",
-              "name!": "string",
-              title: "string",
-              "uriTemplate!": "string",
-            }), key: "uriTemplate"
-          },
-          paramsOptional: true,
           capability: ["resources"],
-          readOnly: true,
         },
         "resources/read": {
           method: "resources/read",
@@ -684,7 +610,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             "contents!": ["listOf", ["either", [checkTextResourceContents_20260728, "text"], [checkBlobResourceContents_20260728, "blob"]]],
           }),
           capability: ["resources"],
-          readOnly: true,
         },
         "resources/subscribe": {
           method: "resources/subscribe",
@@ -697,7 +622,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
           capability: ["resources", "subscribe"],
-          capabilityFlag: true,
         },
         "resources/unsubscribe": {
           method: "resources/unsubscribe",
@@ -710,7 +634,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
           capability: ["resources", "subscribe"],
-          capabilityFlag: true,
         },
         "prompts/list": {
           method: "prompts/list",
@@ -732,18 +655,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               title: "string",
             }],
           }),
-          paged: {
-            field: "prompts", item: /* @__PURE__ */ shapeCheck({
-              "_meta": "object",
-              arguments: ["listOf", checkPromptArgument_20260728],
-              description: "string",
-              "name!": "string",
-              title: "string",
-            }), key: "name"
-          },
-          paramsOptional: true,
           capability: ["prompts"],
-          readOnly: true,
         },
         "prompts/get": {
           method: "prompts/get",
@@ -774,7 +686,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             }],
           }),
           capability: ["prompts"],
-          readOnly: true,
         },
         "tools/list": {
           method: "tools/list",
@@ -806,28 +717,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               title: "string",
             }],
           }),
-          paged: {
-            field: "tools", item: /* @__PURE__ */ shapeCheck({
-              "_meta": "object",
-              annotations: checkToolAnnotations_20260728,
-              description: "string",
-              "inputSchema!": {
-                properties: ["mapOf", "object"],
-                required: ["listOf", "string"],
-                "type!": ["const", "object"],
-              },
-              "name!": "string",
-              outputSchema: {
-                properties: ["mapOf", "object"],
-                required: ["listOf", "string"],
-                "type!": ["const", "object"],
-              },
-              title: "string",
-            }), key: "name"
-          },
-          paramsOptional: true,
           capability: ["tools"],
-          readOnly: true,
         },
         "tools/call": {
           method: "tools/call",
@@ -894,7 +784,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             },
           }),
           capability: ["completions"],
-          readOnly: true,
         },
       },
       notifications: {
@@ -950,9 +839,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           "_meta": "object",
           "roots!": ["listOf", checkRoot_20260728],
         }),
-        paramsOptional: true,
         capability: ["roots"],
-        readOnly: true,
       },
       "elicitation/create": {
         method: "elicitation/create",
@@ -1003,7 +890,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
         capability: ["elicitation"],
       },
     },
-    gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "variants": { "tool_use": false, "tool_result": false } } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resources": { "lacks": ["icons"] } } }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resourceTemplates": { "lacks": ["icons"] } } }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"] }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "prompts": { "lacks": ["icons"] } } }, "prompts/get": { "lacks": ["resultType"], "members": { "messages": { "members": { "content": { "variants": { "resource_link": { "lacks": ["icons"] } } } } } } }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "lacks": ["icons"], "members": { "inputSchema": { "schemaMaps": ["properties"] }, "outputSchema": { "schemaMaps": ["properties"], "onlyObjectWith": { "type": "object" } } } } } }, "tools/call": { "lacks": ["resultType"], "members": { "content": { "variants": { "resource_link": { "lacks": ["icons"] } } }, "structuredContent": { "onlyObjectWith": {} } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "sampling/createMessage": { "lacks": ["toolChoice", "tools"], "members": { "messages": { "lacks": ["_meta"], "members": { "content": { "variants": { "tool_use": false, "tool_result": false } } } } } }, "elicitation/create": { "lacks": ["mode", "url"], "members": { "requestedSchema": { "lacks": ["$schema"] } } } }, "implementation": { "lacks": ["description", "icons", "websiteUrl"] }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged"], "requiredMetaKeys": [], "errorCodes": { "ParseError": -32700, "InternalError": -32603, "InvalidParams": -32602, "InvalidToolArguments": -32602, "MethodNotFound": -32601, "InvalidRequest": -32600, "ResourceNotFound": -32002 }, "batches": false, "primesStreams": false },
+    gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "variants": { "tool_use": false, "tool_result": false } } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resources": { "lacks": ["icons"] } } }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resourceTemplates": { "lacks": ["icons"] } } }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"] }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "prompts": { "lacks": ["icons"] } } }, "prompts/get": { "lacks": ["resultType"], "members": { "messages": { "members": { "content": { "variants": { "resource_link": { "lacks": ["icons"] } } } } } } }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "lacks": ["icons"], "members": { "inputSchema": { "schemaMaps": ["properties"] }, "outputSchema": { "schemaMaps": ["properties"], "onlyObjectWith": { "type": "object" } } } } } }, "tools/call": { "lacks": ["resultType"], "members": { "content": { "variants": { "resource_link": { "lacks": ["icons"] } } }, "structuredContent": { "onlyObjectWith": {} } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "sampling/createMessage": { "lacks": ["toolChoice", "tools"], "members": { "messages": { "lacks": ["_meta"], "members": { "content": { "variants": { "tool_use": false, "tool_result": false } } } } } }, "elicitation/create": { "lacks": ["mode", "url"], "members": { "requestedSchema": { "lacks": ["$schema"] } } } }, "implementation": { "lacks": ["description", "icons", "websiteUrl"] }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged"], "requiredMetaKeys": [], "errorCodes": { "InvalidToolArguments": -32602, "ResourceNotFound": -32002 }, "batches": false, "primesStreams": false },
   },
   "2025-03-26": {
     server: {
@@ -1063,8 +950,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             },
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-          paramsOptional: true,
-          readOnly: true,
         },
         "resources/list": {
           method: "resources/list",
@@ -1090,22 +975,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               "uri!": "string",
             }],
           }),
-          paged: {
-            field: "resources", item: /* @__PURE__ */ shapeCheck({
-              annotations: {
-                audience: ["listOf", checkRole_20260728],
-                priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-              },
-              description: "string",
-              mimeType: "string",
-              "name!": "string",
-              size: "integer",
-              "uri!": "string",
-            }), key: "uri"
-          },
-          paramsOptional: true,
           capability: ["resources"],
-          readOnly: true,
         },
         "resources/templates/list": {
           method: "resources/templates/list",
@@ -1130,21 +1000,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               "uriTemplate!": "string",
             }],
           }),
-          paged: {
-            field: "resourceTemplates", item: /* @__PURE__ */ shapeCheck({
-              annotations: {
-                audience: ["listOf", checkRole_20260728],
-                priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-              },
-              description: "string",
-              mimeType: "string",
-              "name!": "string",
-              "uriTemplate!": "string",
-            }), key: "uriTemplate"
-          },
-          paramsOptional: true,
           capability: ["resources"],
-          readOnly: true,
         },
         "resources/read": {
           method: "resources/read",
@@ -1169,7 +1025,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             }, "blob"]]],
           }),
           capability: ["resources"],
-          readOnly: true,
         },
         "resources/subscribe": {
           method: "resources/subscribe",
@@ -1182,7 +1037,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
           capability: ["resources", "subscribe"],
-          capabilityFlag: true,
         },
         "resources/unsubscribe": {
           method: "resources/unsubscribe",
@@ -1195,7 +1049,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
           capability: ["resources", "subscribe"],
-          capabilityFlag: true,
         },
         "prompts/list": {
           method: "prompts/list",
@@ -1219,20 +1072,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               "name!": "string",
             }],
           }),
-          paged: {
-            field: "prompts", item: /* @__PURE__ */ shapeCheck({
-              arguments: ["listOf", {
-                description: "string",
-                "name!": "string",
-                required: "boolean",
-              }],
-              description: "string",
-              "name!": "string",
-            }), key: "name"
-          },
-          paramsOptional: true,
           capability: ["prompts"],
-          readOnly: true,
         },
         "prompts/get": {
           method: "prompts/get",
@@ -1292,7 +1132,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             }],
           }),
           capability: ["prompts"],
-          readOnly: true,
         },
         "tools/list": {
           method: "tools/list",
@@ -1317,21 +1156,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               "name!": "string",
             }],
           }),
-          paged: {
-            field: "tools", item: /* @__PURE__ */ shapeCheck({
-              annotations: checkToolAnnotations_20260728,
-              description: "string",
-              "inputSchema!": {
-                properties: ["mapOf", "object"],
-                required: ["listOf", "string"],
-                "type!": ["const", "object"],
-              },
-              "name!": "string",
-            }), key: "name"
-          },
-          paramsOptional: true,
           capability: ["tools"],
-          readOnly: true,
         },
         "tools/call": {
           method: "tools/call",
@@ -1426,7 +1251,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             },
           }),
           capability: ["completions"],
-          readOnly: true,
         },
       },
       notifications: {
@@ -1531,12 +1355,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             "uri!": "string",
           }],
         }),
-        paramsOptional: true,
         capability: ["roots"],
-        readOnly: true,
       },
     },
-    gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "tool_use": false, "tool_result": false } } } }, "roots/list": { "members": { "roots": { "lacks": ["_meta"] } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resources": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resourceTemplates": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "contents": { "lacks": ["_meta"] } } }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "prompts": { "lacks": ["_meta", "icons", "title"], "members": { "arguments": { "lacks": ["title"] } } } } }, "prompts/get": { "lacks": ["resultType"], "members": { "messages": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } } } }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "lacks": ["_meta", "icons", "outputSchema", "title"], "members": { "inputSchema": { "schemaMaps": ["properties"] } } } } }, "tools/call": { "lacks": ["resultType", "structuredContent"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "sampling/createMessage": { "lacks": ["toolChoice", "tools"], "members": { "messages": { "lacks": ["_meta"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "tool_use": false, "tool_result": false } } } } } } }, "implementation": { "lacks": ["description", "icons", "title", "websiteUrl"] }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged", "elicitation/create"], "requiredMetaKeys": [], "errorCodes": { "ParseError": -32700, "InternalError": -32603, "InvalidParams": -32602, "InvalidToolArguments": -32602, "MethodNotFound": -32601, "InvalidRequest": -32600, "ResourceNotFound": -32002 }, "batches": true, "primesStreams": false },
+    gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "tool_use": false, "tool_result": false } } } }, "roots/list": { "members": { "roots": { "lacks": ["_meta"] } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resources": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resourceTemplates": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "contents": { "lacks": ["_meta"] } } }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "prompts": { "lacks": ["_meta", "icons", "title"], "members": { "arguments": { "lacks": ["title"] } } } } }, "prompts/get": { "lacks": ["resultType"], "members": { "messages": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } } } }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "lacks": ["_meta", "icons", "outputSchema", "title"], "members": { "inputSchema": { "schemaMaps": ["properties"] } } } } }, "tools/call": { "lacks": ["resultType", "structuredContent"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "sampling/createMessage": { "lacks": ["toolChoice", "tools"], "members": { "messages": { "lacks": ["_meta"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "tool_use": false, "tool_result": false } } } } } } }, "implementation": { "lacks": ["description", "icons", "title", "websiteUrl"] }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged", "elicitation/create"], "requiredMetaKeys": [], "errorCodes": { "InvalidToolArguments": -32602, "ResourceNotFound": -32002 }, "batches": true, "primesStreams": false },
   },
   "2024-11-05": {
     server: {
@@ -1595,8 +1417,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             },
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-          paramsOptional: true,
-          readOnly: true,
         },
         "resources/list": {
           method: "resources/list",
@@ -1622,22 +1442,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               "uri!": "string",
             }],
           }),
-          paged: {
-            field: "resources", item: /* @__PURE__ */ shapeCheck({
-              annotations: {
-                audience: ["listOf", checkRole_20260728],
-                priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-              },
-              description: "string",
-              mimeType: "string",
-              "name!": "string",
-              size: "integer",
-              "uri!": "string",
-            }), key: "uri"
-          },
-          paramsOptional: true,
           capability: ["resources"],
-          readOnly: true,
         },
         "resources/templates/list": {
           method: "resources/templates/list",
@@ -1662,21 +1467,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               "uriTemplate!": "string",
             }],
           }),
-          paged: {
-            field: "resourceTemplates", item: /* @__PURE__ */ shapeCheck({
-              annotations: {
-                audience: ["listOf", checkRole_20260728],
-                priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-              },
-              description: "string",
-              mimeType: "string",
-              "name!": "string",
-              "uriTemplate!": "string",
-            }), key: "uriTemplate"
-          },
-          paramsOptional: true,
           capability: ["resources"],
-          readOnly: true,
         },
         "resources/read": {
           method: "resources/read",
@@ -1701,7 +1492,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             }, "blob"]]],
           }),
           capability: ["resources"],
-          readOnly: true,
         },
         "resources/subscribe": {
           method: "resources/subscribe",
@@ -1714,7 +1504,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
           capability: ["resources", "subscribe"],
-          capabilityFlag: true,
         },
         "resources/unsubscribe": {
           method: "resources/unsubscribe",
@@ -1727,7 +1516,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
           capability: ["resources", "subscribe"],
-          capabilityFlag: true,
         },
         "prompts/list": {
           method: "prompts/list",
@@ -1751,20 +1539,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               "name!": "string",
             }],
           }),
-          paged: {
-            field: "prompts", item: /* @__PURE__ */ shapeCheck({
-              arguments: ["listOf", {
-                description: "string",
-                "name!": "string",
-                required: "boolean",
-              }],
-              description: "string",
-              "name!": "string",
-            }), key: "name"
-          },
-          paramsOptional: true,
           capability: ["prompts"],
-          readOnly: true,
         },
         "prompts/get": {
           method: "prompts/get",
@@ -1816,7 +1591,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             }],
           }),
           capability: ["prompts"],
-          readOnly: true,
         },
         "tools/list": {
           method: "tools/list",
@@ -1840,20 +1614,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               "name!": "string",
             }],
           }),
-          paged: {
-            field: "tools", item: /* @__PURE__ */ shapeCheck({
-              description: "string",
-              "inputSchema!": {
-                properties: ["mapOf", "object"],
-                required: ["listOf", "string"],
-                "type!": ["const", "object"],
-              },
-              "name!": "string",
-            }), key: "name"
-          },
-          paramsOptional: true,
           capability: ["tools"],
-          readOnly: true,
         },
         "tools/call": {
           method: "tools/call",
@@ -1939,7 +1700,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               "values!": ["allOf", "array", ["maxItems", 100], ["listOf", "string"]],
             },
           }),
-          readOnly: true,
         },
       },
       notifications: {
@@ -2028,11 +1788,9 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             "uri!": "string",
           }],
         }),
-        paramsOptional: true,
         capability: ["roots"],
-        readOnly: true,
       },
     },
-    gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "tool_use": false, "tool_result": false } } } }, "roots/list": { "members": { "roots": { "lacks": ["_meta"] } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resources": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resourceTemplates": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "contents": { "lacks": ["_meta"] } } }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "prompts": { "lacks": ["_meta", "icons", "title"], "members": { "arguments": { "lacks": ["title"] } } } } }, "prompts/get": { "lacks": ["resultType"], "members": { "messages": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } } } }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "lacks": ["_meta", "annotations", "icons", "outputSchema", "title"], "members": { "inputSchema": { "schemaMaps": ["properties"] } } } } }, "tools/call": { "lacks": ["resultType", "structuredContent"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "notifications/progress": { "lacks": ["message"] }, "sampling/createMessage": { "lacks": ["toolChoice", "tools"], "members": { "messages": { "lacks": ["_meta"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "tool_use": false, "tool_result": false } } } } } } }, "implementation": { "lacks": ["description", "icons", "title", "websiteUrl"] }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged", "elicitation/create"], "requiredMetaKeys": [], "errorCodes": { "ParseError": -32700, "InternalError": -32603, "InvalidParams": -32602, "InvalidToolArguments": -32602, "MethodNotFound": -32601, "InvalidRequest": -32600, "ResourceNotFound": -32002 }, "batches": false, "primesStreams": false },
+    gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "tool_use": false, "tool_result": false } } } }, "roots/list": { "members": { "roots": { "lacks": ["_meta"] } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resources": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resourceTemplates": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "contents": { "lacks": ["_meta"] } } }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "prompts": { "lacks": ["_meta", "icons", "title"], "members": { "arguments": { "lacks": ["title"] } } } } }, "prompts/get": { "lacks": ["resultType"], "members": { "messages": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } } } }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "lacks": ["_meta", "annotations", "icons", "outputSchema", "title"], "members": { "inputSchema": { "schemaMaps": ["properties"] } } } } }, "tools/call": { "lacks": ["resultType", "structuredContent"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "notifications/progress": { "lacks": ["message"] }, "sampling/createMessage": { "lacks": ["toolChoice", "tools"], "members": { "messages": { "lacks": ["_meta"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "tool_use": false, "tool_result": false } } } } } } }, "implementation": { "lacks": ["description", "icons", "title", "websiteUrl"] }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged", "elicitation/create"], "requiredMetaKeys": [], "errorCodes": { "InvalidToolArguments": -32602, "ResourceNotFound": -32002 }, "batches": false, "primesStreams": false },
   },
 };

@@ -63,6 +63,10 @@ export const overlay: Overlay = {
   merged: {},
   // A result with no cache hints is not to be kept.
   supplied: { '*.ttlMs': { value: 0 }, '*.cacheScope': { value: 'private' } },
+  indispensable: [
+    ...['CallToolRequestParams.arguments', 'GetPromptRequestParams.arguments', 'ElicitResult.content'],
+    ...['CallToolResult.isError', 'ToolResultContent.isError'],
+  ],
   substitutes: {},
 
   errorCodes: [

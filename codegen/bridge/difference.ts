@@ -5,7 +5,9 @@ import {
   admits,
   alternativesOf,
   declares,
+  hasMember,
   jsonTypesOf,
+  mayHold,
   membersOf,
   type Placed,
   requiredOf,
@@ -22,6 +24,8 @@ export interface Crossing {
   readonly to: Definitions;
   /** For a handshake revision: the definitions of the first modern one, which say what the values of a map may be. */
   readonly firstModern?: Definitions;
+  /** On the way to the model: the definitions of the newest revision, which say where a member has moved to. */
+  readonly newest?: Definitions;
   readonly standIns: StandIns;
 }
 
@@ -133,7 +137,7 @@ function objectGaps(from: Placed[], to: Placed[], within: readonly Holder[], cro
 
   const gaps = withoutEmpty({
     lacks: passesAll ? [] : [...given.keys()].filter((name) => !taken.has(name)),
-    supplies: supplies.filter(({ member }) => !demanded.some(([name]) => name === member)),
+    supplies: supplies.filter(({ member, into }) => into || !demanded.some(([name]) => name === member)),
     schemaMaps: unsaid
       .filter(([, [member]]) => Object(member?.schema.additionalProperties).type === 'object')
       .map(([name]) => name),
@@ -145,7 +149,7 @@ function objectGaps(from: Placed[], to: Placed[], within: readonly Holder[], cro
         // A constant that tells alternatives apart cannot be changed without making the value another one.
         if (isTag(schemas)) return [member, undefined];
         const dispensable =
-          supplies.some((supply) => supply.member === member) ||
+          supplies.some((supply) => !supply.into && supply.member === member) ||
           !to.some(({ schema }) => requiredOf(schema, crossing.to).includes(member));
         return [member, gapsOf({ from: schemas, to: there, member, dispensable, within }, crossing)];
       }),
@@ -184,13 +188,22 @@ function suppliesOf(from: Placed[], to: Placed[], crossing: Crossing): Supply[] 
       when: Object.fromEntries(promised.map((name) => [name, valuesOf(given[name] ?? {}) ?? []])),
     };
 
-    return Object.entries(taken).flatMap(([member, schema]): Supply[] => {
-      const wanted = { member, holders: [target.place, source.place], schema, definitions: crossing.to };
+    const [holders, siblings] = [[target.place, source.place], Object.keys({ ...given, ...taken })];
+    // Programs read a member where it first stood, so the model is given it there, and not where it has moved to.
+    const isSought = (from: string): boolean =>
+      crossing.newest ? hasMember(source.place, from, crossing.newest) : !(from in taken);
+    const moves = standIns
+      .movesInto(holders, siblings)
+      .filter(({ into, from }) => into in taken && from in given && isSought(from))
+      .map((move) => ({ ...move, ...when }));
+
+    const beside = Object.entries(taken).flatMap(([member, schema]): Supply[] => {
+      const wanted = { member, holders, siblings, schema, definitions: crossing.to };
       const renamed = standIns.lineFor(wanted)?.from;
       if (!needed.includes(member)) {
         const isRenamed =
           renamed !== undefined &&
-          declares(source.schema, renamed, crossing.from) &&
+          mayHold(source.schema, renamed, crossing.from) &&
           !(declares(target.schema, renamed, crossing.to) && member in given);
         return isRenamed ? [{ member, from: renamed, ...when }] : [];
       }
@@ -201,6 +214,7 @@ function suppliesOf(from: Placed[], to: Placed[], crossing: Crossing): Supply[] 
         (!promised.includes(member) || mayNotFit) && standIns.supply(wanted, reason, metaKeysOf(given, crossing.from));
       return supply ? [{ ...supply, ...when }] : [];
     });
+    return [...moves, ...beside];
   });
 }
 

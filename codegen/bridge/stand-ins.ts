@@ -9,12 +9,11 @@ import { admits, alternativesOf, jsonTypeOf, jsonTypesOf, type Placed, requiredO
 interface Wanted {
   readonly member: string;
   readonly holders: readonly string[];
+  /** The members that its holder has on either side. */
+  readonly siblings: readonly string[];
   readonly schema: Schema;
   readonly definitions: Definitions;
 }
-
-/** How a `from` names a key of `_meta`, which may itself have dots. */
-const inMeta = '_meta.';
 
 /** Finds the values that the overlay gives to stand in for others, and gathers the lines that it still needs. */
 export class StandIns {
@@ -28,9 +27,23 @@ export class StandIns {
   }
 
   /** What the overlay says of a member, if anything. */
-  lineFor({ member, holders }: Pick<Wanted, 'member' | 'holders'>): Pick<Supply, 'from' | 'value'> | undefined {
+  lineFor({
+    member,
+    holders,
+    siblings,
+  }: Omit<Wanted, 'schema' | 'definitions'>): Pick<Supply, 'from' | 'value'> | undefined {
     const line = [...holders, '*'].map((holder) => own(this.#overlay.supplied, `${holder}.${member}`)).find(Boolean);
-    return line?.from?.startsWith(inMeta) ? { ...line, from: ['_meta', line.from.slice(inMeta.length)] } : line;
+    const path = line?.from === undefined ? undefined : pathOf(line.from, siblings);
+    return path ? { ...line, from: path } : line;
+  }
+
+  /** The overlay's lines for a key of an object among `siblings`, whose value comes from beside that object. */
+  movesInto(holders: readonly string[], siblings: readonly string[]): (Supply & { into: string; from: string })[] {
+    return Object.entries(this.#overlay.supplied).flatMap(([key, { from }]) => {
+      const holder = [...holders, '*'].find((each) => key.startsWith(`${each}.`));
+      const [into, member] = (holder && pathOf(key.slice(holder.length + 1), siblings)) || [];
+      return into && member && from !== undefined ? { member, into, from } : [];
+    });
   }
 
   /**
@@ -51,7 +64,7 @@ export class StandIns {
     const entry = this.#unsupplied.get(member) ?? { reason, examples: new Map<string, string>() };
     this.#unsupplied.set(member, entry);
     const moved = metaKeys.find((key) => key.split('/').at(-1) === member);
-    const from = moved === undefined ? '' : `from: ${JSON.stringify(inMeta + moved)}, `;
+    const from = moved === undefined ? '' : `from: ${JSON.stringify(`_meta.${moved}`)}, `;
     entry.examples.set(`${holders[0]}`, `${from}value: ${JSON.stringify(exampleOf(schema, definitions))}`);
     return undefined;
   }
@@ -103,6 +116,12 @@ export class StandIns {
     if (advice.length > 0)
       throw new GenerateError(`schema/overlay.ts cannot bridge the revisions yet. ${advice.join(' ')}`);
   }
+}
+
+/** Reads `_meta.com.example/key` as a key of the object that one of `members` holds. Either name may itself have dots. */
+function pathOf(text: string, members: readonly string[]): [object: string, key: string] | undefined {
+  const object = members.includes(text) ? undefined : members.find((member) => text.startsWith(`${member}.`));
+  return object === undefined ? undefined : [object, text.slice(object.length + 1)];
 }
 
 const emptyValues: Readonly<Record<string, unknown>> = {

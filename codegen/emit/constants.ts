@@ -1,5 +1,6 @@
+import { alternativesOf, membersOf, type Placed, valuesOf } from '../bridge/shapes.js';
 import type { Model } from '../model.js';
-import { propertiesOf } from '../schema.js';
+import { refTo } from '../schema.js';
 import type { Method } from '../tables/methods.js';
 import { exportedConstant, literal, objectOf, printModule, type Statement } from './source.js';
 
@@ -14,10 +15,18 @@ const capabilityColumns = ({ capability = [], capabilityFlag }: Method): string 
   literal({ capability, ...(capabilityFlag && { capabilityFlag }) });
 
 export function emitConstants(model: Model): string {
-  const { serverNotifications, inputRequests } = model.union;
-  const toolResultExtras = Object.keys(propertiesOf(model.definitions.CallToolResult, model.definitions)).filter(
-    (name) => !['resultType', 'content', 'structuredContent', 'isError'].includes(name),
-  );
+  const { definitions } = model;
+  const { clientRequests, serverNotifications, inputRequests } = model.union;
+  const membersAt = (name: string): Map<string, Placed[]> =>
+    membersOf(alternativesOf([{ schema: refTo(name), place: name }], definitions), definitions);
+  /** The members of these definitions, apart from those that the runtime itself sets or reads. */
+  const othersIn = (names: readonly string[], known: readonly string[]): string => {
+    const members = new Set(names.flatMap((name) => [...membersAt(name).keys()]));
+    return `${literal([...members].filter((member) => !known.includes(member)))} as const`;
+  };
+  const lists = clientRequests.flatMap(({ paged, params }) => (paged ? params : []));
+  const elicitation = inputRequests.find(({ method }) => method === 'elicitation/create');
+  const modes = membersAt(elicitation?.params ?? '').get('mode') ?? [];
   return printModule([
     errorCodesConstant(model.errorCodes),
     exportedConstant(
@@ -40,7 +49,23 @@ export function emitConstants(model: Model): string {
     exportedConstant(
       'toolResultExtras',
       'The members of `CallToolResult` that a handler may give beside its content and structured value.',
-      `${literal(toolResultExtras)} as const`,
+      othersIn(['CallToolResult'], ['resultType', 'content', 'structuredContent', 'isError']),
+    ),
+    exportedConstant(
+      'askExtras',
+      'The members of `InputRequiredResult` that a handler may give beside its questions and state.',
+      othersIn(['InputRequiredResult'], ['resultType', '_meta', 'inputRequests', 'requestState']),
+    ),
+    exportedConstant(
+      'argumentExtras',
+      "The members of `PromptArgument` that an argument's schema may give beside its title and description.",
+      othersIn(['PromptArgument'], ['name', 'title', 'description', 'required']),
+    ),
+    exportedConstant('listParams', 'The params of lists, apart from the cursor.', othersIn(lists, ['_meta', 'cursor'])),
+    exportedConstant(
+      'elicitationModes',
+      'Each is also a member of the capability `elicitation`.',
+      `${literal([...new Set(modes.flatMap(({ schema }) => valuesOf(schema) ?? []))])} as const`,
     ),
     exportedConstant(
       'capabilityFlags',

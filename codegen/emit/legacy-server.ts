@@ -11,7 +11,7 @@ import { exportedConstant, importPath, literal, objectOf, printModule, type Runt
  * so they are written here for size, and their own folders for reading and for the validators.
  */
 export function emitLegacyServer(
-  { legacy, union }: Model,
+  { modern, legacy, union }: Model,
   checksIn: (revision: RevisionModel) => EmittedChecks,
   gaps: AllGaps['legacy'],
   runtime: Runtime,
@@ -20,16 +20,17 @@ export function emitLegacyServer(
   const revisions = legacy.map((each) => {
     const { requests, notifications, asks } = servedBy(each, union);
     const rows = (methods: readonly Method[]): string =>
-      rowsOf(methods, (name) => `/* @__PURE__ */ shapeCheck(${shapeOf(checksIn(each), name)})`);
+      rowsOf(methods.map(columnsRead), (name) => `/* @__PURE__ */ shapeCheck(${shapeOf(checksIn(each), name)})`);
     const server = objectOf([
       ['revision', literal(each.revision)],
       ['requests', rows(requests)],
       ['notifications', rows(notifications)],
     ]);
+    const ownCodes = Object.entries(each.errorCodes).filter(([name]) => !modern.at(-1)?.errorCodes[name]);
     const members = {
       server,
       inputs: rows(asks),
-      gaps: gapsSource(gaps[each.revision] ?? {}, 'RevisionGaps', literal),
+      gaps: gapsSource({ ...gaps[each.revision], errorCodes: Object.fromEntries(ownCodes) }, 'RevisionGaps', literal),
     };
     return [each.revision, objectOf(Object.entries(members))] as const;
   });
@@ -46,6 +47,11 @@ export function emitLegacyServer(
       'Readonly<Record<LegacyRevision, { readonly server: ServerTable; readonly inputs: Rows<RequestRow>; readonly gaps: RevisionGaps }>>',
     ),
   ]);
+}
+
+/** A server takes the other columns from the model's row. */
+function columnsRead({ method, direction, params, result, capability }: Method): Method {
+  return { method, direction, params, result, capability };
 }
 
 /**

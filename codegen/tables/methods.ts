@@ -198,7 +198,7 @@ function warnOfOtherResults(method: string, result: string, { definitions, revis
     if (name === result || name === 'InputRequiredResult') continue;
     const other = name ?? 'another kind of result';
     warn(
-      `${revision}: ${JSON.stringify(method)} may also be answered with ${other}, which servers cannot send and clients refuse.`,
+      `${revision}: ${JSON.stringify(method)} may also be answered with ${other}, which servers cannot send and clients refuse, unless an extension serves it.`,
     );
   }
 }

@@ -11,7 +11,7 @@ import { headerBindings } from '../protocol/wire/header-bindings.js';
 import type { Source } from '../server/api/source.js';
 import { type Backend, mountedCapabilities, sourceOf } from '../server/composition/backend.js';
 import type { ListRow } from '../server/define/catalog.js';
-import { ResourceNotFound } from '../server/define/read-resources.js';
+import { notFound, ResourceNotFound } from '../server/define/read-resources.js';
 import { requireParamMirrors } from '../server/pipeline/mirrored-headers.js';
 import { modelRow } from '../server/pipeline/model-rows.js';
 import type { Outcome } from '../server/pipeline/outcome.js';
@@ -78,8 +78,7 @@ export function proxy(
   /** Templates are always listed, so the completion of any other is left to the next mount. */
   async function sendAboutResource(row: RequestRow, params: JsonRecord, round: Round): Promise<Outcome> {
     if (!(await connected()).serverCapabilities.resources) {
-      const { uri } = (params.ref ?? params) as { uri: string };
-      throw new ResourceNotFound(errorCodes.InvalidParams, `Resource not found: ${quote(uri)}`, { uri });
+      throw notFound(((params.ref ?? params) as { uri: string }).uri);
     }
     const uri = (params.ref as { uri: string } | undefined)?.uri;
     if (uri !== undefined && !(await descriptionOf(modelRow('resources/templates/list'), uri, round))) {

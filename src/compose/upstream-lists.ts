@@ -48,6 +48,12 @@ export class UpstreamLists {
   }
 
   async list(row: ListRow, round: ListingRound): Promise<Items> {
+    // A list that is made to one caller's order says nothing of what else there is, so it is not kept.
+    if (Object.keys(round.listParams ?? {}).length > 0) {
+      const { listParams = {}, link } = round;
+      const client = await this.#client();
+      return (await itemsOf(client, row, () => client.list(row, listParams, { signal: link.signal }))) ?? noItems;
+    }
     const kept = this.#current(row);
     const mayReuse =
       round.reuses === 'recent'
@@ -68,16 +74,11 @@ export class UpstreamLists {
 
   async #read(row: ListRow, { link }: ListingRound): Promise<Kept | undefined> {
     const client = await this.#client();
-    const isLacked = own(modernGaps, client.protocolVersion)?.lacksMethods?.includes(row.method);
-    if (isLacked || !client.serverCapabilities[row.capability[0]]) return undefined;
     const changes = this.#changes;
     // The client's own cache knows nothing of a change that was missed.
     const options = { signal: link.signal, ...(changes > 0 && !this.#current(row) && { cache: false }) };
-    const items = (await client[listers[row.paged.field as keyof typeof listers]](options).catch((error) => {
-      // Many servers that have resources have no method for templates.
-      if (hasCode(error, errorCodes.MethodNotFound)) return [];
-      throw error;
-    })) as JsonRecord[];
+    const items = await itemsOf(client, row, () => client[listers[row.paged.field as keyof typeof listers]](options));
+    if (!items) return undefined;
     const text = JSON.stringify(items);
     const last = this.#kept.get(row.method);
     const kept = {
@@ -97,4 +98,15 @@ export class UpstreamLists {
     }
     return { items, text, byKey: new Map(items.map((item) => [keyOf(row, item), item])) };
   }
+}
+
+/** What `list` gives; `undefined` if the upstream has no such list. */
+async function itemsOf(client: Client, row: ListRow, list: () => Promise<unknown[]>): Promise<Items | undefined> {
+  const isLacked = own(modernGaps, client.protocolVersion)?.lacksMethods?.includes(row.method);
+  if (isLacked || !client.serverCapabilities[row.capability[0]]) return undefined;
+  return (await list().catch((error) => {
+    // Many servers that have resources have no method for templates.
+    if (hasCode(error, errorCodes.MethodNotFound)) return [];
+    throw error;
+  })) as Items;
 }

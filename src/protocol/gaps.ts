@@ -28,6 +28,8 @@ export interface Gaps {
 /** Where a missing member's value comes from: the member beside it, or the path below that, which `from` names, or else `value`. */
 export interface Supply {
   readonly member: string;
+  /** The object, such as `_meta`, in which it belongs. It is made if it is not there. Default: the value itself. */
+  readonly into?: string;
   readonly from?: string | readonly string[];
   readonly value?: unknown;
   /** Picks one alternative of a union: it has each of these members, with one of the values if any are listed. */
@@ -67,6 +69,8 @@ export interface MessageGaps extends Passage {
   readonly dispensable?: Rows<readonly string[]>;
   /** It takes no number as a progress token. */
   readonly textTokens?: true;
+  /** By name, the codes of its errors. Those that every modern revision has may be left out. */
+  readonly errorCodes?: Readonly<Record<string, number>>;
   /** The `_meta` keys that each of its requests has. */
   readonly requiredMetaKeys: readonly string[];
 }

@@ -1,4 +1,4 @@
-import { isRecord, own } from '../json-schema/json.js';
+import { isRecord, type JsonRecord, own } from '../json-schema/json.js';
 import { toUtf8 } from './support/bytes.js';
 
 export { copyPlain, isRecord, type JsonRecord, jsonCopy, own, quote } from '../json-schema/json.js';
@@ -9,6 +9,13 @@ export function valueAt(root: unknown, path: readonly string[]): unknown {
   let value = root;
   for (const key of path) value = isRecord(value) ? own(value, key) : undefined;
   return value;
+}
+
+/** Those of the named members that have a value. */
+export function pick(source: object, names: readonly string[]): JsonRecord {
+  return Object.fromEntries(
+    Object.entries(source).filter(([name, value]) => names.includes(name) && value !== undefined),
+  );
 }
 
 export function deepFreeze<Value>(value: Value): Value {

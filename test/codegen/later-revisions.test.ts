@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import type { ExtensionOverlay } from '../../codegen/overlay.js';
 import { type Definitions, refTo, type Schema } from '../../codegen/schema.js';
 import { extensions } from '../../schema/extensions.js';
 import { overlay } from '../../schema/overlay.js';
@@ -104,4 +105,36 @@ test('no value is asked for the members of an object that was a text', async () 
   const merged = { '/WatchResult/properties/watched/items': text };
   const { files } = await generateFrom(schemas, { overlay: { ...base, merged } });
   expect(files['gaps.ts']).not.toContain('"member": "uri"');
+});
+
+test("an extension's filter field and capability stop generation in the core, until the overlay has their lines", async () => {
+  const loaded = [{ name: 'tasks', overlay: extensions.tasks as ExtensionOverlay, definitions: {} }];
+  const offering = (more: Definitions) =>
+    object({ tools: { type: 'object' }, extensions: { type: 'object' }, ...more });
+  const schemas = twoRevisions(
+    {
+      SubscriptionFilter: object({ taskIds: { type: 'array', items: text } }),
+      ServerCapabilities: offering({ tasks: { type: 'object' } }),
+    },
+    { SubscriptionFilter: object({}), ServerCapabilities: offering({}) },
+  );
+  const declared = 'extensions.io.modelcontextprotocol/tasks';
+  await expect(generateFrom(schemas, { extensions: loaded })).rejects.toThrow(
+    `Add "SubscriptionFilter.taskIds" to \`definitions.leftOut\`. Under \`supplied\`, add "*.tasks": { from: "${declared}" } and "*.${declared}": { from: "tasks" }.`,
+  );
+
+  const definitions = { ...base.definitions, leftOut: ['SubscriptionFilter.taskIds'] };
+  const supplied = { '*.tasks': { from: declared }, [`*.${declared}`]: { from: 'tasks' } };
+  const { files } = await generateFrom(schemas, { extensions: loaded, overlay: { ...base, definitions, supplied } });
+  expect(files['gaps.ts']).toContain('"into": "extensions"');
+});
+
+test('a member that goes as another of its type comes is warned of, until the overlay joins them', async () => {
+  const holding = (members: Definitions) => ({ Note: object({ style: object(members) }) });
+  const schemas = twoRevisions(holding({ color: text, size: { type: 'integer' } }), holding({ colour: text }));
+  const lines = '"Note.style.color": { from: "colour" } and "Note.style.colour": { from: "color" }';
+  expect((await generateFrom(schemas)).warnings).toEqual([expect.stringContaining(lines)]);
+
+  const supplied = { 'Note.style.color': { from: 'colour' }, 'Note.style.colour': { from: 'color' } };
+  expect((await generateFrom(schemas, { overlay: { ...base, supplied } })).warnings).toEqual([]);
 });

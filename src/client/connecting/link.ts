@@ -1,3 +1,4 @@
+import { errorCodes } from '../../../generated/constants.js';
 import type {
   Implementation,
   LoggingMessageNotificationParams as Log,
@@ -13,7 +14,7 @@ import type { MessageRow, NotificationRow, RequestRow } from '../../protocol/tab
 import { encodeNotification } from '../../protocol/wire/encode-message.js';
 import type { NotificationMessage, RequestMessage } from '../../protocol/wire/parse-message.js';
 import type { Tolerant } from '../accept.js';
-import { ClientError, invalid } from '../errors.js';
+import { ClientError, hasCode, invalid, RemoteError } from '../errors.js';
 import { loaded } from '../loaded.js';
 import type { CallOptions } from '../options.js';
 import { model, rowIn, type Spoken } from '../rows.js';
@@ -130,10 +131,15 @@ export abstract class Link implements ServerDescription, Inbox {
     else this.route(notification, about);
   }
 
+  /** Says whether it has mended the cause of a failure. It throws the model's form of an error that has another. */
+  mend(error: unknown): boolean {
+    const code = this.spoken.gaps.errorCodes?.ResourceNotFound;
+    if (!code || !hasCode(error, code)) return false;
+    throw new RemoteError({ code: errorCodes.InvalidParams, message: error.message, data: error.data }, error.status);
+  }
+
   /** Does what must come before a request, and fails if the server or its revision lacks the method. */
   abstract prepare(row: RequestRow, operation: Operation): Promise<void> | undefined;
-  /** Says whether it has mended the cause of a failure. It throws the model's form of an error that has another. */
-  abstract mend(error: unknown): boolean;
   /** Resolves when the server ends the subscription, and rejects when it is dropped. */
   abstract listen(listener: Listener, operation: Operation): Promise<void>;
   abstract onRequest(message: RequestMessage, about: Pending | undefined): void;

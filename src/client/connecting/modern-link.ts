@@ -66,10 +66,10 @@ export class ModernLink extends Link {
     return this.offers(spoken) ? undefined : this.discover(operation).then(() => this.assertOffered(spoken));
   }
 
-  mend(error: unknown): boolean {
+  override mend(error: unknown): boolean {
     const shared = this.#bestOf(versionsOffered(error) ?? []);
     this.spoken = shared ?? this.spoken;
-    return shared !== undefined;
+    return shared !== undefined || super.mend(error);
   }
 
   protected route(notification: NotificationMessage, about: Pending | undefined): void {

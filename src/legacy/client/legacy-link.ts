@@ -1,11 +1,9 @@
-import { errorCodes as olderCodes } from '../../../generated/2025-11-25/constants.js';
 import type { InitializeResult } from '../../../generated/2025-11-25/types.js';
-import { errorCodes } from '../../../generated/constants.js';
 import type { LoggingLevel, ServerCapabilities } from '../../../generated/types.js';
 import { Link, type Listener } from '../../client/connecting/link.js';
 import { levelWanted, severityOf } from '../../client/connecting/notifications.js';
 import type { Pending, Rpc } from '../../client/connecting/rpc.js';
-import { hasCode, RemoteError } from '../../client/errors.js';
+import { RemoteError } from '../../client/errors.js';
 import { model, rowIn, type Spoken } from '../../client/rows.js';
 import type { Operation } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
@@ -67,11 +65,6 @@ export class LegacyLink extends Link {
   prepare(row: RequestRow, operation: Operation): Promise<void> {
     this.assertOffered(rowIn(this.spoken, 'requests', row));
     return this.#setLevel(operation);
-  }
-
-  mend(error: unknown): false {
-    if (!hasCode(error, olderCodes.ResourceNotFound)) return false;
-    throw new RemoteError({ code: errorCodes.InvalidParams, message: error.message, data: error.data }, error.status);
   }
 
   protected route(notification: NotificationMessage): void {

@@ -6,7 +6,6 @@ import { toModel } from '../../protocol/revisions/translate.js';
 import type { RequestRow } from '../../protocol/table.js';
 import type { RequestMessage } from '../../protocol/wire/parse-message.js';
 import { runRounds } from '../../server/asking/rounds.js';
-import { ResourceNotFound } from '../../server/define/read-resources.js';
 import { requireParams } from '../../server/pipeline/dialect.js';
 import { ArgumentFailure, assertValid, ConstantOutcome } from '../../server/pipeline/outcome.js';
 import type { Route } from '../../server/pipeline/pipeline.js';
@@ -84,12 +83,8 @@ export class LegacyEdge implements Edge {
   }
 
   #rethrow(error: unknown): never {
-    const { memory, dialect } = this.#session;
-    if (!memory && error instanceof McpError && error.code === errorCodes.MissingRequiredClientCapability) {
-      throw needsSession('This call must ask the client, which');
-    }
-    const code = dialect.gaps.errorCodes.ResourceNotFound;
-    throw code && error instanceof ResourceNotFound ? new McpError(code, error.message, error.data) : error;
+    const isUndeclared = error instanceof McpError && error.code === errorCodes.MissingRequiredClientCapability;
+    throw isUndeclared && !this.#session.memory ? needsSession('This call must ask the client, which') : error;
   }
 }
 

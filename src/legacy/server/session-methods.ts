@@ -48,13 +48,12 @@ const methods: Record<string, (params: JsonRecord, round: SessionRound) => Await
   async 'resources/subscribe'({ uri }, round) {
     const { service, session } = round;
     requireScopes(round, governorOf(service, uri as string) ?? {});
-    const { memory, dialect } = session;
+    const { memory } = session;
     const request = { key: memory?.key ?? '', uri: uri as string };
     memory?.subscribing.add(request);
     let isWanted: boolean | undefined;
     try {
-      if (await isWithheld(service, request.uri, round))
-        throw notFound(request.uri, dialect.gaps.errorCodes.ResourceNotFound);
+      if (await isWithheld(service, request.uri, round)) throw notFound(request.uri);
     } finally {
       isWanted = memory?.subscribing.delete(request);
     }

@@ -1,7 +1,9 @@
+import { elicitationModes } from '../../../generated/constants.js';
 import type { ClientCapabilities } from '../../../generated/types.js';
 import type { MessageGaps } from '../gaps.js';
-import { isRecord, type JsonRecord, valueAt } from '../json.js';
+import { isRecord, type JsonRecord, own, valueAt } from '../json.js';
 import type { MessageRow } from '../table.js';
+import { translate } from './translate.js';
 
 /** The members of its capability that a client must declare before it may be sent this ask. */
 function featuresOf({ method, capability = [] }: MessageRow, params: JsonRecord): string[] {
@@ -13,7 +15,7 @@ function featuresOf({ method, capability = [] }: MessageRow, params: JsonRecord)
 
 /**
  * What `declared` lacks for one ask, as members of the row's capability; `undefined` if it lacks nothing.
- * @param gaps Those of the client's revision. A member that the revision does not have need not be declared.
+ * @param gaps Those of the client's revision, by whose names the members are compared. One that it lacks is not needed.
  */
 export function missingFeatures(
   row: MessageRow,
@@ -24,9 +26,12 @@ export function missingFeatures(
   const [capability] = row.capability ?? [];
   if (!capability) return undefined;
   const settings = valueAt(declared, [capability]);
-  const waived = gaps?.clientCapabilities?.members?.[capability]?.lacks;
-  // Elicitation without `url` means forms, as it did before it had modes.
-  const features = isRecord(settings) ? { ...(!settings.url && { form: {} }), ...settings } : {};
-  const missing = featuresOf(row, params).filter((name) => !valueAt(features, [name]) && !waived?.includes(name));
-  return settings && missing.length === 0 ? undefined : Object.fromEntries(missing.map((name) => [name, {}]));
+  const inRevision = (members: JsonRecord): JsonRecord =>
+    translate(members, gaps?.clientCapabilities?.members?.[capability]);
+  const given = inRevision(isRecord(settings) ? settings : {});
+  // Elicitation that names no mode means forms, as it did before it had modes.
+  const features = isRecord(settings) && !elicitationModes.some((mode) => given[mode]) ? { form: {}, ...given } : given;
+  const needed = inRevision(Object.fromEntries(featuresOf(row, params).map((name) => [name, {}])));
+  const missing = Object.entries(needed).filter(([name]) => !own(features, name));
+  return settings && missing.length === 0 ? undefined : Object.fromEntries(missing);
 }

@@ -72,11 +72,19 @@ function bridgeOne(value: unknown, gaps: Gaps): unknown {
       : translate(member, entries ?? (members && own(members, name)));
     if (bridged !== undefined) copy.push([name, bridged]);
   };
-  for (const name of Object.keys(value)) if (!lacks?.includes(name)) put(name, value[name]);
+  const moved = supplies.reduce(withMoved, value);
+  for (const name of Object.keys(moved)) if (!lacks?.includes(name)) put(name, moved[name]);
   for (const supply of supplies) {
-    if (!copy.some(([name]) => name === supply.member)) put(supply.member, supplied(supply, value));
+    if (!supply.into && !copy.some(([name]) => name === supply.member)) put(supply.member, supplied(supply, value));
   }
   return Object.fromEntries(copy);
+}
+
+/** Repeats a member inside the object beside it, where the other side looks for it. */
+function withMoved(holder: JsonRecord, supply: Supply): JsonRecord {
+  const { into, member } = supply;
+  const moved = into ? (valueAt(holder, [into, member]) ?? supplied(supply, holder)) : undefined;
+  return into && moved !== undefined ? { ...holder, [into]: { ...Object(holder[into]), [member]: moved } } : holder;
 }
 
 function supplied({ from, value, when = {} }: Supply, holder: JsonRecord): unknown {

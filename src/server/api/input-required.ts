@@ -1,4 +1,6 @@
-import type { InputRequests } from '../../../generated/types.js';
+import { askExtras } from '../../../generated/constants.js';
+import type { InputRequests, InputRequiredResult } from '../../../generated/types.js';
+import { pick } from '../../protocol/json.js';
 import { brand } from '../../protocol/support/brand.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
 
@@ -15,6 +17,9 @@ export interface Ask {
   /** Comes back as `ctx.requestState`. The client can neither read nor change it. */
   readonly requestState?: string | undefined;
 }
+
+/** The members that regenerating adds. */
+export interface Ask extends Partial<Pick<InputRequiredResult, (typeof askExtras)[number]>> {}
 
 /** Ends this round by asking the client. Made by `inputRequired`. */
 export class InputRequired {
@@ -39,5 +44,5 @@ export function inputRequired({ inputRequests, requestState }: Ask): InputRequir
 export function inputRequired(options: Ask): InputRequired {
   checkSpelling('inputRequired', options, 'inputRequests requestState');
   const { inputRequests, requestState } = options;
-  return new InputRequired({ inputRequests, requestState });
+  return new InputRequired({ inputRequests, requestState, ...pick(options, askExtras) });
 }

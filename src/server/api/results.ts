@@ -1,3 +1,4 @@
+import type { toolResultExtras } from '../../../generated/constants.js';
 import type { CallToolResult, ContentBlock } from '../../../generated/types.js';
 import { brand } from '../../protocol/support/brand.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
@@ -40,6 +41,9 @@ interface JsonExtras {
   readonly content?: ContentBlock[];
   readonly _meta?: CallToolResult['_meta'];
 }
+
+/** The members that regenerating adds. */
+interface JsonExtras extends Partial<Pick<CallToolResult, Exclude<(typeof toolResultExtras)[number], '_meta'>>> {}
 
 /** Answers a tool call with `value` as `structuredContent`, and as JSON text unless you give `content`. */
 export function json<Value>(value: Value, extras: JsonExtras = {}): JsonResult<Value> {

@@ -1,6 +1,7 @@
+import { askExtras } from '../../../generated/constants.js';
 import { invalidParams, serverFault } from '../../protocol/errors.js';
 import type { Identity } from '../../protocol/identity.js';
-import type { JsonRecord } from '../../protocol/json.js';
+import { type JsonRecord, pick } from '../../protocol/json.js';
 import { digestOf } from '../../protocol/support/digest.js';
 import type { RequestRow } from '../../protocol/table.js';
 import type { Journal } from '../api/input-required.js';
@@ -73,7 +74,7 @@ export class Retries {
     const { row, dialect } = attempt;
     if (!row.inputRequired) throw cannotCarry(dialect, `an ask in answer to ${row.method}`);
     for (const question of Object.values(inputRequests ?? {})) await fitQuestion(question, dialect);
-    const result = { resultType, inputRequests, _meta };
+    const result = { resultType, inputRequests, _meta, ...pick(ask, askExtras) };
     if (requestState === undefined && !journal) return result;
 
     const sealed = await this.#sealer.seal({

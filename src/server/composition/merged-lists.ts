@@ -1,4 +1,5 @@
-import { copyPlain, type JsonRecord, quote } from '../../protocol/json.js';
+import { listParams } from '../../../generated/constants.js';
+import { copyPlain, type JsonRecord, pick, quote } from '../../protocol/json.js';
 import type { ListRow } from '../define/catalog.js';
 import type { Listed } from '../define/entries.js';
 import { Listing, type ListingRound, listResult, takesWhole } from '../define/paging.js';
@@ -37,7 +38,8 @@ export class MergedLists {
     reaches: readonly Reach[],
   ): Promise<Outcome> {
     const { registry, pipeline } = this.#service;
-    const onward: ListingRound = cursor === undefined ? round : { ...round, reuses: 'recent' };
+    const reuses = cursor === undefined ? round.reuses : 'recent';
+    const onward: ListingRound = { ...round, reuses, listParams: pick(params, listParams) };
     const lists = await Promise.all([
       wholeList(row, own, params, round),
       ...reaches.map((reach) => reach.list(row, onward)),

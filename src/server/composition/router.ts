@@ -82,7 +82,7 @@ export class Router {
   async listForHost(row: ListRow, round: ListingRound): Promise<Items> {
     const isDeclared = this.#service.registry.discovery.declares(row.capability);
     // As a param, `unfolds` keeps middleware that caches from taking one form of the list for the other.
-    const params = { _meta: round.facts().meta, ...(round.unfolds && { unfolds: round.unfolds }) };
+    const params = { ...round.listParams, _meta: round.facts().meta, ...(round.unfolds && { unfolds: round.unfolds }) };
     return isDeclared ? wholeList(row, inside(this.#service, row.method), params, round) : noItems;
   }
 

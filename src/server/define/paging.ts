@@ -13,14 +13,15 @@ export interface ListingRound extends Round {
   readonly wantsWhole?: boolean;
   /** A proxy may give the list that it has: if that is `recent`, or if it has `followed` the upstream's changes since. */
   readonly reuses?: 'recent' | 'followed' | undefined;
+  /** What the caller asked of the list, in the params that regenerating has added. */
+  readonly listParams?: JsonRecord;
   /** The id of the `searchable` that is to list all its tools. */
   readonly unfolds?: string;
 }
 
 /** Whether a list goes in one page: for a host, or for a caller whose revision has no cursor to follow. */
 export function takesWhole({ method }: ListRow, { wantsWhole, dialect }: ListingRound): boolean {
-  const row = dialect?.table.requests[method];
-  return wantsWhole === true || (row !== undefined && !row.paged);
+  return Boolean(wantsWhole || dialect?.gaps.requests[method]?.lacks?.includes('cursor'));
 }
 
 interface Page {

@@ -1,10 +1,11 @@
+import { argumentExtras } from '../../../generated/constants.js';
 import type { GetPromptRequestParams } from '../../../generated/types.js';
 import { coercesText } from '../../json-schema/library/zod.js';
 import { objectParserOf } from '../../json-schema/parse/parsers.js';
 import { referenceResolver } from '../../json-schema/references.js';
 import { invalidParams } from '../../protocol/errors.js';
 import { describeIssues } from '../../protocol/issues.js';
-import { type JsonRecord, quote } from '../../protocol/json.js';
+import { type JsonRecord, pick, quote } from '../../protocol/json.js';
 import { text } from '../api/content.js';
 import type { PromptDefinition } from '../api/definitions.js';
 import { InputRequired } from '../api/input-required.js';
@@ -69,15 +70,19 @@ function rootOf(schema: JsonRecord): JsonRecord {
 function argumentsOf(root: JsonRecord, schema: unknown): { name: string }[] {
   const { properties = {}, required = [], anyOf, oneOf, allOf, $ref } = root;
   if (anyOf ?? oneOf ?? allOf ?? $ref) throw new TypeError('input: the schema must be one plain object of arguments');
-  return Object.entries(properties as Record<string, JsonRecord>).map(
-    ([name, { type = 'string', title, description }]) => {
-      // Any text but an empty one would be coerced to `true`.
-      if (![type].flat().includes('string') && (type === 'boolean' || !coercesText(schema, name))) {
-        throw new TypeError(
-          `input: "${name}" must accept a string, as prompt arguments always are; convert it afterwards`,
-        );
-      }
-      return { name, title, description, required: (required as string[]).includes(name) };
-    },
-  );
+  const isPrompt = modelRow('prompts/list').paged.item;
+  return Object.entries(properties as Record<string, JsonRecord>).map(([name, property]) => {
+    const { type = 'string', title, description } = property;
+    // Any text but an empty one would be coerced to `true`.
+    if (![type].flat().includes('string') && (type === 'boolean' || !coercesText(schema, name))) {
+      throw new TypeError(
+        `input: "${name}" must accept a string, as prompt arguments always are; convert it afterwards`,
+      );
+    }
+    // A later revision's field may share its name with a keyword, such as `default`, and take less than that does.
+    const fields = argumentExtras.filter((field) =>
+      isPrompt({ name, arguments: [{ name, [field]: property[field] }] }),
+    );
+    return { name, title, description, ...pick(property, fields), required: (required as string[]).includes(name) };
+  });
 }

@@ -16,15 +16,15 @@ import type { Listed, Readable, ResourceEntry, TemplateEntry } from './entries.j
 import { hidesFrom, listResult, shownTo } from './paging.js';
 import type { Registry } from './registry.js';
 
-/** The handshake revisions have a code of their own for this. */
+/** Some revisions have a code of their own for this. */
 export class ResourceNotFound extends McpError {
   static {
     brand(ResourceNotFound, 'ResourceNotFound', 'McpError');
   }
 }
 
-export function notFound(uri: string, code: number = errorCodes.InvalidParams): ResourceNotFound {
-  return new ResourceNotFound(code, `Resource not found: ${quote(uri)}`, { uri });
+export function notFound(uri: string): ResourceNotFound {
+  return new ResourceNotFound(errorCodes.InvalidParams, `Resource not found: ${quote(uri)}`, { uri });
 }
 
 export async function listResources(

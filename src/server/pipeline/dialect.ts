@@ -1,5 +1,5 @@
 import type { Lazy } from '../../loading/lazy.js';
-import { invalidParams } from '../../protocol/errors.js';
+import { invalidParams, type McpError } from '../../protocol/errors.js';
 import type { MessageGaps } from '../../protocol/gaps.js';
 import { describeIssues, issuesOf } from '../../protocol/issues.js';
 import type { JsonRecord } from '../../protocol/json.js';
@@ -38,6 +38,11 @@ export class Dialect<Gaps extends MessageGaps = MessageGaps> {
   /** An outcome that the model's row has checked, as this revision must be sent it. */
   result(_model: RequestRow, outcome: Outcome): Outcome {
     return outcome;
+  }
+
+  /** An error as this revision must be sent it. */
+  error(error: McpError): McpError {
+    return error;
   }
 
   /** The text of a notification; `undefined` if this revision has no such one. */

@@ -1,10 +1,10 @@
-import { errorCodes } from '../../../generated/constants.js';
+import { askExtras, errorCodes } from '../../../generated/constants.js';
 import { inputModel, inputTables } from '../../../generated/inputs.js';
 import type { ModernRevision } from '../../../generated/revisions.js';
 import type { InputRequest, InputResponses } from '../../../generated/types.js';
 import { McpError, serverFault } from '../../protocol/errors.js';
 import { describeIssues, issuesOf } from '../../protocol/issues.js';
-import { type JsonRecord, own, quote } from '../../protocol/json.js';
+import { type JsonRecord, own, pick, quote } from '../../protocol/json.js';
 import { missingFeatures } from '../../protocol/revisions/needed-capabilities.js';
 import { toModel, toRevision } from '../../protocol/revisions/translate.js';
 import type { RequestRow, Rows } from '../../protocol/table.js';
@@ -26,12 +26,13 @@ export function asksOf(revision: ModernRevision): Rows<RequestRow> {
 }
 
 /** Throws unless the ask is well formed, and the client can answer all of it. */
-export function checkAsk({ inputRequests, requestState }: AskOutcome, round: Round): void {
+export function checkAsk(ask: AskOutcome, round: Round): void {
+  const { resultType, inputRequests, requestState } = ask;
   const questions = Object.values(inputRequests ?? {});
   if (questions.length === 0 && requestState === undefined) {
     throw new TypeError('inputRequired() needs inputRequests, requestState or both');
   }
-  const result = { resultType: 'input_required', inputRequests: inputRequests ?? {}, requestState };
+  const result = { resultType, inputRequests: inputRequests ?? {}, requestState, ...pick(ask, askExtras) };
   assertValid(inputModel.inputRequiredResult, result, 'Invalid inputRequired()');
   requireAnswerable(questions, round);
 }

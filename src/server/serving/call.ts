@@ -183,7 +183,7 @@ export class Call implements Link {
     let text: string;
     try {
       if (!(thrown instanceof McpError)) throw thrown;
-      error = thrown;
+      error = this.#dialect?.error(thrown) ?? thrown;
       text = this.#withinLimit(encodeError(this.request.id, error));
       if (!this.#hasRoomFor(text)) {
         error = leftUnread();

@@ -1,9 +1,11 @@
 import type { CallToolResult } from '../../../generated/types.js';
+import { McpError } from '../../protocol/errors.js';
 import type { MessageGaps } from '../../protocol/gaps.js';
 import { type JsonRecord, own } from '../../protocol/json.js';
 import { toModel, toRevision } from '../../protocol/revisions/translate.js';
 import type { MessageRow, RequestRow } from '../../protocol/table.js';
 import { wellFormed } from '../../protocol/wire/encode-message.js';
+import { ResourceNotFound } from '../define/read-resources.js';
 import { Dialect } from '../pipeline/dialect.js';
 import { assertValid, type Outcome } from '../pipeline/outcome.js';
 
@@ -22,6 +24,11 @@ export class TranslatingDialect<Gaps extends MessageGaps = MessageGaps> extends 
       assertValid(row.result, result, `Invalid result for ${method} under ${this.revision}`);
     }
     return result;
+  }
+
+  override error(error: McpError): McpError {
+    const code = this.gaps.errorCodes?.ResourceNotFound;
+    return code && error instanceof ResourceNotFound ? new McpError(code, error.message, error.data) : error;
   }
 
   override notification(method: string, params: object): string | undefined {

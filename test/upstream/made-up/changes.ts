@@ -18,6 +18,7 @@ import {
   rename,
   require,
 } from './edits.js';
+import { moves } from './moves.js';
 import { refinements } from './refinements.js';
 import { deepenings, reshapings } from './reshapings.js';
 
@@ -612,11 +613,22 @@ export const rehearsals: Record<string, Change[][]> = {
   'renamings, and then another revision': [renamings, [noPrompts, oneAskLeft]],
   recastings: [recastings],
   refinements: [refinements],
+  moves: [moves],
   'reshapings, and then another revision': [reshapings, deepenings],
 };
 
 /** Changes that no value bridges. */
 export const deadEnds: Change[] = [
+  {
+    name: 'no way to say that a tool failed',
+    edit: (schema) => drop(at(schema, 'CallToolResult'), 'isError'),
+    advice: 'take it off `indispensable`',
+  },
+  {
+    name: 'a cursor with nothing to follow',
+    edit: (schema) => drop(at(schema, 'ListToolsResult'), 'nextCursor'),
+    advice: '"tools/list" would end after its first page',
+  },
   {
     name: 'a third kind of resource contents, with no tag to tell it by',
     edit(schema) {

@@ -52,6 +52,18 @@ export function drop(holder: Schema, name: string) {
   loosen(holder, name);
 }
 
+/** Gives a member another name, and keeps its schema. */
+export function renameMember(holder: Schema, from: string, to: string) {
+  add(holder, to, holder.properties?.[from] ?? {}, holder.required?.includes(from));
+  drop(holder, from);
+}
+
+/** The overlay lines by which two places of one type stand for each other. */
+export const eachFromTheOther = (type: string, one: string, other: string) => ({
+  [`${type}.${one}`]: { from: other },
+  [`${type}.${other}`]: { from: one },
+});
+
 /** Removes definitions, and takes them out of every union. */
 export function remove(schema: Definitions, ...names: string[]) {
   for (const name of names) delete schema[name];

@@ -48,6 +48,13 @@ const rewriting = (change: (message: any) => void) => async (url: string, init: 
   return isJson ? new Response(changed(await response.text()), response) : response;
 };
 
+/** Gives the options under which a client notes what passes, and the latest such text. */
+const watching = () => {
+  const wire = { sent: '{}', received: '{}' };
+  const options: ClientOptions = { onMessage: (direction, text) => void (wire[direction] = text) };
+  return { options, sent: () => JSON.parse(wire.sent), received: () => JSON.parse(wire.received) };
+};
+
 const given: Record<string, unknown[]> = {};
 for (const revision of [next, '${current}', '2025-11-25'] as const) {
   ${changes

@@ -1,7 +1,9 @@
 import { errorCodes } from '../../../../generated/constants.js';
 import type { Facts } from '../../../../generated/facts.js';
+import { modernGaps } from '../../../../generated/gaps.js';
 import { McpError } from '../../../protocol/errors.js';
-import { valueAt } from '../../../protocol/json.js';
+import { own, valueAt } from '../../../protocol/json.js';
+import { translate } from '../../../protocol/revisions/translate.js';
 import { digestOf } from '../../../protocol/support/digest.js';
 import { callerKey } from '../../../server/runtime/caller.js';
 import { isLegacyRevision } from '../../../server/serving/era.js';
@@ -17,8 +19,9 @@ export function requireTasks(facts: Facts): void {
   if (isLegacyRevision(facts.protocolVersion)) {
     throw new McpError(errorCodes.InvalidRequest, `This needs ${tasksId}, which ${facts.protocolVersion} cannot use`);
   }
+  const gaps = own(modernGaps, facts.protocolVersion);
   throw new McpError(errorCodes.MissingRequiredClientCapability, `This needs a client that declares ${tasksId}`, {
-    requiredCapabilities: { extensions: { [tasksId]: {} } },
+    requiredCapabilities: translate({ extensions: { [tasksId]: {} } }, gaps?.clientCapabilities),
   });
 }
 

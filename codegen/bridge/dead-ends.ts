@@ -1,0 +1,77 @@
+import type { LoadedExtension } from '../load.js';
+import type { Model } from '../model.js';
+import type { Overlay } from '../overlay.js';
+import { GenerateError } from '../problems.js';
+import { refTo } from '../schema.js';
+import { methodsOf } from '../tables/methods.js';
+import { admits, hasMember, jsonTypesOf, requiredOf } from './shapes.js';
+
+/** Stops at a change that no line of the overlay bridges. */
+export function assertBridgeable(model: Model): void {
+  assertDiscoverable(model);
+  assertSameEnvelope(model);
+  assertNumberedRequests(model);
+}
+
+/** A client begins with the newest revision, so one that cannot be discovered would cut it off from every server. */
+function assertDiscoverable({ modern }: Model): void {
+  const lacking = modern.filter((each) => !methodsOf(each).includes('server/discover'));
+  if (lacking.length === 0 || lacking.length === modern.length) return;
+  throw new GenerateError(
+    `${lacking[0]?.revision} has no server/discover, which clients begin with. No overlay line bridges that: it needs a change in src/client/connecting/.`,
+  );
+}
+
+const envelope = ['JSONRPCRequest', 'JSONRPCNotification', 'JSONRPCResultResponse', 'JSONRPCErrorResponse', 'Error'];
+
+/** Gaps reach params and results only, so nothing would supply a member that is newly required around them. */
+function assertSameEnvelope({ modern, definitions }: Model): void {
+  for (const { revision, aligned = {} } of modern) {
+    const added = envelope.flatMap((name) => {
+      const known = requiredOf(refTo(name), definitions);
+      return requiredOf(refTo(name), aligned).flatMap((member) => (known.includes(member) ? [] : `${name}.${member}`));
+    });
+    if (added.length === 0) continue;
+    throw new GenerateError(
+      `${revision} requires ${added.join(', ')} in the JSON-RPC envelope. No overlay line bridges that: it needs a change in src/protocol/wire/.`,
+    );
+  }
+}
+
+/** A client numbers its requests, and no gap reaches an id. */
+function assertNumberedRequests({ modern }: Model): void {
+  for (const { revision, aligned = {} } of modern) {
+    if (admits(jsonTypesOf(refTo('RequestId'), aligned) ?? ['integer'], 'integer')) continue;
+    throw new GenerateError(
+      `${revision} takes no integer as a RequestId. No overlay line bridges that: it needs a change in src/client/connecting/rpc.ts.`,
+    );
+  }
+}
+
+/**
+ * Stops where a revision has taken part of an extension into the core. What the model has is kept from the revisions that
+ * lack it, which would end the extension for them, and the newer peers would declare it where nobody looks.
+ */
+export function assertStillServed(extension: LoadedExtension, { union }: Model, { supplied }: Overlay): void {
+  const { name, overlay } = extension;
+  const { definitions } = union;
+  const listed = (names: readonly string[]): string => names.map((each) => JSON.stringify(each)).join(', ');
+  const methods = methodsOf(union).filter((method) => Object.hasOwn(overlay.methods, method));
+  const filters = Object.values(overlay.methods).flatMap(({ filter }) =>
+    filter && hasMember('SubscriptionFilter', filter, definitions) ? `SubscriptionFilter.${filter}` : [],
+  );
+  const declared = `extensions.${overlay.identifier}`;
+  const hasMoved =
+    ['ClientCapabilities', 'ServerCapabilities'].some((type) => hasMember(type, name, definitions)) &&
+    !Object.values(supplied).some(({ from }) => from === declared);
+  const advice = [
+    methods.length > 0 && `Under \`methods\`, add \`leftToExtension: true\` to ${listed(methods)}.`,
+    filters.length > 0 && `Add ${listed(filters)} to \`definitions.leftOut\`.`,
+    hasMoved &&
+      `Under \`supplied\`, add "*.${name}": { from: "${declared}" } and "*.${declared}": { from: "${name}" }.`,
+  ].filter(Boolean);
+  if (advice.length === 0) return;
+  throw new GenerateError(
+    `${union.revision} takes part of the extension ${name} into the core. With these lines in schema/overlay.ts, the extension goes on serving it. ${advice.join(' ')}`,
+  );
+}
