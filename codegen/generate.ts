@@ -1,4 +1,4 @@
-import { assertBridgeable, assertStillServed } from './bridge/dead-ends.js';
+import { assertBridgeable, assertStillServed, warnOfChangedErrors } from './bridge/dead-ends.js';
 import { warnOfLikelyRenames } from './bridge/losses.js';
 import { borrowedFolder, emitBorrowed } from './emit/borrowed.js';
 import type { EmittedChecks } from './emit/checks/inline.js';
@@ -52,6 +52,7 @@ export async function generate(schemas: readonly LoadedSchema[], options: Genera
   assertBridgeable(model);
   for (const extension of options.extensions ?? []) assertStillServed(extension, model, overlay);
 
+  warnOfChangedErrors(model, warn);
   warnOfLikelyRenames(model, overlay, warn);
   const gaps = findAllGaps(model, overlay);
   const emitOptions = { docs, rules: overlay, runtime, warn };

@@ -71,8 +71,10 @@ export interface Overlay {
    * beside the other, as in `_meta.KEY` or `extensions.ID`.
    */
   readonly supplied: Readonly<Record<string, { readonly value?: unknown; readonly from?: string }>>;
-  /** The optional members, by `Type.member`, without which a message would mean something else. */
+  /** The members, by `Type.member`, without which a message would mean something else. */
   readonly indispensable: readonly string[];
+  /** The members, likewise, that a revision has dropped for good, and not renamed or replaced. */
+  readonly dropped: readonly string[];
   /**
    * What stands in for an enum value where a revision lacks it, by `Type`, `Type.member` or `*.member`, then by value.
    * `null` says that nothing can, so a message with that value fails under that revision.

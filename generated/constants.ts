@@ -47,6 +47,20 @@ export const askExtras = [] as const;
 /** The members of `PromptArgument` that an argument's schema may give beside its title and description. */
 export const argumentExtras = [] as const;
 
+/** The params of a progress notification that `reportProgress` does not take. */
+export const progressExtras = [] as const;
+
+/** The protocol's keys of a request's `_meta` that only a program sets or reads. */
+export const metaExtras = [] as const;
+
+/** The fields that a definition and its annotations pass on to lists, separated by spaces. */
+export const definitionFields = {
+  Tool: "_meta annotations description icons inputSchema outputSchema title",
+  Prompt: "_meta description icons title",
+  Resource: "_meta annotations description icons mimeType name size title",
+  annotations: "destructiveHint idempotentHint openWorldHint readOnlyHint title audience lastModified priority",
+} as const;
+
 /** The params of lists, apart from the cursor. */
 export const listParams = [] as const;
 

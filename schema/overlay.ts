@@ -65,8 +65,10 @@ export const overlay: Overlay = {
   supplied: { '*.ttlMs': { value: 0 }, '*.cacheScope': { value: 'private' } },
   indispensable: [
     ...['CallToolRequestParams.arguments', 'GetPromptRequestParams.arguments', 'ElicitResult.content'],
-    ...['CallToolResult.isError', 'ToolResultContent.isError'],
+    ...['CallToolResult.content', 'CallToolResult.structuredContent', 'CallToolResult.isError', 'Tool.outputSchema'],
+    ...['ToolResultContent.isError', 'ReadResourceResult.contents', 'GetPromptResult.messages'],
   ],
+  dropped: [],
   substitutes: {},
 
   errorCodes: [

@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { LoadedExtension } from '../load.js';
 import type { Model } from '../model.js';
 import type { Overlay } from '../overlay.js';
-import { GenerateError } from '../problems.js';
+import { GenerateError, type Warn } from '../problems.js';
 import { refTo } from '../schema.js';
 import { methodsOf } from '../tables/methods.js';
 import { admits, hasMember, jsonTypesOf, requiredOf } from './shapes.js';
@@ -34,6 +35,21 @@ function assertSameEnvelope({ modern, definitions }: Model): void {
     if (added.length === 0) continue;
     throw new GenerateError(
       `${revision} requires ${added.join(', ')} in the JSON-RPC envelope. No overlay line bridges that: it needs a change in src/protocol/wire/.`,
+    );
+  }
+}
+
+/** Gaps do not reach an error either, so nothing is sent or shown of what one gains. */
+export function warnOfChangedErrors({ modern }: Model, warn: Warn): void {
+  for (const [index, { revision, aligned: newer = {} }] of modern.entries()) {
+    const older = modern[index + 1]?.aligned ?? {};
+    const isError = (name: string): boolean => name.endsWith('Error') || envelope.includes(name);
+    const changed = Object.keys(older).filter(
+      (name) => isError(name) && newer[name] && !isDeepStrictEqual(newer[name], older[name]),
+    );
+    if (changed.length === 0) continue;
+    warn(
+      `${revision} changes ${changed.join(', ')}. Errors and the envelope are sent as before, under every revision.`,
     );
   }
 }

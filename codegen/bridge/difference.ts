@@ -210,6 +210,7 @@ function suppliesOf(from: Placed[], to: Placed[], crossing: Crossing): Supply[] 
       const slot = { from: [{ schema: given[member] ?? {}, place: '' }], to: [{ schema, place: '' }] };
       const isOfOtherType = typesTaken(slot, crossing).length > 0 && !listGaps(slot, crossing);
       const mayNotFit = (way === 'toModel' || standIns.lineFor(wanted)) && isOfOtherType;
+      if (moves.some(({ into }) => into === member) && !standIns.lineFor(wanted)) return [];
       const supply =
         (!promised.includes(member) || mayNotFit) && standIns.supply(wanted, reason, metaKeysOf(given, crossing.from));
       return supply ? [{ ...supply, ...when }] : [];

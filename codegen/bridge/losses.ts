@@ -1,76 +1,101 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Model } from '../model.js';
+import type { Model, RevisionModel } from '../model.js';
 import type { Overlay } from '../overlay.js';
 import { GenerateError, type Warn } from '../problems.js';
-import type { Definitions } from '../schema.js';
+import type { Definitions, Schema } from '../schema.js';
 import { hasMember, jsonTypesOf } from './shapes.js';
 
 /*
- * A member that a revision lacks is left out of its messages. That is wrong, and nothing fails, where the member has only
- * been renamed or where the message means something else without it.
+ * A member that a revision lacks is left out of its messages, or is given a constant. That is wrong, and nothing fails,
+ * where the member has been renamed or replaced, or where the message means something else without it.
  */
 
-/** Whether a line under `supplied` carries the value of this member to another. */
-function isCarried(type: string, member: string, { supplied }: Pick<Overlay, 'supplied'>): boolean {
-  return Object.entries(supplied).some(
-    ([key, { from }]) => from === member && [type, '*'].some((holder) => key.startsWith(`${holder}.`)),
+/** A member that has gone from a type in the same revision as another has come. */
+interface Swap {
+  readonly revision: string;
+  readonly type: string;
+  readonly gone: string;
+  readonly come: string;
+  readonly areRequired: boolean;
+  readonly areAlike: boolean;
+}
+
+/** Whether the overlay says what has become of a member: that it is dropped, or which other its value is carried to. */
+function isSettled(type: string, member: string, { supplied, dropped }: Overlay): boolean {
+  const isOwn = (key: string): boolean => [type, '*'].some((holder) => key.startsWith(`${holder}.`));
+  return (
+    dropped.includes(`${type}.${member}`) ||
+    Object.entries(supplied).some(([key, { from }]) => from === member && isOwn(key))
   );
 }
 
-function linesFor(type: string, older: string, newer: string): string {
+function adviceOn(type: string, older: string, newer = 'NAME'): string {
   const line = (member: string, from: string): string =>
     `${JSON.stringify(`${type}.${member}`)}: { from: ${JSON.stringify(from)} }`;
-  return `under \`supplied\` in schema/overlay.ts, add ${line(newer, older)} and ${line(older, newer)}`;
+  return `If it is renamed or moved, add ${line(newer, older)} and ${line(older, newer)} under \`supplied\` in schema/overlay.ts. If messages can do without it, add ${JSON.stringify(`${type}.${older}`)} to \`dropped\`.`;
 }
 
-/** Stops where a modern revision has lost a member that the overlay calls indispensable, or half of a list's paging. */
-export function assertNothingLost({ modern, union }: Model, overlay: Overlay): void {
-  for (const { revision, definitions, aligned = definitions, clientRequests } of modern) {
-    const keeps = (type: string, member: string): boolean =>
-      hasMember(type, member, aligned) || hasMember(type, member, definitions) || isCarried(type, member, overlay);
-    const lost = (type: string, member: string): string =>
-      `${revision} has no ${type}.${member}. If it has a new name, ${linesFor(type, member, 'NAME')}.`;
+/** Stops where a modern revision has lost an indispensable member or half of a list's paging, or replaced a required one. */
+export function assertNothingLost(model: Model, overlay: Overlay): void {
+  const faults = [
+    ...model.modern.flatMap((each) => lossesOf(each, model.union, overlay)),
+    ...swapsIn(model, overlay)
+      .filter(({ areRequired }) => areRequired)
+      .map(({ revision, type, gone, come }) => {
+        const what = `${revision} requires ${type}.${come} in place of ${gone}, and constants would empty both.`;
+        return `${what} ${adviceOn(type, gone, come)} No line converts a value of another shape.`;
+      }),
+  ];
+  if (faults.length > 0) throw new GenerateError(faults.join(' '));
+}
 
-    for (const path of overlay.indispensable) {
-      const [type = '', member = ''] = path.split('.');
-      if (!aligned[type] || !hasMember(type, member, union.definitions) || keeps(type, member)) continue;
-      throw new GenerateError(`${lost(type, member)} If messages can do without it, take it off \`indispensable\`.`);
-    }
-    for (const { method, params, result = '' } of clientRequests) {
-      const model = union.clientRequests.find((row) => row.method === method);
-      if (!model?.paged || !hasMember(model.result ?? '', 'nextCursor', union.definitions)) continue;
-      if (keeps(params, 'cursor') === keeps(result, 'nextCursor')) continue;
-      const half = keeps(params, 'cursor') ? lost(result, 'nextCursor') : lost(params, 'cursor');
-      throw new GenerateError(`${half} Without it, ${JSON.stringify(method)} would end after its first page.`);
-    }
+export function warnOfLikelyRenames(model: Model, overlay: Overlay, warn: Warn): void {
+  for (const { revision, type, gone, come, areAlike } of swapsIn(model, overlay)) {
+    if (areAlike) warn(`${revision}: ${type} loses ${gone} and gains ${come}. ${adviceOn(type, gone, come)}`);
   }
 }
 
-/** Warns of each member that has gone from a type in the same revision as another like it has come. */
-export function warnOfLikelyRenames({ modern }: Model, overlay: Overlay, warn: Warn): void {
-  for (const [index, { revision, aligned: newer = {} }] of modern.entries()) {
-    const older = modern[index + 1]?.aligned ?? {};
-    for (const [type, gone, come] of Object.keys(older).flatMap((name) => lookAlikes(name, older, newer))) {
-      if (isCarried(type, gone, overlay) || isCarried(type, come, overlay)) continue;
-      warn(`${revision}: ${type} loses ${gone} and gains ${come}. If that is a rename, ${linesFor(type, gone, come)}.`);
-    }
-  }
+function lossesOf(own: RevisionModel, model: RevisionModel, overlay: Overlay): string[] {
+  const { revision, definitions, aligned = definitions } = own;
+  const keeps = (type: string, member: string): boolean =>
+    hasMember(type, member, aligned) || hasMember(type, member, definitions) || isSettled(type, member, overlay);
+  const lost = (type: string, member: string, cost = ''): string =>
+    `${revision} has no ${type}.${member}${cost}. ${adviceOn(type, member)}`;
+
+  const members = overlay.indispensable.flatMap((path) => {
+    const [type = '', member = ''] = path.split('.');
+    return aligned[type] && hasMember(type, member, model.definitions) && !keeps(type, member)
+      ? lost(type, member)
+      : [];
+  });
+  const pages = own.clientRequests.flatMap(({ method, params, result = '' }) => {
+    const row = model.clientRequests.find((each) => each.method === method);
+    if (!row?.paged || !hasMember(row.result ?? '', 'nextCursor', model.definitions)) return [];
+    if (keeps(params, 'cursor') === keeps(result, 'nextCursor')) return [];
+    const cost = `, so ${JSON.stringify(method)} would end after its first page`;
+    return keeps(params, 'cursor') ? lost(result, 'nextCursor', cost) : lost(params, 'cursor', cost);
+  });
+  return [...members, ...pages];
 }
 
-/** Looks in one definition, and in the objects that are written inside it. */
-function lookAlikes(
-  place: string,
-  older: Definitions,
-  newer: Definitions,
-): [type: string, gone: string, come: string][] {
-  const [name = '', ...path] = place.split('.');
-  const membersIn = (definitions: Definitions): Definitions =>
-    path.reduce((members, key) => members[key]?.properties ?? {}, definitions[name]?.properties ?? {});
-  const [before, after] = [membersIn(older), membersIn(newer)];
-  const come = Object.entries(after).filter(([member]) => !(member in before));
-  return Object.entries(before).flatMap(([member, schema]) => {
-    if (member in after) return schema.properties ? lookAlikes(`${place}.${member}`, older, newer) : [];
-    const alike = come.filter(([, other]) => isDeepStrictEqual(jsonTypesOf(other, newer), jsonTypesOf(schema, older)));
-    return alike.map(([other]): [string, string, string] => [place, member, other]);
+/** The swaps between each modern revision and the one before it, apart from those that the overlay has settled. */
+function swapsIn({ modern }: Model, overlay: Overlay): Swap[] {
+  return modern.flatMap(({ revision, aligned: newer = {} }, index) => {
+    const older: Definitions = modern[index + 1]?.aligned ?? {};
+
+    /** Looks in one object, and in those that are written inside it. */
+    function within(type: string, before: Schema, after: Schema = {}): Swap[] {
+      const [then, now] = [before.properties ?? {}, after.properties ?? {}];
+      const added = Object.entries(now).filter(([come]) => !(come in then) && !isSettled(type, come, overlay));
+      return Object.entries(then).flatMap(([gone, schema]) => {
+        if (gone in now) return within(`${type}.${gone}`, schema, now[gone]);
+        return (isSettled(type, gone, overlay) ? [] : added).map(([come, other]) => ({
+          ...{ revision, type, gone, come },
+          areRequired: Boolean(before.required?.includes(gone) && after.required?.includes(come)),
+          areAlike: isDeepStrictEqual(jsonTypesOf(schema, older), jsonTypesOf(other, newer)),
+        }));
+      });
+    }
+    return Object.entries(older).flatMap(([name, schema]) => within(name, schema, newer[name]));
   });
 }

@@ -109,7 +109,7 @@ export class StandIns {
       return [...examples].slice(0, isOneLine ? 1 : undefined).map(([holder, example]) => {
         const line = `${JSON.stringify(`${isOneLine ? '*' : holder}.${member}`)}: { ${example} }`;
         const holders = isOneLine ? [...examples.keys()].join(', ') : holder;
-        return `${reason} ${member} in ${holders}. Under \`supplied\`, add ${line} with the value to use where there is none.`;
+        return `${reason} ${member} in ${holders}. Under \`supplied\`, add ${line} with the value to use where there is none, or with no value to refuse such messages.`;
       });
     });
     const advice = [...unsupplied, ...this.#advice.values()];

@@ -20,10 +20,11 @@ export function emitConstants(model: Model): string {
   const membersAt = (name: string): Map<string, Placed[]> =>
     membersOf(alternativesOf([{ schema: refTo(name), place: name }], definitions), definitions);
   /** The members of these definitions, apart from those that the runtime itself sets or reads. */
-  const othersIn = (names: readonly string[], known: readonly string[]): string => {
-    const members = new Set(names.flatMap((name) => [...membersAt(name).keys()]));
-    return `${literal([...members].filter((member) => !known.includes(member)))} as const`;
-  };
+  const namesIn = (names: readonly string[], known: readonly string[] = []): string[] =>
+    [...new Set(names.flatMap((name) => [...membersAt(name).keys()]))].filter((member) => !known.includes(member));
+  const othersIn = (...given: Parameters<typeof namesIn>): string => `${literal(namesIn(...given))} as const`;
+  const { protocolVersion, clientCapabilities, clientInfo, logLevel, progressToken } = model.metaKeys;
+  const ownMetaKeys = [protocolVersion, clientCapabilities, clientInfo, logLevel, progressToken].map(String);
   const lists = clientRequests.flatMap(({ paged, params }) => (paged ? params : []));
   const elicitation = inputRequests.find(({ method }) => method === 'elicitation/create');
   const modes = membersAt(elicitation?.params ?? '').get('mode') ?? [];
@@ -60,6 +61,26 @@ export function emitConstants(model: Model): string {
       'argumentExtras',
       "The members of `PromptArgument` that an argument's schema may give beside its title and description.",
       othersIn(['PromptArgument'], ['name', 'title', 'description', 'required']),
+    ),
+    exportedConstant(
+      'progressExtras',
+      'The params of a progress notification that `reportProgress` does not take.',
+      othersIn(['ProgressNotificationParams'], ['_meta', 'progressToken', 'progress', 'total', 'message']),
+    ),
+    exportedConstant(
+      'metaExtras',
+      "The protocol's keys of a request's `_meta` that only a program sets or reads.",
+      othersIn(['RequestMetaObject'], ownMetaKeys),
+    ),
+    exportedConstant(
+      'definitionFields',
+      'The fields that a definition and its annotations pass on to lists, separated by spaces.',
+      constantRecord({
+        Tool: namesIn(['Tool'], ['name']).join(' '),
+        Prompt: namesIn(['Prompt'], ['name', 'arguments']).join(' '),
+        Resource: namesIn(['Resource', 'ResourceTemplate'], ['uri', 'uriTemplate']).join(' '),
+        annotations: namesIn(['ToolAnnotations', 'Annotations']).join(' '),
+      }),
     ),
     exportedConstant('listParams', 'The params of lists, apart from the cursor.', othersIn(lists, ['_meta', 'cursor'])),
     exportedConstant(

@@ -1,4 +1,4 @@
-import { alternativesOf, requiredOf } from '../bridge/shapes.js';
+import { alternativesOf, jsonTypesOf, requiredOf } from '../bridge/shapes.js';
 import type { MethodOverlay, Overlay } from '../overlay.js';
 import { GenerateError, type Warn } from '../problems.js';
 import { type Definitions, propertiesOf, refName, refTo, resolve, type Schema } from '../schema.js';
@@ -149,6 +149,11 @@ function filterOf({ method, params }: Method, scope: Scope): Pick<Method, 'filte
   if (scope.extension && !field) return { filter: extra?.filter, filterBy: extra?.filterBy };
   const filter = modernMember('SubscriptionFilter', extra?.filter, scope);
   if (!filter || resolve(field ?? {}, definitions).type !== 'array') return { filter };
+  if (jsonTypesOf(resolve(field ?? {}, definitions).items ?? {}, definitions)?.join() !== 'string') {
+    throw new GenerateError(
+      `${revision}: the filter ${filter} lists something other than strings. No overlay line bridges that: it needs a change in src/server/changes/. Without its \`filter\`, ${JSON.stringify(method)} can still be sent on a request's stream.`,
+    );
+  }
   const required = resolve(refTo(params), definitions).required?.filter((name) => name !== '_meta') ?? [];
   const filterBy = extra?.filterBy ?? (required.length === 1 ? required[0] : undefined);
   if (filterBy !== undefined) return { filter, filterBy };
@@ -203,8 +208,15 @@ function warnOfOtherResults(method: string, result: string, { definitions, revis
   }
 }
 
-function pageOf(method: string, result: string, { key, list }: MethodOverlay, scope: Scope): Method['paged'] {
+function pageOf(method: string, result: string, overlay: MethodOverlay, scope: Scope): Method['paged'] {
+  const { key, list, nameHeader } = overlay;
   const { definitions, revision, warn } = scope;
+  if (nameHeader && !key && !list && !scope.extension) {
+    warn(
+      `${revision}: ${JSON.stringify(method)} takes a cursor, which programs must follow themselves unless it is given a \`list\`.`,
+    );
+    return undefined;
+  }
   const all = Object.entries(propertiesOf(definitions[result], definitions)).filter(([, member]) => member.items);
   const required = requiredOf(refTo(result), definitions);
   const lists = [[list], required]

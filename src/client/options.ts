@@ -17,6 +17,7 @@ import type { SchemaValidator } from '../json-schema/validator.js';
 import type { Identity } from '../protocol/identity.js';
 import type { Issue } from '../protocol/issues.js';
 import type { ParamsOf, ResultOf } from '../protocol/table.js';
+import type { NotificationMessage } from '../protocol/wire/parse-message.js';
 import type { Authorizer, TokenSource } from './authorizer.js';
 import type { ClientExtension } from './extension.js';
 import type { ClientLimits } from './limits.js';
@@ -62,6 +63,11 @@ export interface SharedOptions extends Answerers {
 export interface CallOptions extends SharedOptions {
   signal?: AbortSignal | undefined;
   onProgress?: ((progress: ProgressNotificationParams) => void) | undefined;
+  /**
+   * Gets the call's other notifications, apart from log messages, under a modern revision.
+   * @internal
+   */
+  onNotice?: ((notification: NotificationMessage) => void) | undefined;
   /** Sent as the request's `_meta`, beside the protocol's own keys. */
   meta?: Readonly<Record<string, unknown>> | undefined;
 }

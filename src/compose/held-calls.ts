@@ -4,8 +4,9 @@ import { invalidParams, unavailable } from '../protocol/errors.js';
 import { type JsonRecord, own } from '../protocol/json.js';
 import { backgroundTimer } from '../protocol/support/timers.js';
 import type { Context } from '../server/api/context.js';
-import { contextOf } from '../server/pipeline/request-context.js';
+import { contextOf, roundOf } from '../server/pipeline/request-context.js';
 import type { Round } from '../server/pipeline/round.js';
+import { relayNotices } from './relay-notices.js';
 
 type Start = (options: CallOptions) => Promise<JsonRecord>;
 
@@ -63,7 +64,7 @@ class HeldCall {
     this.#ctx = ctx;
     this.#result = start({
       signal: this.#cancellation.signal,
-      onProgress: ({ progress, total, message }) => this.#ctx.reportProgress(progress, total, message),
+      ...relayNotices(() => roundOf(this.#ctx)),
       onElicit: elicitation && (elicitation.form ?? !elicitation.url) ? ask('elicitation/create') : undefined,
       onElicitUrl: elicitation?.url && ask('elicitation/create'),
       onSample: sampling && ask('sampling/createMessage'),

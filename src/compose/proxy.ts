@@ -1,10 +1,12 @@
 import { askCapabilities, errorCodes, metaKeys } from '../../generated/constants.js';
+import { serverModel } from '../../generated/server.js';
 import type { ClientCapabilities, ServerCapabilities } from '../../generated/types.js';
 import type { Client, RequestOptions } from '../client/calling/client.js';
 import { RemoteError } from '../client/errors.js';
 import { lazy } from '../loading/lazy.js';
 import { McpError } from '../protocol/errors.js';
-import { type JsonRecord, quote, valueAt } from '../protocol/json.js';
+import { type JsonRecord, own, quote, valueAt } from '../protocol/json.js';
+import { declarationOf } from '../protocol/revisions/declaration.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import type { RequestRow } from '../protocol/table.js';
 import { headerBindings } from '../protocol/wire/header-bindings.js';
@@ -20,7 +22,8 @@ import { contextOf } from '../server/pipeline/request-context.js';
 import type { Round } from '../server/pipeline/round.js';
 import { isLegacyRevision } from '../server/serving/era.js';
 import { HeldCalls } from './held-calls.js';
-import { relayChanges } from './relay-changes.js';
+import { addedChanges, relayChanges } from './relay-changes.js';
+import { relayNotices } from './relay-notices.js';
 import { UpstreamLists } from './upstream-lists.js';
 
 const everyCapability: ServerCapabilities = { tools: {}, prompts: {}, resources: {}, completions: {} };
@@ -93,11 +96,7 @@ export function proxy(
     const client = await connected();
     const ctx = contextOf(round);
     const request = (extra: JsonRecord, options: RequestOptions): Promise<JsonRecord> =>
-      client.request(
-        (given.has(row) ? row : method) as 'tools/call',
-        { ...params, ...extra } as never,
-        options,
-      ) as Promise<never>;
+      client.request(row as never as 'tools/call', { ...params, ...extra } as never, options) as Promise<never>;
     try {
       if (method === 'completion/complete' && !client.serverCapabilities.completions) {
         return { resultType: 'complete', completion: { values: [] } } as Outcome;
@@ -109,11 +108,11 @@ export function proxy(
         signal: ctx.signal,
         manualInput: true,
         capabilities: forAsks(ctx.clientCapabilities),
-        onProgress: ({ progress, total, message }) => ctx.reportProgress(progress, total, message),
+        ...relayNotices(() => round),
       };
       return asOurs(await request({ inputResponses, requestState: ctx.requestState }, options));
     } catch (error) {
-      return relay(error, round, method === 'resources/read');
+      return relay(error, round, own<RequestRow>(serverModel.requests, method)?.nameHeader === 'uri');
     }
   }
 
@@ -122,10 +121,15 @@ export function proxy(
       for (const capability of mountedCapabilities) {
         if (capabilities()[capability]) host.declare([capability]);
       }
-      for (const row of given) {
+      for (const written of given) {
+        const model = own<RequestRow>(serverModel.requests, written.method);
+        const row = model ?? written;
         const handle: Step = (params, round) => send(row, params, round);
         const declared = valueAt(capabilities(), row.capability ?? []);
-        if (declared) host.lend({ row, handle, origin: 'added', isCustom: true }, declared);
+        if (declared) host.lend({ row, handle, origin: 'added', isCustom: !model }, declared);
+      }
+      for (const row of host.announces ? addedChanges() : []) {
+        if (row.capability && valueAt(capabilities(), row.capability)) host.declare(row.capability, declarationOf(row));
       }
       if (host.announces) relayChanges(connected, lists, host);
     },

@@ -1,22 +1,33 @@
 import { errorCodes } from '../../generated/constants.js';
+import type { SubscriptionFilter } from '../../generated/types.js';
 import type { Client } from '../client/calling/client.js';
 import { ClientError, hasCode } from '../client/errors.js';
 import { messageOf } from '../protocol/errors.js';
 import { quote } from '../protocol/json.js';
 import { backgroundTimer } from '../protocol/support/timers.js';
+import type { NotificationRow } from '../protocol/table.js';
 import { listChange } from '../server/changes/announcer.js';
 import type { Host } from '../server/composition/backend.js';
+import { sentRows } from '../server/pipeline/notification-rows.js';
 import type { UpstreamLists } from './upstream-lists.js';
 
 const kinds = ['tools', 'prompts', 'resources'] as const;
-const filter = { toolsListChanged: true, promptsListChanged: true, resourcesListChanged: true };
 const longestPauseMs = 5_000;
 
+const isListChange = (method: string): boolean => kinds.some((kind) => listChange(kind).method === method);
+
+/** The notifications that a listen asks for by a flag. One that is asked for by subject has no listener until then. */
+const flagged = (): NotificationRow[] => Object.values(sentRows).filter(({ filter, filterBy }) => filter && !filterBy);
+
+/** Those of them that regenerating has added. */
+export const addedChanges = (): NotificationRow[] => flagged().filter(({ method }) => !isListChange(method));
+
 /**
- * Passes an upstream's list changes on until its client is closed. A listen that ends is opened again, and since
+ * Passes an upstream's changes on until its client is closed. A listen that ends is opened again, and since
  * anything may have changed in between, the lists are then announced.
  */
 export async function relayChanges(connected: () => Promise<Client>, lists: UpstreamLists, host: Host): Promise<void> {
+  const filter = Object.fromEntries(flagged().map((row) => [row.filter, true]));
   let hasGap = false;
   let hasWarned = false;
   for (let failures = 0; ; failures++) {
@@ -24,17 +35,19 @@ export async function relayChanges(connected: () => Promise<Client>, lists: Upst
     try {
       const client = await connected();
       if (client.serverInfo) name = `the upstream ${quote(client.serverInfo.name)}`;
-      const changes = await client.listen(filter, { reopens: false });
-      const [openedAt, granted] = [performance.now(), kinds.filter((kind) => changes.granted[`${kind}ListChanged`])];
+      const changes = await client.listen(filter as SubscriptionFilter, { reopens: false });
+      const openedAt = performance.now();
       lists.outdate();
       if (hasGap) for (const kind of kinds) if (client.serverCapabilities[kind]) host.announce(listChange(kind));
-      if (granted.length === 0) return changes.close();
+      if (!Object.entries(changes.granted).some(([field, isGranted]) => filter[field] && isGranted))
+        return changes.close();
       hasWarned = false;
-      lists.isFollowingTools = granted.includes('tools');
+      lists.isFollowingTools = Boolean(changes.granted.toolsListChanged);
       try {
-        for await (const { method } of changes) {
+        for await (const { method, params: { _meta, ...params } = {} } of changes) {
           lists.outdate();
-          host.announce({ method });
+          // What a list's change says of its items is in the upstream's names.
+          host.announce(isListChange(method) ? { method } : { method, params });
         }
       } finally {
         lists.isFollowingTools = false;

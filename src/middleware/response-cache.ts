@@ -1,4 +1,5 @@
 import { serverModel } from '../../generated/server.js';
+import { describeWishes } from '../client/remembered/caller.js';
 import { own } from '../protocol/json.js';
 import type { MiddlewareRequest } from '../protocol/middleware-request.js';
 import { columnsUnder } from '../protocol/revisions/columns.js';
@@ -58,7 +59,13 @@ export function responseCache<Locals = unknown, Claims = unknown>(
     const row = repeatableRow(request, tools, ctx.protocolVersion);
     if (!row || servingOf(ctx).isRetry) return next();
     const { _meta, ...params } = request.params;
-    const id = await digestOf([key?.(ctx), circumstances(ctx), request.method, { arguments: {}, ...params }]);
+    const id = await digestOf([
+      key?.(ctx),
+      circumstances(ctx),
+      describeWishes(_meta),
+      request.method,
+      { arguments: {}, ...params },
+    ]);
     const changes = await servingOf(ctx).changeMark();
     if (changes === undefined) return next();
     const shelf = shelfFor(ctx.server, changes);

@@ -1,3 +1,4 @@
+import { identityFields } from '../../generated/constants.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import type { NotificationRow, RequestRow } from '../protocol/table.js';
 import type { PromptDefinition, Protected, ResourceDefinition, ToolDefinition } from './api/definitions.js';
@@ -18,7 +19,7 @@ import type { Route } from './pipeline/pipeline.js';
 import { callToolDirectly, handle } from './serving/direct.js';
 
 const optionNames =
-  'name version title description icons websiteUrl instructions capabilities cache pageSize logger mapError onError ' +
+  'instructions capabilities cache pageSize logger mapError onError ' +
   'validator toJsonSchema repairArguments auth identified extensions subscriptions secret store bus revisions limits';
 
 /**
@@ -31,7 +32,7 @@ const optionNames =
 export function defineServer<Claims = Record<string, unknown>>(
   options: ServerOptions<Claims>,
 ): Server<unknown, unknown, Claims> {
-  checkSpelling('defineServer', options, optionNames);
+  checkSpelling('defineServer', options, [...identityFields, optionNames].join(' '));
   checkSpelling('cache', options?.cache, 'ttlMs cacheScope');
   // The types of a chain exist for the compiler only; at run time every definition is handled alike.
   const server = {} as Server;

@@ -138,3 +138,9 @@ test('a member that goes as another of its type comes is warned of, until the ov
   const supplied = { 'Note.style.color': { from: 'colour' }, 'Note.style.colour': { from: 'color' } };
   expect((await generateFrom(schemas, { overlay: { ...base, supplied } })).warnings).toEqual([]);
 });
+
+test("a change to an error's shape is warned of", async () => {
+  const failing = (data: Schema) => ({ BusyError: object({ code: { type: 'integer', const: -32030 }, data }) });
+  const { warnings } = await generateFrom(twoRevisions(failing(object({ reason: text }, 'reason')), failing({})));
+  expect(warnings).toEqual([expect.stringContaining(`${next} changes BusyError`)]);
+});

@@ -109,7 +109,7 @@ describe('generation stops, and says what to add to the overlay', async () => {
     const [definitions = {}] = invent([[change]]);
     const parts = Object.entries(lines).map(([part, more]) => [
       part,
-      { ...overlay[part as keyof typeof lines], ...more },
+      Array.isArray(more) ? more : { ...overlay[part as keyof typeof lines], ...more },
     ]);
     const extended = { ...overlay, ...Object.fromEntries(parts) };
     const all = [correct({ revision: dateOf(0), definitions }, options), ...(today ? [today] : [])];

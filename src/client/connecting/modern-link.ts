@@ -8,7 +8,7 @@ import { isRecord, type JsonRecord, quote, valueAt } from '../../protocol/json.j
 import type { MessageRow, RequestRow } from '../../protocol/table.js';
 import { encodeHeaderValue } from '../../protocol/wire/header-value.js';
 import type { NotificationMessage, RequestMessage } from '../../protocol/wire/parse-message.js';
-import { hasCode } from '../errors.js';
+import { hasCode, mayPass } from '../errors.js';
 import type { CallOptions } from '../options.js';
 import { rowIn, rowOf, type Spoken } from '../rows.js';
 import type { Operation } from '../running/operation.js';
@@ -33,7 +33,7 @@ export class ModernLink extends Link {
   /** Asks the server about itself. Gives the versions that it lists, or `undefined` if its answer is no discovery. */
   async discover(operation: Operation): Promise<readonly string[] | undefined> {
     const row = rowOf('requests', 'server/discover');
-    const raw = await this.#send(row, {}, operation, { opens: true });
+    const raw = await this.#describe(row, operation);
     if (!Array.isArray(raw.supportedVersions)) return undefined;
     const result = (await this.decode(row, raw)) as unknown as DiscoverResult;
     // Some servers put `serverInfo` in the result itself, as in `initialize`, and not in `_meta`.
@@ -42,7 +42,7 @@ export class ModernLink extends Link {
     this.serverInfo = result._meta?.[metaKeys.serverInfo] ?? (named ? (raw.serverInfo as Implementation) : undefined);
     this.serverCapabilities = result.capabilities;
     this.instructions = result.instructions;
-    this.spoken = this.#bestOf(result.supportedVersions) ?? this.spoken;
+    this.spoken = this.#bestOf(result.supportedVersions.filter((each) => each <= this.protocolVersion)) ?? this.spoken;
     return result.supportedVersions;
   }
 
@@ -75,8 +75,9 @@ export class ModernLink extends Link {
   protected route(notification: NotificationMessage, about: Pending | undefined): void {
     // A server ends a subscription with its result, with `notifications/cancelled`, or with both.
     const named = this.rpc.pending.get(notification.params?.requestId);
-    if (notification.method !== 'notifications/cancelled') about?.onChange?.(notification);
-    else if (named?.onChange) named.resolve({});
+    if (notification.method === 'notifications/cancelled') named?.onChange && named.resolve({});
+    else if (about?.onChange) about.onChange(notification);
+    else this.runtime.config.callBack(about?.operation.options.onNotice, notification);
   }
 
   protected wrap(params: JsonRecord, meta: JsonRecord, options: CallOptions): JsonRecord {
@@ -98,6 +99,19 @@ export class ModernLink extends Link {
 
   protected adopt(_: RequestRow, result: JsonRecord): JsonRecord {
     return result;
+  }
+
+  /** What a server says of itself may not fit a later revision's tighter bounds, and still fit an earlier one's. */
+  async #describe(row: RequestRow, operation: Operation, below = this.protocolVersion): Promise<JsonRecord> {
+    try {
+      return await this.#send(row, {}, operation, { opens: true });
+    } catch (error) {
+      const isOwnFault = hasCode(error, errorCodes.InternalError) && !mayPass(error);
+      const earlier = isOwnFault && this.#bestOf(modernRevisions.filter((revision) => revision < below));
+      if (!earlier) throw error;
+      this.spoken = earlier;
+      return this.#describe(row, operation, earlier.revision);
+    }
   }
 
   /** Sends one of the link's own requests. */

@@ -1,5 +1,6 @@
+import { metaExtras } from '../../../generated/constants.js';
 import { canonicalJson, jsonCopy } from '../../json-schema/json.js';
-import type { JsonRecord } from '../../protocol/json.js';
+import { type JsonRecord, pick } from '../../protocol/json.js';
 
 /** Headers and `_meta` keys that name one request or its trace, in lower case and without `-`, `_` and `.`. */
 const ofOneRequest =
@@ -27,4 +28,9 @@ export function describeCaller(
   if (parts.every((part) => part.length === 0)) return '';
   // Through JSON, as it is sent: a date or a URL has no members of its own.
   return canonicalJson(jsonCopy(parts.map(Object.fromEntries)));
+}
+
+/** Text that differs with the `_meta` keys that regenerating has added, such as a language, which may shape any answer. */
+export function describeWishes(meta: unknown): string {
+  return describeCaller(undefined, pick(Object(meta), metaExtras), false);
 }

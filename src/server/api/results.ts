@@ -1,4 +1,4 @@
-import type { toolResultExtras } from '../../../generated/constants.js';
+import { toolResultExtras } from '../../../generated/constants.js';
 import type { CallToolResult, ContentBlock } from '../../../generated/types.js';
 import { brand } from '../../protocol/support/brand.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
@@ -47,6 +47,6 @@ interface JsonExtras extends Partial<Pick<CallToolResult, Exclude<(typeof toolRe
 
 /** Answers a tool call with `value` as `structuredContent`, and as JSON text unless you give `content`. */
 export function json<Value>(value: Value, extras: JsonExtras = {}): JsonResult<Value> {
-  checkSpelling('json', extras, 'content _meta');
+  checkSpelling('json', extras, ['content', ...toolResultExtras].join(' '));
   return new JsonResult(value, extras);
 }

@@ -126,8 +126,10 @@ export class Mounts implements Backend {
     pipeline.add({
       name: 'mounts',
       place: 'route',
-      wrap: ({ row, origin }, next) => {
-        if (origin !== 'builtIn' || !mountedCapabilities.includes(row.capability?.[0] as never)) return next;
+      wrap: ({ row, origin, isCustom }, next) => {
+        // A later revision's method that is about one definition goes to the mount that has it.
+        const isRouted = origin === 'builtIn' || (origin === 'borrowed' && !isCustom && row.nameHeader);
+        if (!isRouted || !mountedCapabilities.includes(row.capability?.[0] as never)) return next;
         return (params, round) => whenReady(this.#router(), (router) => router.route(row, params, round, next));
       },
     });

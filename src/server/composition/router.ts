@@ -60,7 +60,7 @@ export class Router {
       }
     }
     return this.#answered(row, round, () =>
-      row.paged
+      row.paged && !row.nameHeader
         ? this.#lists.page(row as ListRow, params, round, own, this.#allReaches())
         : this.#search(row, params, round, own),
     );

@@ -1,20 +1,19 @@
+import { definitionFields } from '../../../generated/constants.js';
 import { isLibrarySchema } from '../../json-schema/library/standard.js';
 import { messageOf } from '../../protocol/errors.js';
-import { deepFreeze, isRecord, type JsonRecord, jsonCopy, quote } from '../../protocol/json.js';
+import { deepFreeze, isRecord, type JsonRecord, jsonCopy, own, quote } from '../../protocol/json.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
 import type { Check } from '../../protocol/table.js';
 import { assertValid } from '../pipeline/outcome.js';
 import type { Completers } from './entries.js';
 import type { Registry } from './registry.js';
 
-const shared = 'title description icons _meta scopes tags replay singleUse';
-const fieldNames: Readonly<Record<string, string>> = {
-  Tool: `${shared} annotations input output task repairArguments inputSchema outputSchema`,
-  Prompt: `${shared} input complete`,
-  Resource: `${shared} annotations name mimeType size cache complete list authorize`,
+/** What a definition takes beside the protocol's fields. */
+const ownOptions: Readonly<Record<string, string>> = {
+  Tool: 'input output task repairArguments',
+  Prompt: 'input complete',
+  Resource: 'cache complete list authorize',
 };
-const annotationNames =
-  'title readOnlyHint destructiveHint idempotentHint openWorldHint audience priority lastModified';
 
 /** Makes one definition, so that any mistake in it fails at once and under its name. */
 export function define(kind: string, key: string, definition: unknown, handler: unknown, make: () => void): void {
@@ -41,10 +40,11 @@ function assertDefinition(definition: unknown): void {
 
 /** A misspelt field would be published, and do nothing: `scope` would leave a tool open to anyone. */
 function checkFields(kind: string, definition: JsonRecord): void {
-  checkSpelling('', definition, fieldNames[kind] ?? 'scopes');
+  const fields = own(definitionFields, kind);
+  checkSpelling('', definition, fields ? `${fields} scopes tags replay singleUse ${ownOptions[kind]}` : 'scopes');
   if (kind !== 'Resource' && typeof definition.authorize === 'function')
     throw new TypeError('only a resource has "authorize". Use scopes, or refuse in the handler or in middleware');
-  checkSpelling('annotations', definition.annotations, annotationNames);
+  checkSpelling('annotations', definition.annotations, definitionFields.annotations);
   checkSpelling('cache', definition.cache, 'ttlMs cacheScope');
 }
 

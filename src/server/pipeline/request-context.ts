@@ -137,11 +137,13 @@ function explained(error: unknown): unknown {
   return new TypeError(`${found[0]}: add \`${option}\` to the handler's definition`, { cause: error });
 }
 
-function sendProgress(
+/** @param extras The params that regenerating has added. */
+export function sendProgress(
   { link, facts }: Round,
   progress: number,
   total?: number,
   message?: string,
+  extras?: object,
 ): Promise<void> | undefined {
   const { progressToken } = facts();
   const isWanted = progressToken !== undefined || link.wantsProgress;
@@ -152,6 +154,7 @@ function sendProgress(
     progress,
     ...(Number.isFinite(total) && { total }),
     ...(message != null && { message: String(message) }),
+    ...extras,
   };
   return link.notify('notifications/progress', params, true);
 }

@@ -18,6 +18,7 @@ import {
   rename,
   require,
 } from './edits.js';
+import { gateways } from './gateways.js';
 import { moves } from './moves.js';
 import { refinements } from './refinements.js';
 import { deepenings, reshapings } from './reshapings.js';
@@ -614,15 +615,34 @@ export const rehearsals: Record<string, Change[][]> = {
   recastings: [recastings],
   refinements: [refinements],
   moves: [moves],
+  gateways: [gateways],
   'reshapings, and then another revision': [reshapings, deepenings],
 };
 
 /** Changes that no value bridges. */
 export const deadEnds: Change[] = [
   {
+    name: "a tool's content in another shape, whatever constants are given",
+    edit(schema) {
+      drop(at(schema, 'CallToolResult'), 'content');
+      add(at(schema, 'CallToolResult'), 'outputs', { type: 'array', items: object({ audience: text }) }, true);
+    },
+    lines: { supplied: { 'CallToolResult.content': { value: [] }, 'CallToolResult.outputs': { value: [] } } },
+    advice: 'constants would empty both',
+  },
+  {
+    name: 'a filter that lists objects',
+    edit(schema) {
+      addNotification(schema, 'ServerNotification', 'FiredNotification', 'notifications/fired', { name: text });
+      add(at(schema, 'SubscriptionFilter'), 'events', { type: 'array', items: object({ name: text }) });
+    },
+    lines: { methods: { 'notifications/fired': { capability: [], filter: 'events' } } },
+    advice: 'lists something other than strings',
+  },
+  {
     name: 'no way to say that a tool failed',
     edit: (schema) => drop(at(schema, 'CallToolResult'), 'isError'),
-    advice: 'take it off `indispensable`',
+    advice: 'has no CallToolResult.isError',
   },
   {
     name: 'a cursor with nothing to follow',

@@ -9,7 +9,7 @@ export interface Change {
   edit(schema: Definitions): void;
   /** The overlay lines that it takes. */
   readonly lines?: Partial<
-    Pick<Overlay, 'methods' | 'supplied' | 'substitutes' | 'merged'> & {
+    Pick<Overlay, 'methods' | 'supplied' | 'substitutes' | 'merged' | 'dropped'> & {
       definitions: Pick<Overlay['definitions'], 'leftOut'>;
     }
   >;

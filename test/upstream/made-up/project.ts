@@ -89,7 +89,11 @@ export async function regenerate(folder: string, revisions: readonly (readonly C
     writeFileSync(join(folder, 'upstream', name, 'schema.json'), schema);
   }
   for (const [part, lines] of revisions.flat().flatMap(({ lines = {} }) => Object.entries(lines))) {
-    appendFileSync(join(folder, 'schema/overlay.ts'), `Object.assign(overlay.${part}, ${JSON.stringify(lines)});\n`);
+    const json = JSON.stringify(lines);
+    const added = Array.isArray(lines)
+      ? `overlay, { ${part}: [...overlay.${part}, ...${json}] }`
+      : `overlay.${part}, ${json}`;
+    appendFileSync(join(folder, 'schema/overlay.ts'), `Object.assign(${added});\n`);
   }
   writeFileSync(join(folder, 'use.ts'), programOf(revisions.flat(), dateOf(0)));
   await run(folder, process.execPath, '--import', 'tsx', 'codegen/main.ts', '--unpinned', '--from', 'upstream');

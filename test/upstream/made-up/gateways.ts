@@ -1,0 +1,177 @@
+/** Made-up changes that must hold through mounts, proxies and caches. */
+import { expect } from 'vitest';
+import { refTo } from '../../../codegen/schema.js';
+import { object, text } from '../../codegen/small-schema.js';
+import { add, addNotification, addRequest, at, type Change, drop, prefix } from './edits.js';
+
+const [flag, integer] = [{ type: 'boolean' }, { type: 'integer' }];
+const failed = (why: string) => expect.stringMatching(new RegExp(`^failed: .*${why}`));
+const thrice = (value: unknown) => [value, value, value] as const;
+const composing = `const { proxy, transform } = await import('tenon-mcp/compose');
+  const another = () => defineServer({ name: 'another', version: '1', subscriptions: true });
+  const through = (upstream: Server) => open({ protocolVersion: next }, upstream);`;
+
+export const gateways: Change[] = [
+  {
+    name: 'a cursor on reads and calls',
+    edit(schema) {
+      for (const name of ['ReadResource', 'CallTool']) {
+        add(at(schema, `${name}RequestParams`), 'cursor', text);
+        add(at(schema, `${name}Result`), 'nextCursor', text);
+      }
+    },
+    use: `${composing}
+      const upstream = another().tool('t', {}, () => 'called').resource('up://a', { name: 'a' }, () => 'theirs');
+      server.resource('own://a', { name: 'a' }, () => 'ours').mount('up', proxy(await through(upstream)));
+      const client = await open();
+      const read = async (uri: string) => (await client.readResource(uri)).contents.map((each) => 'text' in each && each.text);
+      return [...(await read('own://a')), ...(await read('up://a')), said(await client.callTool('up_t'))];`,
+    gives: thrice(['ours', 'theirs', 'called']),
+  },
+  {
+    name: 'a method about one resource, among mounts',
+    edit(schema) {
+      addRequest(schema, 'StatResource', 'resources/stat', { uri: text }, { size: integer });
+      add(at(schema, 'ServerCapabilities.resources'), 'stat', flag);
+    },
+    lines: { methods: { 'resources/stat': { capability: ['resources', 'stat'], nameHeader: 'uri' } } },
+    use: `${composing}
+      const holding = (uri: string, size: number) =>
+        another().resource(uri, { name: 'it' }, () => '').method('resources/stat', {}, () => ({ size }));
+      server.mount('', transform(holding('a://1', 1).resource('a://hidden', { name: 'it' }, () => ''), { hide: ['a://hidden'] }));
+      server.mount('', holding('a://2', 2)).mount('', another().resource('a://3', { name: 'it' }, () => ''));
+      const client = await open();
+      const stat = (uri: string) => client.request('resources/stat', { uri }).then(({ size }) => size, failure);
+      return revision === next ? Promise.all(['1', '2', '3', 'new', 'hidden'].map((id) => stat('a://' + id))) : stat('a://1');`,
+    gives: [
+      [1, 2, failed('Method not found'), 1, failed('Resource not found')],
+      failed('resources/stat'),
+      failed('resources/stat'),
+    ],
+  },
+  {
+    name: 'a method about one tool, under a prefix, a new name and a proxy',
+    edit(schema) {
+      addRequest(schema, 'DescribeTool', 'tools/describe', { name: text }, { about: text });
+      add(at(schema, 'ServerCapabilities.tools'), 'describe', flag);
+    },
+    lines: { methods: { 'tools/describe': { capability: ['tools', 'describe'], nameHeader: 'name' } } },
+    use: `${composing}
+      const describing = (place: string) =>
+        another().tool('t', {}, () => '').tool('secret', {}, () => '').method('tools/describe', {}, ({ name }) => ({ about: place + ' ' + name }));
+      server.mount('', transform(describing('first'), { hide: ['secret'], rename: { t: 'u' } })).mount('in', describing('second'));
+      server.mount('up', proxy(await through(describing('far')), { methods: [serverTable.requests['tools/describe']] }));
+      const client = await open();
+      const about = (name: string) => client.request('tools/describe', { name }).then(({ about }) => about, failure);
+      return revision === next ? Promise.all(['u', 'in_t', 'up_t', 't', 'secret'].map(about)) : about('u');`,
+    gives: [
+      ['first t', 'second t', 'far t', failed('Unknown name'), failed('Unknown name')],
+      failed('tools/describe'),
+      failed('tools/describe'),
+    ],
+  },
+  {
+    name: "a param of progress and a call's own notification, through a proxy",
+    edit(schema) {
+      add(at(schema, 'ProgressNotificationParams'), 'stage', text);
+      const params = { progressToken: refTo('ProgressToken'), part: text };
+      addNotification(schema, 'ServerNotification', 'PartialNotification', 'notifications/partial', params);
+    },
+    lines: { methods: { 'notifications/partial': { capability: [] } } },
+    use: `${composing}
+      const upstream = another().tool('t', {}, async (_, { notify, progressToken = 0 }) => {
+        await notify('notifications/progress', { progressToken, progress: 1, stage: 'first' });
+        await notify('notifications/partial', { progressToken, part: 'half' });
+        return '';
+      });
+      const { options, sent } = watching();
+      const client = await open(options, server.mount('up', proxy(await through(upstream))));
+      const heard: unknown[] = [];
+      client.onNotification('notifications/partial', ({ part, progressToken }) => heard.push(part, progressToken === sent().id));
+      await client.listTools();
+      await client.listTools({ cache: false });
+      await client.callTool('up_t', {}, { onProgress: ({ stage = null }) => heard.push(stage) });
+      return heard;`,
+    gives: [['first', 'half', true], [null], [null]],
+  },
+  {
+    name: 'a notification that is listened for, through a proxy',
+    edit(schema) {
+      addNotification(schema, 'ServerNotification', 'AlarmNotification', 'notifications/alarm', { cause: text });
+      add(at(schema, 'SubscriptionFilter'), 'alarms', flag);
+      add(at(schema, 'ServerCapabilities'), 'alarms', refTo('JSONObject'));
+    },
+    lines: { methods: { 'notifications/alarm': { capability: ['alarms'], filter: 'alarms' } } },
+    use: `${composing}
+      const upstream = defineServer({ name: 'far', version: '1', subscriptions: true, capabilities: { alarms: {} } });
+      server.mount('up', proxy(await through(upstream)));
+      const alarms = await (await open()).listen({ alarms: true });
+      if (!alarms.granted.alarms) return 'not granted';
+      const ringing = setInterval(() => upstream.notify.send('notifications/alarm', { cause: 'smoke' }), 20);
+      const { value } = await alarms.next().finally(() => clearInterval(ringing));
+      return value?.method === 'notifications/alarm' && value.params.cause;`,
+    gives: ['smoke', 'not granted', 'not granted'],
+  },
+  {
+    name: 'a _meta key that shapes an answer, through both caches',
+    edit(schema) {
+      add(at(schema, 'RequestMetaObject'), `${prefix}language`, text);
+      add(at(schema, 'RequestMetaObject'), 'traceparent', text);
+    },
+    use: `let reads = 0;
+      server.use((await import('tenon-mcp/middleware')).responseCache({ ttlMs: 60_000, key: () => '' }));
+      server.resource('a://b', { name: 'b', cache: { ttlMs: 60_000, cacheScope: 'public' } }, (_, ctx) => ctx.language + ' ' + ++reads);
+      const client = await open();
+      const read = async (language: string, cache = true) => {
+        const meta = { '${prefix}language': language, traceparent: crypto.randomUUID() };
+        return (await client.readResource('a://b', { meta, cache })).contents.map((each) => 'text' in each && each.text).join();
+      };
+      return [await read('fr'), await read('de'), await read('fr'), await read('de', false)];`,
+    gives: thrice(['fr 1', 'de 2', 'fr 1', 'de 2']),
+  },
+  {
+    name: 'a field whose name is nearly that of an option',
+    edit: (schema) => add(at(schema, 'Tool'), 'outputs', { type: 'array', items: text }),
+    use: `server.tool('t', { outputs: ['csv'] }, () => '');
+      return (await (await open()).listTools())[0]?.outputs ?? null;`,
+    gives: [['csv'], null, null],
+  },
+  {
+    name: "a bound that a server's own description is over",
+    edit: (schema) => add(at(schema, 'DiscoverResult'), 'ttlMs', { ...integer, minimum: 0, maximum: 1_000 }),
+    use: `const lasting = defineServer({ name: 'lasting', version: '1', cache: { ttlMs: 5_000 }, onError() {} });
+      return (await open({ protocolVersion: undefined }, lasting)).protocolVersion;`,
+    gives: thrice('2026-07-28'),
+  },
+  {
+    name: 'no structured value',
+    edit: (schema) => drop(at(schema, 'CallToolResult'), 'structuredContent'),
+    lines: { dropped: ['CallToolResult.structuredContent'] },
+    advice: 'add "CallToolResult.structuredContent" to `dropped`',
+    use: `const output = { type: 'object', properties: { n: { type: 'number' } } } as const;
+      return (await (await open({}, server.tool('t', { output }, () => ({ n: 1 })))).callTool('t')).structuredContent;`,
+    gives: thrice({ n: 1 }),
+  },
+  {
+    name: 'required fields that are now in a required object',
+    edit(schema) {
+      add(at(schema, 'ListToolsResult'), 'cache', object({ ttlMs: integer }, 'ttlMs'), true);
+      drop(at(schema, 'ListToolsResult'), 'ttlMs');
+    },
+    lines: {
+      supplied: {
+        'ListToolsResult.cache.ttlMs': { from: 'ttlMs' },
+        'ListToolsResult.ttlMs': { from: 'cache.ttlMs', value: 0 },
+      },
+    },
+    advice: 'requires ListToolsResult.cache in place of ttlMs',
+    use: `const lasting = defineServer({ name: 'lasting', version: '1', cache: { ttlMs: 500 } }).tool('t', {}, () => '');
+      const { ttlMs, cache = null } = await (await open({}, lasting)).request('tools/list');
+      return [ttlMs, cache];`,
+    gives: [
+      [500, { ttlMs: 500 }],
+      [500, null],
+      [0, null],
+    ],
+  },
+];
