@@ -19,8 +19,8 @@ import { governorOf } from './governor.js';
 export interface ListenGrant {
   readonly filter: JsonRecord;
   readonly interests: Interest[];
-  /** Sees each notification before it is sent, and may hold it back. */
-  admits?(method: string, params: JsonRecord): boolean;
+  /** Sees each notification first. Gives the params to send in place of these, or `false` to hold it back. */
+  revise?(method: string, params: JsonRecord): JsonRecord | false;
   /** Runs while the listen is open. Gives what ends it. */
   attend?(deliver: Deliver): () => void;
 }
@@ -96,10 +96,13 @@ export async function listen(
   const _meta = { [metaKeys.subscriptionId]: round.facts().requestId };
   const grants = [await permitted(server, grantOf(server, link.streams ? notifications : {}, round.dialect), round)];
   for (const grant of granters) grants.push((await grant(notifications, round)) ?? { filter: {}, interests: [] });
-  const deliver = (method: string, params: JsonRecord): void => {
+  const deliver = (method: string, given: JsonRecord): void => {
     try {
-      if (grants.some((grant) => grant.admits?.(method, params) === false)) return;
-      link.notify(method, { ...params, _meta: { ...Object(params._meta), ..._meta } });
+      const params = grants.reduce<JsonRecord | false>(
+        (last, grant) => last && (grant.revise?.(method, last) ?? last),
+        given,
+      );
+      if (params) link.notify(method, { ...params, _meta: { ...Object(params._meta), ..._meta } });
     } catch (error) {
       round.log.warn(`A ${method} was not sent: ${messageOf(error)}`);
     }

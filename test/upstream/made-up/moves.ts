@@ -61,6 +61,32 @@ export const moves: Change[] = [
     ],
   },
   {
+    name: 'a task that is read under another revision than the one that started it',
+    edit: () => undefined,
+    use: `const { tasks } = await import('tenon-mcp/tasks');
+      const { clientTasks, tasksOf } = await import('tenon-mcp/tasks/client');
+      const served = defineServer({ name: 'slow', version: '1', subscriptions: true, extensions: [tasks()] });
+      let finish = () => {};
+      served.tool('slow', { task: 'required' }, async (_, ctx) => {
+        await ctx.startTask();
+        await new Promise<void>((resolve) => (finish = resolve));
+        return { content: [], isError: true };
+      });
+      const extensions = [clientTasks()];
+      const starter = await open({ extensions, protocolVersion: revision === next ? '2026-07-28' : next }, served);
+      const { taskId = '' } = (await tasksOf(starter).start('slow')).task ?? {};
+      const { options, received } = watching();
+      const reader = await open({ ...options, extensions }, served);
+      if (revision === '2025-11-25') return tasksOf(reader).get(taskId);
+      const changes = await reader.listen({ taskIds: [taskId] } as protocol.SubscriptionFilter);
+      finish();
+      await changes.next();
+      const heard = received().params.result;
+      await tasksOf(reader).get(taskId);
+      return [heard, received().result.result].map(({ isError = null, failed = null }) => [isError, failed]);`,
+    gives: [Array(2).fill([null, true]), Array(2).fill([true, null]), failed('tasks')],
+  },
+  {
     name: 'a field that is now a key of _meta',
     edit: (schema) => drop(at(schema, 'Tool'), 'title'),
     lines: { supplied: eachFromTheOther('Tool', 'title', `_meta.${prefix}title`) },

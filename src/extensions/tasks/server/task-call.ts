@@ -106,7 +106,9 @@ export class TaskCall {
     const row = modelRow('tools/call');
     const result = this.#storable(outcome, 'result');
     assertValid(row.result as Check, result, 'Invalid result for tools/call');
-    return { status: 'completed', result: { ...(round.dialect?.result(row, result) ?? result) } };
+    // What the starter's revision cannot carry fails the task now, and not each time that it is read.
+    round.dialect?.result(row, result);
+    return { status: 'completed', result: { ...result } };
   }
 
   /** On the wire a key has its round's number, since a handler may use a key again and a task must not. */
@@ -115,11 +117,8 @@ export class TaskCall {
     if (questions.length === 0) return new Promise((resolve) => backgroundTimer(pauseAfter(round), () => resolve({})));
     const numbered = (key: string): string => `${round}:${key}`;
     const { dialect } = this.#round;
-    const fitted = questions.map(async ([key, question]) => [
-      numbered(key),
-      dialect && question.params ? { ...question, params: (await fitQuestion(question, dialect)).params } : question,
-    ]);
-    const answers = await lease.ask(round, Object.fromEntries(await Promise.all(fitted)));
+    if (dialect) await Promise.all(questions.map(([, question]) => question.params && fitQuestion(question, dialect)));
+    const answers = await lease.ask(round, Object.fromEntries(questions.map(([key, each]) => [numbered(key), each])));
     return Object.fromEntries(questions.map(([key]) => [key, own(answers, numbered(key))])) as InputResponses;
   }
 

@@ -1,15 +1,18 @@
 import type { DetailedTask, Task } from '../../../../generated/tasks/types.js';
 import { backgroundTimer } from '../../../protocol/support/timers.js';
 import type { ListenGrant } from '../../../server/changes/listen.js';
+import type { Dialect } from '../../../server/pipeline/dialect.js';
 import type { Deliver } from '../../../server/runtime/changes.js';
 import { gistOf, hasEnded } from '../task.js';
 import { statusNotification, type TaskRecord } from './records.js';
+import { taskUnder } from './spoken-task.js';
 
 /**
  * One stream's watch on some tasks. A client that listens need not poll, so the stream reads them every `everyMs`:
  * that finds a lease ended, and makes up for what the bus has lost.
  */
 export function taskGrant(
+  dialect: Dialect | undefined,
   tasks: readonly Task[],
   everyMs: number,
   read: (task: Task) => Promise<TaskRecord | undefined>,
@@ -28,13 +31,13 @@ export function taskGrant(
   return {
     filter: { taskIds: [...open.keys()] },
     interests: tasks.map(({ taskId }) => [statusNotification, taskId]),
-    admits(method, params) {
-      if (method !== statusNotification) return true;
+    revise(method, params) {
+      if (method !== statusNotification) return params;
       const task = params as unknown as DetailedTask;
       const watched = open.get(task.taskId);
       if (watched) watched.told = gistOf(task);
       if (hasEnded(task)) open.delete(task.taskId);
-      return watched !== undefined;
+      return watched !== undefined && { ...taskUnder(dialect, task) };
     },
     attend(deliver) {
       const later = (): ReturnType<typeof setTimeout> =>

@@ -93,7 +93,7 @@ export class TaskServer {
     const found = await Promise.all(asked.map((taskId) => this.find(taskId, round)));
     const tasks = found.flatMap((record) => record?.task ?? []);
     if (tasks.length === 0) return undefined;
-    return taskGrant(tasks, this.limits.leaseMs, (task) => this.#failIfLapsed(task, round));
+    return taskGrant(round.dialect, tasks, this.limits.leaseMs, (task) => this.#failIfLapsed(task, round));
   }
 
   close(): Promise<void> {
