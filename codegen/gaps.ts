@@ -1,6 +1,7 @@
 import type { Gaps, GapsByPart, MessageGaps, Passage, RevisionGaps } from '../src/protocol/gaps.js';
 import { type Crossing, defined, gapsBetween, withoutEmpty } from './bridge/difference.js';
 import { assertNothingLost } from './bridge/losses.js';
+import { movesOf } from './bridge/moves.js';
 import { admits, jsonTypesOf } from './bridge/shapes.js';
 import { StandIns } from './bridge/stand-ins.js';
 import type { Model, RevisionModel } from './model.js';
@@ -41,7 +42,7 @@ export function findAllGaps(model: Model, overlay: Overlay): AllGaps {
   return { modern: byRevision(ofModern), legacy: byRevision(ofLegacy) };
 }
 
-/** An ask can do without the params that the overlay lists, and those that the revision has renamed or is given a value for. */
+/** An ask can do without the params that the overlay lists, and those that the overlay gives a value for. */
 function dispensableIn(gaps: MessageGaps, model: RevisionModel, overlay: Overlay): Pick<MessageGaps, 'dispensable'> {
   const rows = model.inputRequests.flatMap(({ method }) => {
     const supplied = gaps.received?.params[method]?.supplies?.map(({ member }) => member) ?? [];
@@ -90,10 +91,11 @@ function findModernGaps(
 ): MessageGaps {
   const { revision, aligned: definitions = own.definitions } = own;
   const earlier = modern.slice(modern.indexOf(own) + 1);
-  const newest = modern[0].aligned ?? modern[0].definitions;
-  const ownCodes = Object.entries(own.errorCodes).filter(([name]) => modern.some((each) => !each.errorCodes[name]));
+  const errorCodes = ownErrorCodes(own, modern);
+  const metaObject = definitions.RequestMetaObject ?? {};
+  const hasMoved = (key: string): boolean => movesOf(metaObject).some(({ from }) => from[0] === key);
   const down: Crossing = { revision, way: 'toModern', from: model.definitions, to: definitions, standIns };
-  const up: Crossing = { revision, way: 'toModel', from: definitions, to: model.definitions, newest, standIns };
+  const up: Crossing = { revision, way: 'toModel', from: definitions, to: model.definitions, standIns };
   const received = passage(own, model, up);
   const { progressToken = {} } = propertiesOf(definitions.RequestMetaObject, definitions);
   const tokenTypes = jsonTypesOf(progressToken, definitions) ?? ['integer'];
@@ -111,9 +113,16 @@ function findModernGaps(
     ...lackedMethods(model, own),
     ...(differs && { received }),
     ...(!admits(tokenTypes, 'integer') && { textTokens: true }),
-    ...(ownCodes.length > 0 && { errorCodes: Object.fromEntries(ownCodes) }),
-    requiredMetaKeys: definitions.RequestMetaObject?.required ?? [],
+    ...(Object.keys(errorCodes).length > 0 && { errorCodes }),
+    requiredMetaKeys: metaObject.required?.filter((key) => !hasMoved(key)) ?? [],
   };
+}
+
+/** The codes of a revision's errors, apart from those that every modern revision has. */
+export function ownErrorCodes({ errorCodes }: RevisionModel, modern: Model['modern']): Record<string, number> {
+  return Object.fromEntries(
+    Object.entries(errorCodes).filter(([name]) => modern.some((each) => !each.errorCodes[name])),
+  );
 }
 
 function passage(from: RevisionModel, to: RevisionModel, crossing: Crossing): Passage {

@@ -1,5 +1,5 @@
 import { assertBridgeable, assertStillServed, warnOfChangedErrors } from './bridge/dead-ends.js';
-import { warnOfLikelyRenames } from './bridge/losses.js';
+import { warnOfLikelyMoves } from './bridge/losses.js';
 import { borrowedFolder, emitBorrowed } from './emit/borrowed.js';
 import type { EmittedChecks } from './emit/checks/inline.js';
 import { emitCheckHelpers } from './emit/checks/modules.js';
@@ -50,10 +50,10 @@ export async function generate(schemas: readonly LoadedSchema[], options: Genera
   const lacking = model.modern.find(({ definitions }) => !definitions.InputRequiredResult);
   if (lacking) throw new GenerateError(`${lacking.revision}: a modern revision must define InputRequiredResult.`);
   assertBridgeable(model);
-  for (const extension of options.extensions ?? []) assertStillServed(extension, model, overlay);
+  for (const extension of options.extensions ?? []) assertStillServed(extension, model);
 
   warnOfChangedErrors(model, warn);
-  warnOfLikelyRenames(model, overlay, warn);
+  warnOfLikelyMoves(model, overlay, warn);
   const gaps = findAllGaps(model, overlay);
   const emitOptions = { docs, rules: overlay, runtime, warn };
   const files: Files = {

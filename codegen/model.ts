@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { unite } from './bridge/union.js';
+import { type Aligned, unite } from './bridge/union.js';
 import type { LoadedSchema } from './load.js';
 import { covers, type Overlay } from './overlay.js';
 import { GenerateError, type Warn } from './problems.js';
@@ -12,7 +12,7 @@ export interface RevisionModel extends Methods {
   readonly modern: boolean;
   readonly primesStreams: boolean;
   readonly definitions: Definitions;
-  /** The same, under the names that the model has for any that this revision renamed. */
+  /** The same, with the model's names for the types that this revision renamed, and its places for moved members. */
   readonly aligned?: Definitions;
   readonly errorCodes: Readonly<Record<string, number>>;
 }
@@ -36,11 +36,11 @@ export interface Model {
 
 /** Builds the model from corrected schemas, given newest first. */
 export function buildModel(schemas: readonly LoadedSchema[], overlay: Overlay, warn: Warn): Model {
-  const { definitions, aligned } = unite(
+  const { definitions, revisions: compared } = unite(
     schemas.filter(({ revision }) => revision >= overlay.firstModernRevision),
     overlay,
   );
-  const revisions = schemas.map((schema) => buildRevision(schema, aligned.get(schema.revision), overlay, warn));
+  const revisions = schemas.map((schema) => buildRevision(schema, compared.get(schema.revision), overlay, warn));
   const [newest, ...earlier] = revisions.filter(({ modern }) => modern);
   if (!newest) throw new GenerateError(`There must be a revision dated ${overlay.firstModernRevision} or later.`);
 
@@ -50,7 +50,7 @@ export function buildModel(schemas: readonly LoadedSchema[], overlay: Overlay, w
     ...buildRevision({ revision: newest.revision, definitions }, undefined, overlay, () => undefined),
     errorCodes,
   };
-  warnOfUnusedFilters(union, overlay, warn);
+  warnOfUnusedFilters(union, warn);
   assertNoOptionClashes(definitions, overlay);
   return {
     union,
@@ -75,7 +75,7 @@ export function buildModel(schemas: readonly LoadedSchema[], overlay: Overlay, w
 
 function buildRevision(
   { revision, definitions }: LoadedSchema,
-  aligned: Definitions | undefined,
+  compared: Aligned | undefined,
   overlay: Overlay,
   warn: Warn,
 ): RevisionModel {
@@ -89,9 +89,15 @@ function buildRevision(
     modern,
     primesStreams: !modern && revision >= overlay.firstPrimingRevision,
     definitions,
-    ...(aligned && { aligned }),
+    ...(compared && { aligned: compared.aligned }),
     errorCodes: Object.fromEntries([...codes].sort(([, a], [, b]) => a - b)),
-    ...findMethods({ revision, modern, definitions: { ...aligned, ...definitions }, overlay, warn }),
+    ...findMethods({
+      revision,
+      modern,
+      definitions: { ...compared?.aligned, ...(compared?.settled ?? definitions) },
+      overlay,
+      warn,
+    }),
   };
 }
 
@@ -131,16 +137,11 @@ function assertNoOptionClashes(definitions: Definitions, overlay: Overlay): void
   );
 }
 
-function warnOfUnusedFilters(
-  { definitions, serverNotifications }: RevisionModel,
-  { supplied }: Overlay,
-  warn: Warn,
-): void {
+function warnOfUnusedFilters({ definitions, serverNotifications }: RevisionModel, warn: Warn): void {
   for (const field of Object.keys(propertiesOf(definitions.SubscriptionFilter, definitions))) {
-    const names = [field, supplied[`SubscriptionFilter.${field}`]?.from];
-    if (serverNotifications.some(({ filter }) => filter && names.includes(filter))) continue;
+    if (serverNotifications.some(({ filter }) => filter === field)) continue;
     warn(
-      `SubscriptionFilter.${field} opts in to nothing. Make it a notification's \`filter\` under \`methods\` in schema/overlay.ts. If it renames a field, leave \`filter\` as it is, and give each name \`from\` the other under \`supplied\`.`,
+      `SubscriptionFilter.${field} opts in to nothing. Make it a notification's \`filter\` under \`methods\` in schema/overlay.ts. If it renames a field, leave \`filter\` as it is, and add a line under \`moved\`.`,
     );
   }
 }

@@ -67,13 +67,17 @@ export interface Overlay {
   readonly merged: Readonly<Record<string, Schema>>;
   /**
    * The value of each member that one modern revision requires and another does not, by `Type.member` or `*.member`:
-   * a constant, or that of the member beside it that `from` names. On either side, a member may be a key of an object
-   * beside the other, as in `_meta.KEY` or `extensions.ID`.
+   * a constant, or a copy of the member beside it that `from` names.
    */
   readonly supplied: Readonly<Record<string, { readonly value?: unknown; readonly from?: string }>>;
-  /** The members, by `Type.member`, without which a message would mean something else. */
+  /**
+   * By `Type.member` or `*.member`, the member's place in a later revision, or each of its places. Either may be a path,
+   * such as `annotations.title`, `_meta.KEY` or `extensions.ID`. The model keeps the first place.
+   */
+  readonly moved: Readonly<Record<string, string | readonly string[]>>;
+  /** The members, likewise, without which a message would mean something else. */
   readonly indispensable: readonly string[];
-  /** The members, likewise, that a revision has dropped for good, and not renamed or replaced. */
+  /** The members, likewise, that a revision has dropped for good. */
   readonly dropped: readonly string[];
   /**
    * What stands in for an enum value where a revision lacks it, by `Type`, `Type.member` or `*.member`, then by value.

@@ -493,6 +493,9 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "initialize",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
+            "_meta": {
+              progressToken: ["type", "string", "integer"],
+            },
             "capabilities!": {
               elicitation: "object",
               experimental: ["mapOf", "object"],
@@ -507,9 +510,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               "version!": "string",
             },
             "protocolVersion!": "string",
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -551,10 +551,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "resources/list",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            cursor: "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            cursor: "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -576,10 +576,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "resources/templates/list",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            cursor: "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            cursor: "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -600,10 +600,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "resources/read",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            "uri!": "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            "uri!": "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -615,10 +615,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "resources/subscribe",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            "uri!": "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            "uri!": "string",
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
           capability: ["resources", "subscribe"],
@@ -627,10 +627,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "resources/unsubscribe",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            "uri!": "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            "uri!": "string",
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
           capability: ["resources", "subscribe"],
@@ -639,10 +639,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "prompts/list",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            cursor: "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            cursor: "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -661,11 +661,11 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "prompts/get",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            arguments: ["mapOf", "string"],
-            "name!": "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            arguments: ["mapOf", "string"],
+            "name!": "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -691,10 +691,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "tools/list",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            cursor: "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            cursor: "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -723,11 +723,11 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "tools/call",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            arguments: "object",
-            "name!": "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            arguments: "object",
+            "name!": "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -751,10 +751,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "logging/setLevel",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            "level!": checkLoggingLevel_20260728,
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            "level!": checkLoggingLevel_20260728,
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
           capability: ["logging"],
@@ -763,6 +763,9 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "completion/complete",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
+            "_meta": {
+              progressToken: ["type", "string", "integer"],
+            },
             "argument!": {
               "name!": "string",
               "value!": "string",
@@ -771,9 +774,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               arguments: ["mapOf", "string"],
             },
             "ref!": ["tagged", "type", ["ref/prompt", checkPromptReference_20260728], ["ref/resource", checkResourceTemplateReference_20260728]],
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -791,9 +791,9 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "notifications/cancelled",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
+            "_meta": "object",
             reason: "string",
             "requestId!": checkRequestId_20260728,
-            "_meta": "object",
           }),
         },
       },
@@ -803,6 +803,9 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
         method: "sampling/createMessage",
         direction: "serverToClient",
         params: /* @__PURE__ */ shapeCheck({
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
           includeContext: ["enum", "allServers", "none", "thisServer"],
           "maxTokens!": "integer",
           "messages!": ["listOf", {
@@ -814,9 +817,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           stopSequences: ["listOf", "string"],
           systemPrompt: "string",
           temperature: "number",
-          "_meta": {
-            progressToken: ["type", "string", "integer"],
-          },
         }),
         result: /* @__PURE__ */ shapeCheck({
           "_meta": "object",
@@ -845,6 +845,9 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
         method: "elicitation/create",
         direction: "serverToClient",
         params: /* @__PURE__ */ shapeCheck({
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
           "message!": "string",
           "requestedSchema!": {
             "properties!": ["mapOf", ["tagged", "type", ["string", ["either", [{
@@ -878,9 +881,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             required: ["listOf", "string"],
             "type!": ["const", "object"],
           },
-          "_meta": {
-            progressToken: ["type", "string", "integer"],
-          },
         }),
         result: /* @__PURE__ */ shapeCheck({
           "_meta": "object",
@@ -900,6 +900,9 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "initialize",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
+            "_meta": {
+              progressToken: ["type", "string", "integer"],
+            },
             "capabilities!": {
               experimental: ["mapOf", "object"],
               roots: {
@@ -912,9 +915,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               "version!": "string",
             },
             "protocolVersion!": "string",
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -955,10 +955,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "resources/list",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            cursor: "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            cursor: "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -981,10 +981,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "resources/templates/list",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            cursor: "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            cursor: "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -1006,10 +1006,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "resources/read",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            "uri!": "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            "uri!": "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -1030,10 +1030,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "resources/subscribe",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            "uri!": "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            "uri!": "string",
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
           capability: ["resources", "subscribe"],
@@ -1042,10 +1042,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "resources/unsubscribe",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            "uri!": "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            "uri!": "string",
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
           capability: ["resources", "subscribe"],
@@ -1054,10 +1054,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "prompts/list",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            cursor: "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            cursor: "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -1078,11 +1078,11 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "prompts/get",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            arguments: ["mapOf", "string"],
-            "name!": "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            arguments: ["mapOf", "string"],
+            "name!": "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -1137,10 +1137,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "tools/list",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            cursor: "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            cursor: "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -1162,11 +1162,11 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "tools/call",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            arguments: "object",
-            "name!": "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            arguments: "object",
+            "name!": "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -1218,10 +1218,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "logging/setLevel",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            "level!": checkLoggingLevel_20260728,
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            "level!": checkLoggingLevel_20260728,
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
           capability: ["logging"],
@@ -1230,6 +1230,9 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "completion/complete",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
+            "_meta": {
+              progressToken: ["type", "string", "integer"],
+            },
             "argument!": {
               "name!": "string",
               "value!": "string",
@@ -1238,9 +1241,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               "name!": "string",
               "type!": ["const", "ref/prompt"],
             }], ["ref/resource", checkResourceTemplateReference_20260728]],
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -1258,9 +1258,9 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "notifications/cancelled",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
+            "_meta": "object",
             reason: "string",
             "requestId!": checkRequestId_20260728,
-            "_meta": "object",
           }),
         },
       },
@@ -1270,6 +1270,9 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
         method: "sampling/createMessage",
         direction: "serverToClient",
         params: /* @__PURE__ */ shapeCheck({
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
           includeContext: ["enum", "allServers", "none", "thisServer"],
           "maxTokens!": "integer",
           "messages!": ["listOf", {
@@ -1304,9 +1307,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           stopSequences: ["listOf", "string"],
           systemPrompt: "string",
           temperature: "number",
-          "_meta": {
-            progressToken: ["type", "string", "integer"],
-          },
         }),
         result: /* @__PURE__ */ shapeCheck({
           "_meta": "object",
@@ -1368,6 +1368,9 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "initialize",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
+            "_meta": {
+              progressToken: ["type", "string", "integer"],
+            },
             "capabilities!": {
               experimental: ["mapOf", "object"],
               roots: {
@@ -1380,9 +1383,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               "version!": "string",
             },
             "protocolVersion!": "string",
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -1422,10 +1422,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "resources/list",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            cursor: "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            cursor: "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -1448,10 +1448,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "resources/templates/list",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            cursor: "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            cursor: "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -1473,10 +1473,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "resources/read",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            "uri!": "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            "uri!": "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -1497,10 +1497,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "resources/subscribe",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            "uri!": "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            "uri!": "string",
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
           capability: ["resources", "subscribe"],
@@ -1509,10 +1509,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "resources/unsubscribe",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            "uri!": "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            "uri!": "string",
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
           capability: ["resources", "subscribe"],
@@ -1521,10 +1521,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "prompts/list",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            cursor: "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            cursor: "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -1545,11 +1545,11 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "prompts/get",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            arguments: ["mapOf", "string"],
-            "name!": "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            arguments: ["mapOf", "string"],
+            "name!": "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -1596,10 +1596,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "tools/list",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            cursor: "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            cursor: "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -1620,11 +1620,11 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "tools/call",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            arguments: "object",
-            "name!": "string",
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            arguments: "object",
+            "name!": "string",
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -1668,10 +1668,10 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "logging/setLevel",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
-            "level!": checkLoggingLevel_20260728,
             "_meta": {
               progressToken: ["type", "string", "integer"],
             },
+            "level!": checkLoggingLevel_20260728,
           }),
           result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
           capability: ["logging"],
@@ -1680,6 +1680,9 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "completion/complete",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
+            "_meta": {
+              progressToken: ["type", "string", "integer"],
+            },
             "argument!": {
               "name!": "string",
               "value!": "string",
@@ -1688,9 +1691,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               "name!": "string",
               "type!": ["const", "ref/prompt"],
             }], ["ref/resource", checkResourceTemplateReference_20260728]],
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
           }),
           result: /* @__PURE__ */ shapeCheck({
             "_meta": "object",
@@ -1707,9 +1707,9 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           method: "notifications/cancelled",
           direction: "clientToServer",
           params: /* @__PURE__ */ shapeCheck({
+            "_meta": "object",
             reason: "string",
             "requestId!": checkRequestId_20260728,
-            "_meta": "object",
           }),
         },
       },
@@ -1719,6 +1719,9 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
         method: "sampling/createMessage",
         direction: "serverToClient",
         params: /* @__PURE__ */ shapeCheck({
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
           includeContext: ["enum", "allServers", "none", "thisServer"],
           "maxTokens!": "integer",
           "messages!": ["listOf", {
@@ -1745,9 +1748,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           stopSequences: ["listOf", "string"],
           systemPrompt: "string",
           temperature: "number",
-          "_meta": {
-            progressToken: ["type", "string", "integer"],
-          },
         }),
         result: /* @__PURE__ */ shapeCheck({
           "_meta": "object",

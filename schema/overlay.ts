@@ -63,10 +63,14 @@ export const overlay: Overlay = {
   merged: {},
   // A result with no cache hints is not to be kept.
   supplied: { '*.ttlMs': { value: 0 }, '*.cacheScope': { value: 'private' } },
+  moved: {},
   indispensable: [
     ...['CallToolRequestParams.arguments', 'GetPromptRequestParams.arguments', 'ElicitResult.content'],
     ...['CallToolResult.content', 'CallToolResult.structuredContent', 'CallToolResult.isError', 'Tool.outputSchema'],
-    ...['ToolResultContent.isError', 'ReadResourceResult.contents', 'GetPromptResult.messages'],
+    ...['ToolResultContent.isError', 'ReadResourceResult.contents', 'GetPromptResult.messages', 'Annotations.audience'],
+    ...['InputRequiredResult.inputRequests', 'InputRequiredResult.requestState'],
+    ...['CallToolRequestParams.inputResponses', 'CallToolRequestParams.requestState'],
+    'NotificationMetaObject.io.modelcontextprotocol/subscriptionId',
   ],
   dropped: [],
   substitutes: {},

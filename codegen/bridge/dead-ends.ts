@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { LoadedExtension } from '../load.js';
 import type { Model } from '../model.js';
-import type { Overlay } from '../overlay.js';
 import { GenerateError, type Warn } from '../problems.js';
-import { refTo } from '../schema.js';
+import { refTo, rewrite, type Schema } from '../schema.js';
 import { methodsOf } from '../tables/methods.js';
-import { admits, hasMember, jsonTypesOf, requiredOf } from './shapes.js';
+import { admits, jsonTypesOf, memberAt, requiredOf } from './shapes.js';
 
 /** Stops at a change that no line of the overlay bridges. */
 export function assertBridgeable(model: Model): void {
@@ -39,13 +38,16 @@ function assertSameEnvelope({ modern, definitions }: Model): void {
   }
 }
 
+const inOrder = (schema: Schema = {}): Schema =>
+  rewrite(schema, (each) => (each.required ? { ...each, required: each.required.toSorted() } : each));
+
 /** Gaps do not reach an error either, so nothing is sent or shown of what one gains. */
 export function warnOfChangedErrors({ modern }: Model, warn: Warn): void {
   for (const [index, { revision, aligned: newer = {} }] of modern.entries()) {
     const older = modern[index + 1]?.aligned ?? {};
     const isError = (name: string): boolean => name.endsWith('Error') || envelope.includes(name);
     const changed = Object.keys(older).filter(
-      (name) => isError(name) && newer[name] && !isDeepStrictEqual(newer[name], older[name]),
+      (name) => isError(name) && newer[name] && !isDeepStrictEqual(inOrder(newer[name]), inOrder(older[name])),
     );
     if (changed.length === 0) continue;
     warn(
@@ -68,23 +70,20 @@ function assertNumberedRequests({ modern }: Model): void {
  * Stops where a revision has taken part of an extension into the core. What the model has is kept from the revisions that
  * lack it, which would end the extension for them, and the newer peers would declare it where nobody looks.
  */
-export function assertStillServed(extension: LoadedExtension, { union }: Model, { supplied }: Overlay): void {
+export function assertStillServed(extension: LoadedExtension, { union }: Model): void {
   const { name, overlay } = extension;
   const { definitions } = union;
+  const has = (type: string, member: string): unknown => memberAt(refTo(type), [member], definitions);
   const listed = (names: readonly string[]): string => names.map((each) => JSON.stringify(each)).join(', ');
   const methods = methodsOf(union).filter((method) => Object.hasOwn(overlay.methods, method));
   const filters = Object.values(overlay.methods).flatMap(({ filter }) =>
-    filter && hasMember('SubscriptionFilter', filter, definitions) ? `SubscriptionFilter.${filter}` : [],
+    filter && has('SubscriptionFilter', filter) ? `SubscriptionFilter.${filter}` : [],
   );
-  const declared = `extensions.${overlay.identifier}`;
-  const hasMoved =
-    ['ClientCapabilities', 'ServerCapabilities'].some((type) => hasMember(type, name, definitions)) &&
-    !Object.values(supplied).some(({ from }) => from === declared);
+  const hasMoved = has('ClientCapabilities', name) || has('ServerCapabilities', name);
   const advice = [
     methods.length > 0 && `Under \`methods\`, add \`leftToExtension: true\` to ${listed(methods)}.`,
     filters.length > 0 && `Add ${listed(filters)} to \`definitions.leftOut\`.`,
-    hasMoved &&
-      `Under \`supplied\`, add "*.${name}": { from: "${declared}" } and "*.${declared}": { from: "${name}" }.`,
+    hasMoved && `Under \`moved\`, add "*.extensions.${overlay.identifier}": "${name}".`,
   ].filter(Boolean);
   if (advice.length === 0) return;
   throw new GenerateError(

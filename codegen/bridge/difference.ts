@@ -1,18 +1,8 @@
-import type { Gaps, Supply } from '../../src/protocol/gaps.js';
+import type { Gaps, Move, Supply } from '../../src/protocol/gaps.js';
 import { type Definitions, propertiesOf, refName, refTo, resolve, type Schema } from '../schema.js';
+import { movesOf } from './moves.js';
 import { changesAnything, Recurrence } from './recurrence.js';
-import {
-  admits,
-  alternativesOf,
-  declares,
-  hasMember,
-  jsonTypesOf,
-  mayHold,
-  membersOf,
-  type Placed,
-  requiredOf,
-  valuesOf,
-} from './shapes.js';
+import { admits, alternativesOf, jsonTypesOf, membersOf, type Placed, requiredOf, valuesOf } from './shapes.js';
 import type { StandIns } from './stand-ins.js';
 
 /** One way between the model and a revision. */
@@ -24,8 +14,6 @@ export interface Crossing {
   readonly to: Definitions;
   /** For a handshake revision: the definitions of the first modern one, which say what the values of a map may be. */
   readonly firstModern?: Definitions;
-  /** On the way to the model: the definitions of the newest revision, which say where a member has moved to. */
-  readonly newest?: Definitions;
   readonly standIns: StandIns;
 }
 
@@ -136,8 +124,14 @@ function objectGaps(from: Placed[], to: Placed[], within: readonly Holder[], cro
     (taken.size === 0 && (crossing.way === 'toHandshake' || !to.every(({ schema }) => schema.properties)));
 
   const gaps = withoutEmpty({
+    movesIn: movesAmong(from, crossing.from).map(({ from, to, keeps: _, ...rest }) => ({
+      from: to,
+      to: from,
+      ...rest,
+    })),
+    movesOut: movesAmong(to, crossing.to),
     lacks: passesAll ? [] : [...given.keys()].filter((name) => !taken.has(name)),
-    supplies: supplies.filter(({ member, into }) => into || !demanded.some(([name]) => name === member)),
+    supplies: supplies.filter(({ member }) => !demanded.some(([name]) => name === member)),
     schemaMaps: unsaid
       .filter(([, [member]]) => Object(member?.schema.additionalProperties).type === 'object')
       .map(([name]) => name),
@@ -149,7 +143,7 @@ function objectGaps(from: Placed[], to: Placed[], within: readonly Holder[], cro
         // A constant that tells alternatives apart cannot be changed without making the value another one.
         if (isTag(schemas)) return [member, undefined];
         const dispensable =
-          supplies.some((supply) => !supply.into && supply.member === member) ||
+          supplies.some((supply) => supply.member === member) ||
           !to.some(({ schema }) => requiredOf(schema, crossing.to).includes(member));
         return [member, gapsOf({ from: schemas, to: there, member, dispensable, within }, crossing)];
       }),
@@ -157,6 +151,22 @@ function objectGaps(from: Placed[], to: Placed[], within: readonly Holder[], cro
     entries: entryGaps(from, to, within, crossing) ?? {},
   });
   return takesOnlyObjects ? { ...gaps, onlyObjectWith: Object.fromEntries(demanded) } : gaps;
+}
+
+/** The moves of each alternative. Among several, one is told by the required members that have stayed in place. */
+function movesAmong(alternatives: readonly Placed[], definitions: Definitions): Move[] {
+  const all = alternatives.flatMap(({ schema }) => {
+    const moves = movesOf(schema);
+    const signs = requiredOf(schema, definitions).filter((name) => !moves.some(({ from }) => from[0] === name));
+    const when = Object.fromEntries(signs.map((name) => [name, valuesOf(schema.properties?.[name] ?? {}) ?? []]));
+    return moves.map((move) => ({ move, when, text: JSON.stringify(move) }));
+  });
+  // A move that several alternatives share is made once, since making it again would undo it.
+  return all.flatMap(({ move, when, text }, index) => {
+    const alike = all.filter((other) => other.text === text);
+    if (alike[0] !== all[index]) return [];
+    return alike.length === 1 && alternatives.length > 1 ? { ...move, when } : move;
+  });
 }
 
 function entryGaps(from: Placed[], to: Placed[], within: readonly Holder[], crossing: Crossing): Gaps | undefined {
@@ -188,34 +198,16 @@ function suppliesOf(from: Placed[], to: Placed[], crossing: Crossing): Supply[] 
       when: Object.fromEntries(promised.map((name) => [name, valuesOf(given[name] ?? {}) ?? []])),
     };
 
-    const [holders, siblings] = [[target.place, source.place], Object.keys({ ...given, ...taken })];
-    // Programs read a member where it first stood, so the model is given it there, and not where it has moved to.
-    const isSought = (from: string): boolean =>
-      crossing.newest ? hasMember(source.place, from, crossing.newest) : !(from in taken);
-    const moves = standIns
-      .movesInto(holders, siblings)
-      .filter(({ into, from }) => into in taken && from in given && isSought(from))
-      .map((move) => ({ ...move, ...when }));
-
-    const beside = Object.entries(taken).flatMap(([member, schema]): Supply[] => {
-      const wanted = { member, holders, siblings, schema, definitions: crossing.to };
-      const renamed = standIns.lineFor(wanted)?.from;
-      if (!needed.includes(member)) {
-        const isRenamed =
-          renamed !== undefined &&
-          mayHold(source.schema, renamed, crossing.from) &&
-          !(declares(target.schema, renamed, crossing.to) && member in given);
-        return isRenamed ? [{ member, from: renamed, ...when }] : [];
-      }
+    return Object.entries(taken).flatMap(([member, schema]): Supply[] => {
+      const wanted = { member, holders: [target.place, source.place], schema, definitions: crossing.to };
+      if (!needed.includes(member)) return [];
       const slot = { from: [{ schema: given[member] ?? {}, place: '' }], to: [{ schema, place: '' }] };
       const isOfOtherType = typesTaken(slot, crossing).length > 0 && !listGaps(slot, crossing);
       const mayNotFit = (way === 'toModel' || standIns.lineFor(wanted)) && isOfOtherType;
-      if (moves.some(({ into }) => into === member) && !standIns.lineFor(wanted)) return [];
       const supply =
         (!promised.includes(member) || mayNotFit) && standIns.supply(wanted, reason, metaKeysOf(given, crossing.from));
       return supply ? [{ ...supply, ...when }] : [];
     });
-    return [...moves, ...beside];
   });
 }
 

@@ -1,101 +1,127 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Model, RevisionModel } from '../model.js';
 import type { Overlay } from '../overlay.js';
 import { GenerateError, type Warn } from '../problems.js';
-import type { Definitions, Schema } from '../schema.js';
-import { hasMember, jsonTypesOf } from './shapes.js';
+import { type Definitions, propertiesOf, refTo, type Schema } from '../schema.js';
+import { alternativesOf, jsonTypesOf, memberAt } from './shapes.js';
 
 /*
  * A member that a revision lacks is left out of its messages, or is given a constant. That is wrong, and nothing fails,
- * where the member has been renamed or replaced, or where the message means something else without it.
+ * where the member has only moved, or where the message means something else without it.
  */
 
-/** A member that has gone from a type in the same revision as another has come. */
-interface Swap {
-  readonly revision: string;
+/** A member that has gone from a type since the revision before. */
+interface Loss {
   readonly type: string;
-  readonly gone: string;
-  readonly come: string;
-  readonly areRequired: boolean;
-  readonly areAlike: boolean;
+  /** Its path in that type, joined with dots. */
+  readonly member: string;
+  /** The one new place that it may have moved to. */
+  readonly place?: string | undefined;
+  /** It was required, and so is a new member. */
+  readonly isReplaced?: boolean;
 }
 
-/** Whether the overlay says what has become of a member: that it is dropped, or which other its value is carried to. */
-function isSettled(type: string, member: string, { supplied, dropped }: Overlay): boolean {
-  const isOwn = (key: string): boolean => [type, '*'].some((holder) => key.startsWith(`${holder}.`));
-  return (
-    dropped.includes(`${type}.${member}`) ||
-    Object.entries(supplied).some(([key, { from }]) => from === member && isOwn(key))
-  );
-}
+const isListed = (list: readonly string[], { type, member }: Loss): boolean =>
+  [type, '*'].some((holder) => list.includes(`${holder}.${member}`));
 
-function adviceOn(type: string, older: string, newer = 'NAME'): string {
-  const line = (member: string, from: string): string =>
-    `${JSON.stringify(`${type}.${member}`)}: { from: ${JSON.stringify(from)} }`;
-  return `If it is renamed or moved, add ${line(newer, older)} and ${line(older, newer)} under \`supplied\` in schema/overlay.ts. If messages can do without it, add ${JSON.stringify(`${type}.${older}`)} to \`dropped\`.`;
-}
-
-/** Stops where a modern revision has lost an indispensable member or half of a list's paging, or replaced a required one. */
+/** Stops where a modern revision has lost an indispensable member or its paging, or has replaced a required member. */
 export function assertNothingLost(model: Model, overlay: Overlay): void {
-  const faults = [
-    ...model.modern.flatMap((each) => lossesOf(each, model.union, overlay)),
-    ...swapsIn(model, overlay)
-      .filter(({ areRequired }) => areRequired)
-      .map(({ revision, type, gone, come }) => {
-        const what = `${revision} requires ${type}.${come} in place of ${gone}, and constants would empty both.`;
-        return `${what} ${adviceOn(type, gone, come)} No line converts a value of another shape.`;
-      }),
-  ];
-  if (faults.length > 0) throw new GenerateError(faults.join(' '));
+  const faults = model.modern.flatMap((each, index) => {
+    const previous = model.modern[index + 1];
+    const losses = lossesIn(each, previous, overlay);
+    const paging = previous ? pagingLost(each, previous, losses) : [];
+    const grave = [...losses.filter((loss) => loss.isReplaced || isListed(overlay.indispensable, loss)), ...paging];
+    return describe(
+      each.revision,
+      grave.filter((loss) => !isListed(overlay.dropped, loss)),
+    );
+  });
+  if (faults.length > 0) throw new GenerateError(`${faults.join(' ')} No line converts a value to another shape.`);
 }
 
-export function warnOfLikelyRenames(model: Model, overlay: Overlay, warn: Warn): void {
-  for (const { revision, type, gone, come, areAlike } of swapsIn(model, overlay)) {
-    if (areAlike) warn(`${revision}: ${type} loses ${gone} and gains ${come}. ${adviceOn(type, gone, come)}`);
+export function warnOfLikelyMoves({ modern }: Model, overlay: Overlay, warn: Warn): void {
+  for (const [index, each] of modern.entries()) {
+    const likely = lossesIn(each, modern[index + 1], overlay).filter(
+      (loss) => loss.place && !isListed(overlay.dropped, loss),
+    );
+    for (const message of describe(each.revision, likely)) warn(message);
   }
 }
 
-function lossesOf(own: RevisionModel, model: RevisionModel, overlay: Overlay): string[] {
-  const { revision, definitions, aligned = definitions } = own;
-  const keeps = (type: string, member: string): boolean =>
-    hasMember(type, member, aligned) || hasMember(type, member, definitions) || isSettled(type, member, overlay);
-  const lost = (type: string, member: string, cost = ''): string =>
-    `${revision} has no ${type}.${member}${cost}. ${adviceOn(type, member)}`;
-
-  const members = overlay.indispensable.flatMap((path) => {
-    const [type = '', member = ''] = path.split('.');
-    return aligned[type] && hasMember(type, member, model.definitions) && !keeps(type, member)
-      ? lost(type, member)
-      : [];
+/** One message for each member, however many types have lost it. */
+function describe(revision: string, losses: readonly Loss[]): string[] {
+  const messages = losses.map(({ type, member, place }) => {
+    const types = new Set(
+      losses.filter((other) => other.member === member && other.place === place).map((other) => other.type),
+    );
+    const key = JSON.stringify(`${types.size > 1 ? '*' : type}.${member}`);
+    const lines = `add ${key}: ${JSON.stringify(place ?? 'ITS NEW PLACE')} under \`moved\``;
+    return `${revision} has no ${member} in ${[...types].join(', ')}. In schema/overlay.ts, ${lines}, or add ${key} to \`dropped\` if it is gone for good.`;
   });
-  const pages = own.clientRequests.flatMap(({ method, params, result = '' }) => {
-    const row = model.clientRequests.find((each) => each.method === method);
-    if (!row?.paged || !hasMember(row.result ?? '', 'nextCursor', model.definitions)) return [];
-    if (keeps(params, 'cursor') === keeps(result, 'nextCursor')) return [];
-    const cost = `, so ${JSON.stringify(method)} would end after its first page`;
-    return keeps(params, 'cursor') ? lost(result, 'nextCursor', cost) : lost(params, 'cursor', cost);
-  });
-  return [...members, ...pages];
+  return [...new Set(messages)];
 }
 
-/** The swaps between each modern revision and the one before it, apart from those that the overlay has settled. */
-function swapsIn({ modern }: Model, overlay: Overlay): Swap[] {
-  return modern.flatMap(({ revision, aligned: newer = {} }, index) => {
-    const older: Definitions = modern[index + 1]?.aligned ?? {};
+/** A client that knows no cursor takes the first page for the whole list. */
+function pagingLost(own: RevisionModel, previous: RevisionModel, losses: readonly Loss[]): Loss[] {
+  const has = ({ definitions, aligned = definitions }: RevisionModel, type: string, member: string): boolean =>
+    alternativesOf([{ schema: refTo(type), place: type }], aligned).some(({ schema }) =>
+      memberAt(schema, [member], aligned),
+    );
+  return own.clientRequests.flatMap((row) => {
+    const before = previous.clientRequests.find(({ method }) => method === row.method);
+    const halves = [
+      ['params', 'cursor'],
+      ['result', 'nextCursor'],
+    ] as const;
+    return halves.flatMap(([part, member]) => {
+      const type = row[part] ?? '';
+      if (!before?.paged || !has(previous, before[part] ?? '', member) || has(own, type, member)) return [];
+      return losses.find((loss) => loss.type === type && loss.member === member) ?? { type, member };
+    });
+  });
+}
 
-    /** Looks in one object, and in those that are written inside it. */
-    function within(type: string, before: Schema, after: Schema = {}): Swap[] {
-      const [then, now] = [before.properties ?? {}, after.properties ?? {}];
-      const added = Object.entries(now).filter(([come]) => !(come in then) && !isSettled(type, come, overlay));
-      return Object.entries(then).flatMap(([gone, schema]) => {
-        if (gone in now) return within(`${type}.${gone}`, schema, now[gone]);
-        return (isSettled(type, gone, overlay) ? [] : added).map(([come, other]) => ({
-          ...{ revision, type, gone, come },
-          areRequired: Boolean(before.required?.includes(gone) && after.required?.includes(come)),
-          areAlike: isDeepStrictEqual(jsonTypesOf(schema, older), jsonTypesOf(other, newer)),
-        }));
-      });
-    }
-    return Object.entries(older).flatMap(([name, schema]) => within(name, schema, newer[name]));
+function lossesIn(
+  { aligned: newer = {} }: RevisionModel,
+  previous: RevisionModel | undefined,
+  overlay: Overlay,
+): Loss[] {
+  const older: Definitions = previous?.aligned ?? {};
+  const shortName = (member: string): string | undefined => member.split('/').at(-1);
+
+  /** Looks in one object, and in those that are written inside it. @param within Its own path, with a final dot. */
+  function lossesOf(type: string, within: string, before: Schema, after: Schema): Loss[] {
+    const [then, now] = [before.properties ?? {}, propertiesOf(after, newer)];
+    const come = Object.keys(now).filter((name) => !(name in then));
+    const gone = Object.keys(then).filter((name) => !(name in now));
+    const innerPlaces = Object.entries(now).flatMap(([name, object]) =>
+      Object.keys(propertiesOf(object, newer))
+        .filter((key) => !memberAt(before, [name, key], older))
+        .map((key) => [name, key] as const),
+    );
+    const requiresMore = come.some((name) => after.required?.includes(name));
+    const typesOf = (schema: Schema = {}, definitions: Definitions): string => `${jsonTypesOf(schema, definitions)}`;
+
+    const here = gone.map((name): Loss => {
+      const isAlike = (schema: Schema | undefined, definitions: Definitions): boolean =>
+        typesOf(schema, definitions) === typesOf(then[name], older);
+      const [first, ...others] = come.filter((other) => isAlike(now[other], newer));
+      const isOnlyPair = others.length === 0 && gone.filter((other) => isAlike(then[other], older)).length === 1;
+      const nested = innerPlaces.find(([, key]) => shortName(key) === shortName(name))?.join('.');
+      const place = nested ?? (isOnlyPair ? first : undefined);
+      const isDerived = Object.entries(overlay.supplied).some(
+        ([key, { from }]) => from && key === `${type}.${within}${name}`,
+      );
+      const isReplaced = requiresMore && !isDerived && Boolean(before.required?.includes(name));
+      return { type, member: within + name, place: place && within + place, isReplaced };
+    });
+    const inside = Object.entries(then).flatMap(([name, schema]) => {
+      const kept = now[name];
+      return kept && schema.properties && !kept.anyOf ? lossesOf(type, `${within}${name}.`, schema, kept) : [];
+    });
+    return [...here, ...inside];
+  }
+  return Object.entries(older).flatMap(([name, schema]) => {
+    const after = newer[name];
+    return after?.properties ? lossesOf(name, '', schema, after) : [];
   });
 }

@@ -1,5 +1,5 @@
 import { own } from '../../src/protocol/json.js';
-import { type Definitions, propertiesOf, refName, refTo, resolve, type Schema } from '../schema.js';
+import { type Definitions, propertiesOf, refName, resolve, type Schema } from '../schema.js';
 
 /** A schema, with the name that the overlay knows it by: `Tool`, or `Tool.inputSchema` if it has none of its own. */
 export interface Placed {
@@ -41,24 +41,12 @@ export function requiredOf(schema: Schema, definitions: Definitions): string[] {
   return [...required, ...allOf.flatMap((part) => requiredOf(part, definitions))];
 }
 
-/** Whether an object has this member, or this path of members. */
-export function declares(schema: Schema, path: string | readonly string[], definitions: Definitions): boolean {
-  const [name = '', ...rest] = [path].flat();
-  const member = own(propertiesOf(schema, definitions), name);
-  return member !== undefined && (rest.length === 0 || declares(member, rest, definitions));
-}
-
-/** Like `declares`, but an object such as `_meta` may hold a key that only the specification's prose gives it. */
-export function mayHold(schema: Schema, path: string | readonly string[], definitions: Definitions): boolean {
-  return declares(schema, [path].flat().slice(0, 1), definitions);
-}
-
-/** Whether the object at a place, such as `Tool` or `ClientCapabilities.sampling`, has this member. */
-export function hasMember(place: string, member: string, definitions: Definitions): boolean {
-  const [name = '', ...path] = place.split('.');
-  const inside = (parts: readonly Placed[], key: string): Placed[] =>
-    membersOf(alternativesOf(parts, definitions), definitions).get(key) ?? [];
-  return [...path, member].reduce(inside, [{ schema: refTo(name), place: name }]).length > 0;
+/** The schema that an object declares at a path of members. */
+export function memberAt(schema: Schema, path: readonly string[], definitions: Definitions): Schema | undefined {
+  return path.reduce<Schema | undefined>(
+    (holder, name) => holder && own(propertiesOf(holder, definitions), name),
+    schema,
+  );
 }
 
 /** The values that a schema lists, if it does. */

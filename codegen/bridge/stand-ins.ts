@@ -9,8 +9,6 @@ import { admits, alternativesOf, jsonTypeOf, jsonTypesOf, type Placed, requiredO
 interface Wanted {
   readonly member: string;
   readonly holders: readonly string[];
-  /** The members that its holder has on either side. */
-  readonly siblings: readonly string[];
   readonly schema: Schema;
   readonly definitions: Definitions;
 }
@@ -27,28 +25,13 @@ export class StandIns {
   }
 
   /** What the overlay says of a member, if anything. */
-  lineFor({
-    member,
-    holders,
-    siblings,
-  }: Omit<Wanted, 'schema' | 'definitions'>): Pick<Supply, 'from' | 'value'> | undefined {
-    const line = [...holders, '*'].map((holder) => own(this.#overlay.supplied, `${holder}.${member}`)).find(Boolean);
-    const path = line?.from === undefined ? undefined : pathOf(line.from, siblings);
-    return path ? { ...line, from: path } : line;
-  }
-
-  /** The overlay's lines for a key of an object among `siblings`, whose value comes from beside that object. */
-  movesInto(holders: readonly string[], siblings: readonly string[]): (Supply & { into: string; from: string })[] {
-    return Object.entries(this.#overlay.supplied).flatMap(([key, { from }]) => {
-      const holder = [...holders, '*'].find((each) => key.startsWith(`${each}.`));
-      const [into, member] = (holder && pathOf(key.slice(holder.length + 1), siblings)) || [];
-      return into && member && from !== undefined ? { member, into, from } : [];
-    });
+  lineFor({ member, holders }: Pick<Wanted, 'member' | 'holders'>): Pick<Supply, 'from' | 'value'> | undefined {
+    return [...holders, '*'].map((holder) => own(this.#overlay.supplied, `${holder}.${member}`)).find(Boolean);
   }
 
   /**
    * The value of a member that must have one. A constant and an empty `_meta` need no line.
-   * @param metaKeys Those of the `_meta` beside it, out of which it may have moved.
+   * @param metaKeys Those that the `_meta` beside it has on the side that it comes from.
    */
   supply(wanted: Wanted, reason: string, metaKeys: readonly string[]): Supply | undefined {
     const { member, holders, definitions } = wanted;
@@ -61,11 +44,14 @@ export class StandIns {
     if (line) return { member, ...line };
     if ('const' in schema) return { member, value: schema.const };
     if (member === '_meta') return { member, value: {} };
+    const moved = metaKeys.find((key) => key.split('/').at(-1) === member);
+    if (moved !== undefined) {
+      const line = `${JSON.stringify(`${holders[0]}._meta.${moved}`)}: ${JSON.stringify(member)}`;
+      this.#advice.set(line, `If ${member} has moved out of \`_meta\`, add ${line} under \`moved\`.`);
+    }
     const entry = this.#unsupplied.get(member) ?? { reason, examples: new Map<string, string>() };
     this.#unsupplied.set(member, entry);
-    const moved = metaKeys.find((key) => key.split('/').at(-1) === member);
-    const from = moved === undefined ? '' : `from: ${JSON.stringify(`_meta.${moved}`)}, `;
-    entry.examples.set(`${holders[0]}`, `${from}value: ${JSON.stringify(exampleOf(schema, definitions))}`);
+    entry.examples.set(`${holders[0]}`, `value: ${JSON.stringify(exampleOf(schema, definitions))}`);
     return undefined;
   }
 
@@ -116,12 +102,6 @@ export class StandIns {
     if (advice.length > 0)
       throw new GenerateError(`schema/overlay.ts cannot bridge the revisions yet. ${advice.join(' ')}`);
   }
-}
-
-/** Reads `_meta.com.example/key` as a key of the object that one of `members` holds. Either name may itself have dots. */
-function pathOf(text: string, members: readonly string[]): [object: string, key: string] | undefined {
-  const object = members.includes(text) ? undefined : members.find((member) => text.startsWith(`${member}.`));
-  return object === undefined ? undefined : [object, text.slice(object.length + 1)];
 }
 
 const emptyValues: Readonly<Record<string, unknown>> = {

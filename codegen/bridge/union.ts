@@ -4,32 +4,45 @@ import type { Overlay } from '../overlay.js';
 import { withNamedParams } from '../prepare/correct.js';
 import { GenerateError } from '../problems.js';
 import { type Definitions, mapValues, resolve, type Schema } from '../schema.js';
+import { Moves, withoutMoves } from './moves.js';
 import { findRenames, withOlderNames, withRetaggedApart } from './renames.js';
 import { alternativesOf, jsonTypesOf, type Placed, valuesOf } from './shapes.js';
 
+/** A revision's definitions, as they are compared with the model's. */
+export interface Aligned {
+  /** With each moved member where the model has it. */
+  readonly settled: Definitions;
+  /** The same, under the model's names. */
+  readonly aligned: Definitions;
+}
+
 /**
  * The model's definitions: the union of the modern revisions, given newest first. Each is added to those before it in
- * a way that keeps their programs compiling. `aligned` holds each revision under the model's names.
+ * a way that keeps their programs compiling.
  */
 export function unite(
   schemas: readonly LoadedSchema[],
-  overlay: Pick<Overlay, 'merged' | 'identity' | 'definitions'>,
-): { definitions: Definitions; aligned: Map<string, Definitions> } {
-  const aligned = new Map<string, Definitions>();
+  overlay: Pick<Overlay, 'merged' | 'moved' | 'identity' | 'definitions'>,
+): { definitions: Definitions; revisions: Map<string, Aligned> } {
+  const revisions = new Map<string, Aligned>();
   const renames = new Map<string, string>();
+  const moves = new Moves(overlay.moved);
   let union: Definitions | undefined;
   for (const { revision, definitions } of schemas.toReversed()) {
-    const known = withRetaggedApart(withOlderNames(definitions, renames), union ?? {});
+    const settled: Definitions = union ? moves.undo(definitions, union, renames) : definitions;
+    const known = withRetaggedApart(withOlderNames(settled, renames), union ?? {});
     const found = findRenames(known, union ?? {});
     for (const [name, older] of found) renames.set(name, older);
-    const next = withOlderNames(known, found);
-    aligned.set(revision, next);
+    const aligned = withOlderNames(known, found);
+    revisions.set(revision, { settled, aligned });
+    const next = withoutMoves(aligned);
     union = union
       ? withNamedParams(mergeDefinitions(next, union, overlay.merged, keepingPromises(revision, next, union)))
       : next;
   }
+  moves.assertAllUsed();
   const leftOut = [...overlay.identity.leftOut.map((name) => `Implementation.${name}`), ...overlay.definitions.leftOut];
-  return { definitions: withoutMembers(union ?? {}, leftOut), aligned };
+  return { definitions: withoutMembers(union ?? {}, leftOut), revisions };
 }
 
 function withoutMembers(definitions: Definitions, paths: readonly string[]): Definitions {

@@ -1,4 +1,4 @@
-import type { AllGaps } from '../gaps.js';
+import { type AllGaps, ownErrorCodes } from '../gaps.js';
 import type { Model, RevisionModel } from '../model.js';
 import type { Method } from '../tables/methods.js';
 import { type EmittedChecks, inlinerBeside } from './checks/inline.js';
@@ -26,11 +26,10 @@ export function emitLegacyServer(
       ['requests', rows(requests)],
       ['notifications', rows(notifications)],
     ]);
-    const ownCodes = Object.entries(each.errorCodes).filter(([name]) => !modern.at(-1)?.errorCodes[name]);
     const members = {
       server,
       inputs: rows(asks),
-      gaps: gapsSource({ ...gaps[each.revision], errorCodes: Object.fromEntries(ownCodes) }, 'RevisionGaps', literal),
+      gaps: gapsSource({ ...gaps[each.revision], errorCodes: ownErrorCodes(each, modern) }, 'RevisionGaps', literal),
     };
     return [each.revision, objectOf(Object.entries(members))] as const;
   });

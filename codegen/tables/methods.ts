@@ -149,7 +149,8 @@ function filterOf({ method, params }: Method, scope: Scope): Pick<Method, 'filte
   if (scope.extension && !field) return { filter: extra?.filter, filterBy: extra?.filterBy };
   const filter = modernMember('SubscriptionFilter', extra?.filter, scope);
   if (!filter || resolve(field ?? {}, definitions).type !== 'array') return { filter };
-  if (jsonTypesOf(resolve(field ?? {}, definitions).items ?? {}, definitions)?.join() !== 'string') {
+  const itemTypes = jsonTypesOf(resolve(field ?? {}, definitions).items ?? {}, definitions);
+  if (!scope.extension && itemTypes && !itemTypes.includes('string')) {
     throw new GenerateError(
       `${revision}: the filter ${filter} lists something other than strings. No overlay line bridges that: it needs a change in src/server/changes/. Without its \`filter\`, ${JSON.stringify(method)} can still be sent on a request's stream.`,
     );

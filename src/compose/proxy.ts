@@ -96,7 +96,7 @@ export function proxy(
     const client = await connected();
     const ctx = contextOf(round);
     const request = (extra: JsonRecord, options: RequestOptions): Promise<JsonRecord> =>
-      client.request(row as never as 'tools/call', { ...params, ...extra } as never, options) as Promise<never>;
+      client.request(row, { ...params, ...extra } as never, options) as Promise<never>;
     try {
       if (method === 'completion/complete' && !client.serverCapabilities.completions) {
         return { resultType: 'complete', completion: { values: [] } } as Outcome;

@@ -16,7 +16,7 @@ const longestPauseMs = 5_000;
 
 const isListChange = (method: string): boolean => kinds.some((kind) => listChange(kind).method === method);
 
-/** The notifications that a listen asks for by a flag. One that is asked for by subject has no listener until then. */
+/** The notifications that a listen asks for by a flag. The others need their subjects, which a proxy cannot know ahead. */
 const flagged = (): NotificationRow[] => Object.values(sentRows).filter(({ filter, filterBy }) => filter && !filterBy);
 
 /** Those of them that regenerating has added. */

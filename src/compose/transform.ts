@@ -1,4 +1,3 @@
-import { invalidParams } from '../protocol/errors.js';
 import { deepFreeze, type JsonRecord, own, quote } from '../protocol/json.js';
 import type { Knows } from '../protocol/known.js';
 import { isNearMiss } from '../protocol/support/spelling.js';
@@ -16,13 +15,11 @@ import {
   sourceOf,
 } from '../server/composition/backend.js';
 import { Remembering } from '../server/composition/remembering.js';
-import { renamed, subjectOf } from '../server/composition/subjects.js';
+import { renamed } from '../server/composition/subjects.js';
 import type { ListRow } from '../server/define/catalog.js';
 import type { ListName } from '../server/define/entries.js';
-import { notFound } from '../server/define/read-resources.js';
 import { assertMatchable, canonicalUri } from '../server/parsing/uri-spelling.js';
 import { UriLookup, UriTemplate } from '../server/parsing/uri-template.js';
-import type { Route } from '../server/pipeline/pipeline.js';
 import type { Round } from '../server/pipeline/round.js';
 import { assertEdit, type Edit, editedDefinition, editedItem, strayArguments } from './edits.js';
 
@@ -148,19 +145,6 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
     return Object.isFrozen(items) ? deepFreeze([...shown.values()]) : [...shown.values()];
   }
 
-  /** A request about something that no mount shows goes to the first that has its method, and must not find it there. */
-  function guarded(route: Route): Route {
-    const handle: Route['handle'] = async (params, round) => {
-      const { kind, key } = subjectOf(route.row, params) ?? {};
-      if (!key || (kind !== 'tools' && kind !== 'prompts' && kind !== 'resources')) return route.handle(params, round);
-      const isLeftOut =
-        !(await backend.find(kind, key, round)) && (isHidden(kind, key) || (await inner.find(kind, key, round)));
-      if (isLeftOut) throw kind === 'resources' ? notFound(key) : invalidParams(`Unknown name: ${quote(key)}`);
-      return route.handle(params, round);
-    };
-    return { ...route, handle };
-  }
-
   /** The host, as it is told only of what is shown. Custom methods and notifications have no tags. */
   function filtered(host: Host): Host {
     const ifShown = (tell: Host['claim']) => (kind: NamedKind, named: Named) => {
@@ -171,7 +155,7 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
       ...host,
       claim: ifShown(host.claim),
       release: ifShown(host.release),
-      lend: (route, declared) => shows(route.row) && host.lend(route.isCustom ? route : guarded(route), declared),
+      lend: (route, declared) => shows(route.row) && host.lend(route, declared),
       offer: (feed, declared) => shows(feed.row) && host.offer(feed, declared),
     };
   }

@@ -48,7 +48,7 @@ export class UpstreamLists {
   }
 
   async list(row: ListRow, round: ListingRound): Promise<Items> {
-    // A list that is made to one caller's order says nothing of what else there is, so it is not kept.
+    // Params may filter the list, so the answer is neither taken from the kept one nor kept.
     if (Object.keys(round.listParams ?? {}).length > 0) {
       const { listParams = {}, link } = round;
       const client = await this.#client();

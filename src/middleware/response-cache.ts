@@ -1,5 +1,5 @@
 import { serverModel } from '../../generated/server.js';
-import { describeWishes } from '../client/remembered/caller.js';
+import { describeLaterMeta } from '../client/remembered/caller.js';
 import { own } from '../protocol/json.js';
 import type { MiddlewareRequest } from '../protocol/middleware-request.js';
 import { columnsUnder } from '../protocol/revisions/columns.js';
@@ -62,7 +62,7 @@ export function responseCache<Locals = unknown, Claims = unknown>(
     const id = await digestOf([
       key?.(ctx),
       circumstances(ctx),
-      describeWishes(_meta),
+      describeLaterMeta(_meta),
       request.method,
       { arguments: {}, ...params },
     ]);

@@ -2,6 +2,10 @@ import type { Rows } from './table.js';
 
 /** How a value must change on its way between the model and one revision. On a list, it applies to each item. */
 export interface Gaps {
+  /** Members that go to the model's place for them, before all else. */
+  readonly movesIn?: readonly Move[];
+  /** Members that go to the revision's place for them, after all else. Whatever stood there is dropped. */
+  readonly movesOut?: readonly Move[];
   /** Members that the other side does not have. */
   readonly lacks?: readonly string[];
   /** Members that the other side requires, for a value that has none. */
@@ -25,15 +29,24 @@ export interface Gaps {
   readonly lacksVariants?: readonly string[];
 }
 
-/** Where a missing member's value comes from: the member beside it, or the path below that, which `from` names, or else `value`. */
-export interface Supply {
-  readonly member: string;
-  /** The object, such as `_meta`, in which it belongs. It is made if it is not there. Default: the value itself. */
-  readonly into?: string;
-  readonly from?: string | readonly string[];
-  readonly value?: unknown;
+interface Conditional {
   /** Picks one alternative of a union: it has each of these members, with one of the values if any are listed. */
   readonly when?: Readonly<Record<string, readonly unknown[]>>;
+}
+
+/** A member's way from one path to another. */
+export interface Move extends Conditional {
+  readonly from: readonly string[];
+  readonly to: readonly string[];
+  /** The other side has both places. */
+  readonly keeps?: boolean;
+}
+
+/** Where a missing member's value comes from: the member beside it that `from` names, or else `value`. */
+export interface Supply extends Conditional {
+  readonly member: string;
+  readonly from?: string;
+  readonly value?: unknown;
 }
 
 /** The gaps of each kind of message, by method. `*` stands for the methods of extensions. */

@@ -11,6 +11,13 @@ export function valueAt(root: unknown, path: readonly string[]): unknown {
   return value;
 }
 
+/** A copy that has `value` at a path, making the objects on the way. With no `value`, it has nothing there. */
+export function withValueAt(root: object, [key = '', ...rest]: readonly string[], value?: unknown): JsonRecord {
+  const { [key]: held, ...others } = root as JsonRecord;
+  const member = rest.length > 0 && (held ?? value) !== undefined ? withValueAt(Object(held), rest, value) : value;
+  return member === undefined ? others : { ...root, [key]: member };
+}
+
 /** Those of the named members that have a value. */
 export function pick(source: object, names: readonly string[]): JsonRecord {
   return Object.fromEntries(

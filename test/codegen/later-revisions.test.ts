@@ -86,14 +86,10 @@ test('a field of the filter is said to opt in to nothing, unless the overlay say
   };
   const filtered = (field: string) => ({ ...changed, SubscriptionFilter: object({ [field]: { type: 'boolean' } }) });
   const schemas = twoRevisions(filtered('tools'), filtered('toolsListChanged'));
-  const supplied = {
-    ...base.supplied,
-    'SubscriptionFilter.tools': { from: 'toolsListChanged' },
-    'SubscriptionFilter.toolsListChanged': { from: 'tools' },
-  };
+  const moved = { 'SubscriptionFilter.toolsListChanged': 'tools' };
   const unused = expect.stringContaining('SubscriptionFilter.tools opts in to nothing');
   expect((await generateFrom(schemas)).warnings).toContainEqual(unused);
-  expect((await generateFrom(schemas, { overlay: { ...base, supplied } })).warnings).not.toContainEqual(unused);
+  expect((await generateFrom(schemas, { overlay: { ...base, moved } })).warnings).not.toContainEqual(unused);
 });
 
 test('no value is asked for the members of an object that was a text', async () => {
@@ -120,23 +116,24 @@ test("an extension's filter field and capability stop generation in the core, un
   );
   const declared = 'extensions.io.modelcontextprotocol/tasks';
   await expect(generateFrom(schemas, { extensions: loaded })).rejects.toThrow(
-    `Add "SubscriptionFilter.taskIds" to \`definitions.leftOut\`. Under \`supplied\`, add "*.tasks": { from: "${declared}" } and "*.${declared}": { from: "tasks" }.`,
+    `Add "SubscriptionFilter.taskIds" to \`definitions.leftOut\`. Under \`moved\`, add "*.${declared}": "tasks".`,
   );
 
   const definitions = { ...base.definitions, leftOut: ['SubscriptionFilter.taskIds'] };
-  const supplied = { '*.tasks': { from: declared }, [`*.${declared}`]: { from: 'tasks' } };
-  const { files } = await generateFrom(schemas, { extensions: loaded, overlay: { ...base, definitions, supplied } });
-  expect(files['gaps.ts']).toContain('"into": "extensions"');
+  const moved = { [`*.${declared}`]: 'tasks' };
+  const { files } = await generateFrom(schemas, { extensions: loaded, overlay: { ...base, definitions, moved } });
+  expect(files['gaps.ts']).toContain('"movesOut"');
 });
 
 test('a member that goes as another of its type comes is warned of, until the overlay joins them', async () => {
   const holding = (members: Definitions) => ({ Note: object({ style: object(members) }) });
   const schemas = twoRevisions(holding({ color: text, size: { type: 'integer' } }), holding({ colour: text }));
-  const lines = '"Note.style.color": { from: "colour" } and "Note.style.colour": { from: "color" }';
+  const lines = 'add "Note.style.colour": "style.color" under `moved`';
   expect((await generateFrom(schemas)).warnings).toEqual([expect.stringContaining(lines)]);
 
-  const supplied = { 'Note.style.color': { from: 'colour' }, 'Note.style.colour': { from: 'color' } };
-  expect((await generateFrom(schemas, { overlay: { ...base, supplied } })).warnings).toEqual([]);
+  for (const settled of [{ moved: { 'Note.style.colour': 'style.color' } }, { dropped: ['*.style.colour'] }]) {
+    expect((await generateFrom(schemas, { overlay: { ...base, ...settled } })).warnings).toEqual([]);
+  }
 });
 
 test("a change to an error's shape is warned of", async () => {

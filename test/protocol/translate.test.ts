@@ -28,7 +28,13 @@ test('with no gaps, a message is the very same object', () => {
 test.each<[string, Gaps, unknown, unknown]>([
   ['a missing member is supplied', adding('a', 1), {}, { a: 1 }],
   ['one that is there is kept', adding('a', 1), { a: 0 }, { a: 0 }],
-  ['a renamed one is moved', { lacks: ['a'], supplies: [{ member: 'b', from: 'a' }] }, { a: 1 }, { b: 1 }],
+  ['one may be a copy of another', { lacks: ['a'], supplies: [{ member: 'b', from: 'a' }] }, { a: 1 }, { b: 1 }],
+  ['a member moves into a new object', { movesOut: [{ from: ['a'], to: ['o', 'b'] }] }, { a: 1 }, { o: { b: 1 } }],
+  ['it replaces what stood there', { movesOut: [{ from: ['a'], to: ['b'] }] }, { a: 1, b: 2 }, { b: 1 }],
+  ['even when it is absent', { movesOut: [{ from: ['a'], to: ['b'] }] }, { b: 2 }, {}],
+  ['it may stay too', { movesOut: [{ from: ['a'], to: ['b'], keeps: true }] }, { a: 1 }, { a: 1, b: 1 }],
+  ['on the way in it leaves no copy', { movesIn: [{ from: ['o', 'b'], to: ['a'] }] }, { o: { b: 1 } }, { o: {}, a: 1 }],
+  ['and an absent one changes nothing', { movesIn: [{ from: ['b'], to: ['a'] }] }, { a: 1 }, { a: 1 }],
   ['a supplied one is translated too', { ...adding('a', {}), members: { a: adding('b', 1) } }, {}, { a: { b: 1 } }],
   [
     'a value of another type makes way',

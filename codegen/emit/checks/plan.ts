@@ -136,6 +136,8 @@ export function planChecks(
         return checkedKeywords.has(keyword);
       });
       const lowered = mapChildren(Object.fromEntries(kept), lower);
+      // An erratum adds `_meta` last. In its usual place, the revisions' checks read alike, and so gzip better.
+      if (lowered.properties?._meta) lowered.properties = { _meta: lowered.properties._meta, ...lowered.properties };
       // Naming the allowed values says more than naming their type.
       if (valuesFitType(lowered)) delete lowered.type;
       if (keywordCalls.length > 0) lowered.also = keywordCalls.map(checkOfKeyword);

@@ -41,6 +41,9 @@ export const checkModelPreferences: Check<t.ModelPreferences> = /* @__PURE__ */ 
 });
 
 export const checkCreateMessageRequestParams: Check<t.CreateMessageRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
   includeContext: ["enum", "allServers", "none", "thisServer"],
   "maxTokens!": "integer",
   "messages!": ["listOf", checkSamplingMessage],
@@ -49,9 +52,6 @@ export const checkCreateMessageRequestParams: Check<t.CreateMessageRequestParams
   stopSequences: ["listOf", "string"],
   systemPrompt: "string",
   temperature: "number",
-  "_meta": {
-    progressToken: ["type", "string", "integer"],
-  },
 });
 
 export const checkListRootsRequestParams: Check<t.ListRootsRequestParams> = /* @__PURE__ */ shapeCheck({

@@ -175,10 +175,10 @@ export const checkNotification: Check<t.Notification> = /* @__PURE__ */ shapeChe
 export const checkPaginatedRequest: Check<t.PaginatedRequest> = /* @__PURE__ */ shapeCheck({
   "method!": "string",
   params: {
-    cursor: "string",
     "_meta": {
       progressToken: ["type", "string", "integer"],
     },
+    cursor: "string",
   },
 });
 

@@ -7,10 +7,10 @@ import type * as t from "../types.js";
 import { checkLoggingLevel } from "./server.js";
 
 export const checkLoggingMessageNotificationParams: Check<t.LoggingMessageNotificationParams> = /* @__PURE__ */ shapeCheck({
+  "_meta": "object",
   "data!": true,
   "level!": checkLoggingLevel,
   logger: "string",
-  "_meta": "object",
 });
 
 export const checkPromptListChangedNotificationParams: Check<t.PromptListChangedNotificationParams> = /* @__PURE__ */ shapeCheck({
@@ -22,8 +22,8 @@ export const checkResourceListChangedNotificationParams: Check<t.ResourceListCha
 });
 
 export const checkResourceUpdatedNotificationParams: Check<t.ResourceUpdatedNotificationParams> = /* @__PURE__ */ shapeCheck({
-  "uri!": "string",
   "_meta": "object",
+  "uri!": "string",
 });
 
 export const checkToolListChangedNotificationParams: Check<t.ToolListChangedNotificationParams> = /* @__PURE__ */ shapeCheck({

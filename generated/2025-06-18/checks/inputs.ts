@@ -55,6 +55,9 @@ export const checkModelPreferences: Check<t.ModelPreferences> = /* @__PURE__ */ 
 });
 
 export const checkCreateMessageRequestParams: Check<t.CreateMessageRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
   includeContext: ["enum", "allServers", "none", "thisServer"],
   "maxTokens!": "integer",
   "messages!": ["listOf", checkSamplingMessage],
@@ -63,9 +66,6 @@ export const checkCreateMessageRequestParams: Check<t.CreateMessageRequestParams
   stopSequences: ["listOf", "string"],
   systemPrompt: "string",
   temperature: "number",
-  "_meta": {
-    progressToken: ["type", "string", "integer"],
-  },
 });
 
 export const checkStringSchema: Check<t.StringSchema> = /* @__PURE__ */ shapeCheck({
@@ -100,14 +100,14 @@ export const checkNumberSchema: Check<t.NumberSchema> = /* @__PURE__ */ shapeChe
 export const checkPrimitiveSchemaDefinition: Check<t.PrimitiveSchemaDefinition> = /* @__PURE__ */ shapeCheck(["tagged", "type", ["string", checkPrimitiveSchemaDefinition$2], ["integer", checkNumberSchema], ["number", checkNumberSchema], ["boolean", checkBooleanSchema]]);
 
 export const checkElicitRequestParams: Check<t.ElicitRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
   "message!": "string",
   "requestedSchema!": {
     "properties!": ["mapOf", checkPrimitiveSchemaDefinition],
     required: ["listOf", "string"],
     "type!": ["const", "object"],
-  },
-  "_meta": {
-    progressToken: ["type", "string", "integer"],
   },
 });
 

@@ -30,11 +30,11 @@ export const checkBlobResourceContents: Check<t.BlobResourceContents> = /* @__PU
 });
 
 export const checkCallToolRequestParams: Check<t.CallToolRequestParams> = /* @__PURE__ */ shapeCheck({
-  arguments: "object",
-  "name!": "string",
   "_meta": {
     progressToken: ["type", "string", "integer"],
   },
+  arguments: "object",
+  "name!": "string",
 });
 
 export const checkTextContent: Check<t.TextContent> = /* @__PURE__ */ shapeCheck({
@@ -90,9 +90,9 @@ export const checkCallToolResult: Check<t.CallToolResult> = /* @__PURE__ */ shap
 export const checkRequestId: Check<t.RequestId> = /* @__PURE__ */ shapeCheck(["allOf", ["type", "string", "integer"], ["maximum", 9007199254740991], ["minimum", -9007199254740991]]);
 
 export const checkCancelledNotificationParams: Check<t.CancelledNotificationParams> = /* @__PURE__ */ shapeCheck({
+  "_meta": "object",
   reason: "string",
   "requestId!": checkRequestId,
-  "_meta": "object",
 });
 
 export const checkClientCapabilities: Check<t.ClientCapabilities> = /* @__PURE__ */ shapeCheck({
@@ -109,11 +109,11 @@ export const checkInitializedNotificationParams: Check<t.InitializedNotification
 });
 
 export const checkProgressNotificationParams: Check<t.ProgressNotificationParams> = /* @__PURE__ */ shapeCheck({
+  "_meta": "object",
   message: "string",
   "progress!": "number",
   "progressToken!": ["type", "string", "integer"],
   total: "number",
-  "_meta": "object",
 });
 
 export const checkRootsListChangedNotificationParams: Check<t.RootsListChangedNotificationParams> = /* @__PURE__ */ shapeCheck({
@@ -127,12 +127,12 @@ export const checkImplementation: Check<t.Implementation> = /* @__PURE__ */ shap
 });
 
 export const checkInitializeRequestParams: Check<t.InitializeRequestParams> = /* @__PURE__ */ shapeCheck({
-  "capabilities!": checkClientCapabilities,
-  "clientInfo!": checkImplementation,
-  "protocolVersion!": "string",
   "_meta": {
     progressToken: ["type", "string", "integer"],
   },
+  "capabilities!": checkClientCapabilities,
+  "clientInfo!": checkImplementation,
+  "protocolVersion!": "string",
 });
 
 export const checkPingRequestParams: Check<t.PingRequestParams> = /* @__PURE__ */ shapeCheck({
@@ -142,69 +142,69 @@ export const checkPingRequestParams: Check<t.PingRequestParams> = /* @__PURE__ *
 });
 
 export const checkListResourcesRequestParams: Check<t.ListResourcesRequestParams> = /* @__PURE__ */ shapeCheck({
-  cursor: "string",
   "_meta": {
     progressToken: ["type", "string", "integer"],
   },
+  cursor: "string",
 });
 
 export const checkListResourceTemplatesRequestParams: Check<t.ListResourceTemplatesRequestParams> = /* @__PURE__ */ shapeCheck({
-  cursor: "string",
   "_meta": {
     progressToken: ["type", "string", "integer"],
   },
+  cursor: "string",
 });
 
 export const checkReadResourceRequestParams: Check<t.ReadResourceRequestParams> = /* @__PURE__ */ shapeCheck({
-  "uri!": "string",
   "_meta": {
     progressToken: ["type", "string", "integer"],
   },
+  "uri!": "string",
 });
 
 export const checkSubscribeRequestParams: Check<t.SubscribeRequestParams> = /* @__PURE__ */ shapeCheck({
-  "uri!": "string",
   "_meta": {
     progressToken: ["type", "string", "integer"],
   },
+  "uri!": "string",
 });
 
 export const checkUnsubscribeRequestParams: Check<t.UnsubscribeRequestParams> = /* @__PURE__ */ shapeCheck({
-  "uri!": "string",
   "_meta": {
     progressToken: ["type", "string", "integer"],
   },
+  "uri!": "string",
 });
 
 export const checkListPromptsRequestParams: Check<t.ListPromptsRequestParams> = /* @__PURE__ */ shapeCheck({
-  cursor: "string",
   "_meta": {
     progressToken: ["type", "string", "integer"],
   },
+  cursor: "string",
 });
 
 export const checkGetPromptRequestParams: Check<t.GetPromptRequestParams> = /* @__PURE__ */ shapeCheck({
-  arguments: ["mapOf", "string"],
-  "name!": "string",
   "_meta": {
     progressToken: ["type", "string", "integer"],
   },
+  arguments: ["mapOf", "string"],
+  "name!": "string",
 });
 
 export const checkListToolsRequestParams: Check<t.ListToolsRequestParams> = /* @__PURE__ */ shapeCheck({
-  cursor: "string",
   "_meta": {
     progressToken: ["type", "string", "integer"],
   },
+  cursor: "string",
 });
 
 export const checkLoggingLevel: Check<t.LoggingLevel> = /* @__PURE__ */ shapeCheck(["enum", "alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"]);
 
 export const checkSetLevelRequestParams: Check<t.SetLevelRequestParams> = /* @__PURE__ */ shapeCheck({
-  "level!": checkLoggingLevel,
   "_meta": {
     progressToken: ["type", "string", "integer"],
   },
+  "level!": checkLoggingLevel,
 });
 
 export const checkPromptReference: Check<t.PromptReference> = /* @__PURE__ */ shapeCheck({
@@ -219,6 +219,9 @@ export const checkResourceTemplateReference: Check<t.ResourceTemplateReference> 
 });
 
 export const checkCompleteRequestParams: Check<t.CompleteRequestParams> = /* @__PURE__ */ shapeCheck({
+  "_meta": {
+    progressToken: ["type", "string", "integer"],
+  },
   "argument!": {
     "name!": "string",
     "value!": "string",
@@ -227,9 +230,6 @@ export const checkCompleteRequestParams: Check<t.CompleteRequestParams> = /* @__
     arguments: ["mapOf", "string"],
   },
   "ref!": ["tagged", "type", ["ref/prompt", checkPromptReference], ["ref/resource", checkResourceTemplateReference]],
-  "_meta": {
-    progressToken: ["type", "string", "integer"],
-  },
 });
 
 export const checkResult: Check<t.Result> = /* @__PURE__ */ shapeCheck({

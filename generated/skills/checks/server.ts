@@ -35,11 +35,11 @@ export const checkSkill: Check<t.Skill> = /* @__PURE__ */ shapeCheck({
 });
 
 export const checkGetSkillResult: Check<t.GetSkillResult> = /* @__PURE__ */ shapeCheck({
+  "_meta": checkResultMetaObject,
   "resultType!": "string",
   "skill!": checkSkill,
   "ttlMs!": ["allOf", "integer", ["minimum", 0]],
   "cacheScope!": ["enum", "private", "public"],
-  "_meta": checkResultMetaObject,
 });
 
 export const checkListSkillsRequestParams: Check<t.ListSkillsRequestParams> = /* @__PURE__ */ shapeCheck({
@@ -48,11 +48,11 @@ export const checkListSkillsRequestParams: Check<t.ListSkillsRequestParams> = /*
 });
 
 export const checkListSkillsResult: Check<t.ListSkillsResult> = /* @__PURE__ */ shapeCheck({
+  "_meta": checkResultMetaObject,
   "resultType!": "string",
   "skills!": ["listOf", checkSkill],
   "ttlMs!": ["allOf", "integer", ["minimum", 0]],
   "cacheScope!": ["enum", "private", "public"],
-  "_meta": checkResultMetaObject,
   nextCursor: "string",
 });
 
@@ -63,8 +63,8 @@ export const checkReadResourceDirectoryRequestParams: Check<t.ReadResourceDirect
 });
 
 export const checkReadResourceDirectoryResult: Check<t.ReadResourceDirectoryResult> = /* @__PURE__ */ shapeCheck({
+  "_meta": checkResultMetaObject,
   "resultType!": "string",
   "resources!": ["listOf", checkResource],
-  "_meta": checkResultMetaObject,
   nextCursor: "string",
 });

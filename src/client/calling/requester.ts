@@ -88,15 +88,15 @@ export class Requester {
     const { cacheable } = columnsUnder(this.supervisor.latest.protocolVersion, row);
     const caller = cacheable && !isRetry ? await this.callerOf(operation, params) : undefined;
     const mayRead = caller !== undefined && (operation.options.cache ?? config.options.cache ?? true);
-    const key =
+    const request =
       caller === undefined ? params : withMeta(params, { ...Object(params._meta), ...operation.options.meta });
-    const kept = mayRead && this.cache.get(row.method, key, caller);
+    const kept = mayRead && this.cache.get(row.method, request, caller);
     if (kept) return kept;
 
     const { generation } = this.cache;
     let result = await this.#send(row, params, operation, extras);
     if (caller !== undefined && result.resultType !== 'input_required' && generation === this.cache.generation)
-      this.cache.set(row.method, key, caller, result);
+      this.cache.set(row.method, request, caller, result);
 
     for (let asked = 1; result.resultType === 'input_required'; asked++) {
       const ask = (await answering()).acceptAsk(result, config);

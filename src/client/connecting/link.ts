@@ -95,7 +95,7 @@ export abstract class Link implements ServerDescription, Inbox {
     const progressToken = hasToken ? (this.spoken.gaps.textTokens ? `${id}` : id) : undefined;
     const given = (params._meta || options.meta) && { ...(params._meta as JsonRecord), ...options.meta, progressToken };
     const sent = this.#translate('requests', row, spoken, this.wrap(params, given || { progressToken }, options));
-    return { id, method: row.method, params: sent, operation, headers: this.mirror(spoken, sent, headers) };
+    return { id, method: row.method, params: sent, operation, headers: this.mirror(spoken, params, headers) };
   }
 
   /** A complete result of this revision, validated and in the model's shape. */
@@ -116,7 +116,7 @@ export abstract class Link implements ServerDescription, Inbox {
     const spoken = rowIn(this.spoken, 'sends', row);
     const meta = { ...(params._meta as JsonRecord), ...operation.options.meta };
     const sent = this.#translate('clientNotifications', row, spoken, this.wrap(params, meta, operation.options));
-    return this.rpc.send(encodeNotification(row.method, sent), operation, this.mirror(spoken, sent));
+    return this.rpc.send(encodeNotification(row.method, sent), operation, this.mirror(spoken, params));
   }
 
   onNotification({ method, params: sent = {} }: NotificationMessage, about: Pending | undefined): void {
@@ -131,7 +131,7 @@ export abstract class Link implements ServerDescription, Inbox {
     else this.route(notification, about);
   }
 
-  /** Says whether it has mended the cause of a failure. It throws the model's form of an error that has another. */
+  /** Throws the model's form of an error that has another. A subclass gives `true` if it has mended the cause. */
   mend(error: unknown): boolean {
     const code = this.spoken.gaps.errorCodes?.ResourceNotFound;
     if (!code || !hasCode(error, code)) return false;

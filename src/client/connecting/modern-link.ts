@@ -5,6 +5,7 @@ import { modernRevisions } from '../../../generated/revisions.js';
 import { serverTables } from '../../../generated/server.js';
 import type { DiscoverResult, Implementation } from '../../../generated/types.js';
 import { isRecord, type JsonRecord, quote, valueAt } from '../../protocol/json.js';
+import { toModel } from '../../protocol/revisions/translate.js';
 import type { MessageRow, RequestRow } from '../../protocol/table.js';
 import { encodeHeaderValue } from '../../protocol/wire/header-value.js';
 import type { NotificationMessage, RequestMessage } from '../../protocol/wire/parse-message.js';
@@ -27,14 +28,31 @@ export function versionsOffered(error: unknown): unknown[] | undefined {
 /** A link on which every request declares its own version and capabilities. */
 export class ModernLink extends Link {
   readonly isModern = true;
+  /** The revisions under which the server could not describe itself. */
+  readonly #failed = new Set<string>();
   /** The best revision that this client may speak, until the server says which it has. */
   spoken = this.#bestOf(modernRevisions) as Spoken;
+
+  /** The first discovery. What a server says of itself may be over a later revision's bounds, and within an earlier one's. */
+  async open(operation: Operation): Promise<readonly string[] | undefined> {
+    try {
+      return await this.discover(operation);
+    } catch (error) {
+      const { revision } = this.spoken;
+      const isFault = hasCode(error, errorCodes.InternalError) && !mayPass(error);
+      const earlier = isFault && this.#bestOf(modernRevisions.filter((each) => each < revision));
+      if (!earlier) throw error;
+      this.#failed.add(revision);
+      this.spoken = earlier;
+      return this.open(operation);
+    }
+  }
 
   /** Asks the server about itself. Gives the versions that it lists, or `undefined` if its answer is no discovery. */
   async discover(operation: Operation): Promise<readonly string[] | undefined> {
     const row = rowOf('requests', 'server/discover');
-    const raw = await this.#describe(row, operation);
-    if (!Array.isArray(raw.supportedVersions)) return undefined;
+    const raw = await this.#send(row, {}, operation, { opens: true });
+    if (!Array.isArray(toModel(this.spoken.gaps, 'results', row.method, raw).supportedVersions)) return undefined;
     const result = (await this.decode(row, raw)) as unknown as DiscoverResult;
     // Some servers put `serverInfo` in the result itself, as in `initialize`, and not in `_meta`.
     const named =
@@ -42,7 +60,7 @@ export class ModernLink extends Link {
     this.serverInfo = result._meta?.[metaKeys.serverInfo] ?? (named ? (raw.serverInfo as Implementation) : undefined);
     this.serverCapabilities = result.capabilities;
     this.instructions = result.instructions;
-    this.spoken = this.#bestOf(result.supportedVersions.filter((each) => each <= this.protocolVersion)) ?? this.spoken;
+    this.spoken = this.#bestOf(result.supportedVersions) ?? this.spoken;
     return result.supportedVersions;
   }
 
@@ -101,19 +119,6 @@ export class ModernLink extends Link {
     return result;
   }
 
-  /** What a server says of itself may not fit a later revision's tighter bounds, and still fit an earlier one's. */
-  async #describe(row: RequestRow, operation: Operation, below = this.protocolVersion): Promise<JsonRecord> {
-    try {
-      return await this.#send(row, {}, operation, { opens: true });
-    } catch (error) {
-      const isOwnFault = hasCode(error, errorCodes.InternalError) && !mayPass(error);
-      const earlier = isOwnFault && this.#bestOf(modernRevisions.filter((revision) => revision < below));
-      if (!earlier) throw error;
-      this.spoken = earlier;
-      return this.#describe(row, operation, earlier.revision);
-    }
-  }
-
   /** Sends one of the link's own requests. */
   async #send(row: RequestRow, params: JsonRecord, operation: Operation, role: Partial<Request>): Promise<JsonRecord> {
     for (let retries = 0; ; retries++) {
@@ -127,7 +132,9 @@ export class ModernLink extends Link {
 
   #bestOf(offered: readonly unknown[]): Spoken | undefined {
     const pinned = this.runtime.config.options.protocolVersion;
-    const best = modernRevisions.find((revision) => revision === (pinned ?? revision) && offered.includes(revision));
+    const best = modernRevisions.find(
+      (each) => each === (pinned ?? each) && offered.includes(each) && !this.#failed.has(each),
+    );
     return best && { ...clientTables[best], sends: serverTables[best].notifications, gaps: modernGaps[best] };
   }
 }

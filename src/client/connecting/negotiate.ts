@@ -91,7 +91,7 @@ async function negotiate(dialer: Dialer, opening: Opening, known: string | undef
 
 async function versionsOf(modern: ModernLink, operation: Operation, isPinned = false): Promise<Versions> {
   try {
-    return await modern.discover(operation);
+    return await modern.open(operation);
   } catch (error) {
     const offered = versionsOffered(error);
     if (offered && !offered.includes(modern.protocolVersion)) return offered;

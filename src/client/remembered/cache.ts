@@ -1,7 +1,7 @@
 import { canonicalJson } from '../../json-schema/json.js';
 import type { JsonRecord } from '../../protocol/json.js';
 import type { NotificationMessage } from '../../protocol/wire/parse-message.js';
-import { describeWishes } from './caller.js';
+import { describeLaterMeta } from './caller.js';
 
 interface Entry {
   readonly method: string;
@@ -76,6 +76,6 @@ export class Cache {
 }
 
 function keysOf(method: string, { _meta, ...params }: JsonRecord, caller: string): { shared: string; own: string } {
-  const shared = canonicalJson([method, params]) + describeWishes(_meta);
+  const shared = canonicalJson([method, params]) + describeLaterMeta(_meta);
   return { shared, own: `${shared} ${caller}` };
 }

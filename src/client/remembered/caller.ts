@@ -31,6 +31,6 @@ export function describeCaller(
 }
 
 /** Text that differs with the `_meta` keys that regenerating has added, such as a language, which may shape any answer. */
-export function describeWishes(meta: unknown): string {
+export function describeLaterMeta(meta: unknown): string {
   return describeCaller(undefined, pick(Object(meta), metaExtras), false);
 }

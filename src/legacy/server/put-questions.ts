@@ -5,6 +5,7 @@ import { isLargerThan, isRecord, type JsonRecord, quote } from '../../protocol/j
 import { withEmpties } from '../../protocol/revisions/empties.js';
 import { pauseAfter } from '../../protocol/support/timers.js';
 import { wellFormed } from '../../protocol/wire/encode-message.js';
+import { stateTooLarge } from '../../server/asking/rounds.js';
 import type { AskOutcome } from '../../server/pipeline/outcome.js';
 import { fitQuestion, inModel, type Question } from '../../server/pipeline/questions.js';
 import type { Call } from '../../server/serving/call.js';
@@ -18,10 +19,8 @@ export async function putQuestions(
   call: Call,
   { dialect, memory }: ServedSession,
 ): Promise<InputResponses> {
-  const { stateLifeMs, stateBytes, messageBytes } = call.service.runtime.limits;
-  if (isLargerThan(JSON.stringify([requestState, journal]), stateBytes)) {
-    throw serverFault(`The call's state is over ${stateBytes} bytes (limits.stateBytes)`);
-  }
+  const { stateLifeMs, stateBytes } = call.service.runtime.limits;
+  if (isLargerThan(JSON.stringify([requestState, journal]), stateBytes)) throw stateTooLarge(stateBytes);
   const questions = await Promise.all(
     Object.entries(inputRequests).map(async ([key, each]) => ({
       key,
@@ -29,9 +28,7 @@ export async function putQuestions(
       ...(await fitQuestion(each, dialect, spellingsOf)),
     })),
   );
-  if (questions.some(({ params }) => isLargerThan(JSON.stringify(params), messageBytes))) {
-    throw serverFault(`The server's message is over ${messageBytes} bytes (limits.messageBytes)`);
-  }
+  for (const { params } of questions) call.withinLimit(JSON.stringify(params));
   // An ask with no question means "come back later".
   if (questions.length === 0) await new Promise((resolve) => setTimeout(resolve, pauseAfter(asked)));
   call.signal.throwIfAborted();

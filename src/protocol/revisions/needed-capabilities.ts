@@ -1,9 +1,8 @@
 import { elicitationModes } from '../../../generated/constants.js';
 import type { ClientCapabilities } from '../../../generated/types.js';
 import type { MessageGaps } from '../gaps.js';
-import { isRecord, type JsonRecord, own, valueAt } from '../json.js';
+import { isRecord, type JsonRecord, valueAt } from '../json.js';
 import type { MessageRow } from '../table.js';
-import { translate } from './translate.js';
 
 /** The members of its capability that a client must declare before it may be sent this ask. */
 function featuresOf({ method, capability = [] }: MessageRow, params: JsonRecord): string[] {
@@ -15,7 +14,7 @@ function featuresOf({ method, capability = [] }: MessageRow, params: JsonRecord)
 
 /**
  * What `declared` lacks for one ask, as members of the row's capability; `undefined` if it lacks nothing.
- * @param gaps Those of the client's revision, by whose names the members are compared. One that it lacks is not needed.
+ * @param gaps Those of the client's revision. A member that the revision does not have need not be declared.
  */
 export function missingFeatures(
   row: MessageRow,
@@ -26,12 +25,12 @@ export function missingFeatures(
   const [capability] = row.capability ?? [];
   if (!capability) return undefined;
   const settings = valueAt(declared, [capability]);
-  const inRevision = (members: JsonRecord): JsonRecord =>
-    translate(members, gaps?.clientCapabilities?.members?.[capability]);
-  const given = inRevision(isRecord(settings) ? settings : {});
+  const waived = gaps?.clientCapabilities?.members?.[capability]?.lacks;
+  const declares = (name: string): unknown => !waived?.includes(name) && valueAt(settings, [name]);
   // Elicitation that names no mode means forms, as it did before it had modes.
-  const features = isRecord(settings) && !elicitationModes.some((mode) => given[mode]) ? { form: {}, ...given } : given;
-  const needed = inRevision(Object.fromEntries(featuresOf(row, params).map((name) => [name, {}])));
-  const missing = Object.entries(needed).filter(([name]) => !own(features, name));
-  return settings && missing.length === 0 ? undefined : Object.fromEntries(missing);
+  const implied = isRecord(settings) && !elicitationModes.some(declares) && 'form';
+  const missing = featuresOf(row, params).filter(
+    (name) => name !== implied && !declares(name) && !waived?.includes(name),
+  );
+  return settings && missing.length === 0 ? undefined : Object.fromEntries(missing.map((name) => [name, {}]));
 }

@@ -1,5 +1,5 @@
-import type { Gaps, GapsByPart, MessageGaps, Passage, Supply } from '../gaps.js';
-import { isRecord, type JsonRecord, own, valueAt } from '../json.js';
+import type { Gaps, GapsByPart, MessageGaps, Move, Passage, Supply } from '../gaps.js';
+import { isRecord, type JsonRecord, own, valueAt, withValueAt } from '../json.js';
 
 /** A part of a message in the model's terms, as a revision must be sent it. A result may be one that asks. */
 export function toRevision<Value>(gaps: MessageGaps, part: keyof GapsByPart, method: string, value: Value): Value {
@@ -55,7 +55,8 @@ function bridge(given: unknown, gaps: Gaps): unknown {
 }
 
 function bridgeOne(value: unknown, gaps: Gaps): unknown {
-  const { substitutes, variants, lacksVariants, lacks, members, entries, schemaMaps, supplies = [] } = gaps;
+  const { substitutes, variants, lacksVariants, lacks, members, entries, schemaMaps } = gaps;
+  const { supplies = [], movesIn = [], movesOut = [] } = gaps;
   if (!isRecord(value)) {
     const pair = substitutes?.find(([lacked]) => lacked === value);
     return pair ? pair[1] : value;
@@ -72,26 +73,28 @@ function bridgeOne(value: unknown, gaps: Gaps): unknown {
       : translate(member, entries ?? (members && own(members, name)));
     if (bridged !== undefined) copy.push([name, bridged]);
   };
-  const moved = supplies.reduce(withMoved, value);
-  for (const name of Object.keys(moved)) if (!lacks?.includes(name)) put(name, moved[name]);
+  const isGiven = ({ from }: Move): boolean => valueAt(value, from) !== undefined;
+  const given = movesIn.filter(isGiven).reduce(withMove, value);
+  for (const name of Object.keys(given)) if (!lacks?.includes(name)) put(name, given[name]);
   for (const supply of supplies) {
-    if (!supply.into && !copy.some(([name]) => name === supply.member)) put(supply.member, supplied(supply, value));
+    const { member, from, value: constant } = supply;
+    if (copy.some(([name]) => name === member) || !applies(supply, given)) continue;
+    put(member, (from && own(given, from)) ?? structuredClone(constant));
   }
-  return Object.fromEntries(copy);
+  return movesOut.reduce(withMove, Object.fromEntries(copy));
 }
 
-/** Repeats a member inside the object beside it, where the other side looks for it. */
-function withMoved(holder: JsonRecord, supply: Supply): JsonRecord {
-  const { into, member } = supply;
-  const moved = into ? (valueAt(holder, [into, member]) ?? supplied(supply, holder)) : undefined;
-  return into && moved !== undefined ? { ...holder, [into]: { ...Object(holder[into]), [member]: moved } } : holder;
-}
-
-function supplied({ from, value, when = {} }: Supply, holder: JsonRecord): unknown {
-  const applies = Object.entries(when).every(([name, values]) =>
+function applies({ when = {} }: Supply | Move, holder: JsonRecord): boolean {
+  return Object.entries(when).every(([name, values]) =>
     values.length > 0 ? values.includes(holder[name]) : holder[name] !== undefined,
   );
-  return applies ? ((from && valueAt(holder, [from].flat())) ?? structuredClone(value)) : undefined;
+}
+
+function withMove(holder: JsonRecord, move: Move): JsonRecord {
+  const { from, to, keeps } = move;
+  return applies(move, holder)
+    ? withValueAt(keeps ? holder : withValueAt(holder, from), to, valueAt(holder, from))
+    : holder;
 }
 
 function isOfType(value: unknown, type: string): boolean {

@@ -42,7 +42,7 @@ export class InputRequired {
 /** Asks the client for input. Return it from a tool, prompt or resource, which is called again with the answers. */
 export function inputRequired({ inputRequests, requestState }: Ask): InputRequired;
 export function inputRequired(options: Ask): InputRequired {
-  checkSpelling('inputRequired', options, 'inputRequests requestState');
+  checkSpelling('inputRequired', options, ['inputRequests requestState', ...askExtras].join(' '));
   const { inputRequests, requestState } = options;
   return new InputRequired({ inputRequests, requestState, ...pick(options, askExtras) });
 }

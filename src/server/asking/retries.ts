@@ -1,5 +1,5 @@
 import { askExtras } from '../../../generated/constants.js';
-import { invalidParams, serverFault } from '../../protocol/errors.js';
+import { invalidParams } from '../../protocol/errors.js';
 import type { Identity } from '../../protocol/identity.js';
 import { type JsonRecord, pick } from '../../protocol/json.js';
 import { digestOf } from '../../protocol/support/digest.js';
@@ -12,7 +12,7 @@ import { type CallerId, callerKey } from '../runtime/caller.js';
 import type { Runtime } from '../runtime/runtime.js';
 import type { Sealer } from '../runtime/sealer.js';
 import { SharedState } from '../runtime/shared-state.js';
-import type { Retry } from './rounds.js';
+import { type Retry, stateTooLarge } from './rounds.js';
 
 /** What `requestState` holds on the wire, sealed. */
 interface State {
@@ -30,10 +30,10 @@ interface State {
   readonly mark?: string | undefined;
 }
 
-/** One request of a call, as its client sent it. */
+/** One request of a call. */
 interface Attempt {
   readonly row: RequestRow;
-  readonly sent: JsonRecord;
+  readonly params: JsonRecord;
   readonly identity: Identity | undefined;
   readonly callerId: CallerId;
   readonly dialect: Dialect;
@@ -53,7 +53,7 @@ export class Retries {
 
   /** Reads what a retry brought. Every bad state gets the same error; only the log says why. */
   async open(attempt: Attempt): Promise<Retry> {
-    const { requestState: text, inputResponses = {} } = attempt.sent;
+    const { requestState: text, inputResponses = {} } = attempt.params;
     const state = typeof text === 'string' ? await this.#verify(text, attempt) : undefined;
     if (typeof state === 'string') {
       this.#runtime.log.warn(`A requestState for ${attempt.row.method} was refused: ${state}`);
@@ -87,7 +87,7 @@ export class Retries {
       mark: singleUse ? crypto.randomUUID() : undefined,
     });
     if (sealed.length <= stateBytes) return Object.assign(result, { requestState: sealed });
-    throw serverFault(`The call's state is over ${stateBytes} bytes (limits.stateBytes)`);
+    throw stateTooLarge(stateBytes);
   }
 
   /** The state, or why it is refused. */
@@ -107,8 +107,8 @@ export class Retries {
   }
 }
 
-async function bindingOf({ row, sent, identity }: Attempt): Promise<Pick<State, 'caller' | 'request'>> {
-  const { _meta, inputResponses, requestState, ...target } = sent;
+async function bindingOf({ row, params, identity }: Attempt): Promise<Pick<State, 'caller' | 'request'>> {
+  const { _meta, inputResponses, requestState, ...target } = params;
   return {
     caller: await digestOf(callerKey(identity)),
     request: await digestOf([row.method, { arguments: {}, ...target }]),

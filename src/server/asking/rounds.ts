@@ -1,6 +1,6 @@
 import type { Facts } from '../../../generated/facts.js';
 import type { InputResponses } from '../../../generated/types.js';
-import { serverFault } from '../../protocol/errors.js';
+import { type McpError, serverFault } from '../../protocol/errors.js';
 import type { Awaitable } from '../../protocol/support/awaitable.js';
 import type { Journal } from '../api/input-required.js';
 import type { Limits } from '../api/limits.js';
@@ -21,6 +21,10 @@ export type PutQuestions = (
   ask: AskOutcome,
   asked: number,
 ) => Promise<{ readonly answers: InputResponses } | { readonly reply: Outcome }>;
+
+export function stateTooLarge(stateBytes: number): McpError {
+  return serverFault(`The call's state is over ${stateBytes} bytes (limits.stateBytes)`);
+}
 
 /**
  * Runs a call again with the answers to each ask, until it ends or `put` leaves the rest to a later request.

@@ -38,6 +38,8 @@ export interface Mount {
   /** With its separator, or empty. */
   readonly prefix: string;
   readonly backend: Backend;
+  /** The added methods that it offers. */
+  readonly lent: Set<string>;
   /** Present if it is optional. */
   readonly waitMs: number | undefined;
 }
@@ -53,7 +55,7 @@ export interface Host {
   claim(kind: NamedKind, named: Named): void;
   release(kind: NamedKind, named: Named): void;
   declare(path: readonly string[], value?: unknown): void;
-  /** Has the host serve a custom method, unless it already does. @param declared The value of its capability. */
+  /** Has the host serve a method that was added to the backend, unless it already does. @param declared The value of its capability. */
   lend(route: Route, declared?: unknown): void;
   offer(feed: Feed, declared?: unknown): void;
   announce(announcement: Announcement): Promise<void>;

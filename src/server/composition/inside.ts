@@ -1,6 +1,5 @@
-import type { Step } from '../pipeline/pipeline.js';
+import type { Route, Step } from '../pipeline/pipeline.js';
 import type { Round } from '../pipeline/round.js';
-import { methodNotFound } from '../serving/admission.js';
 import type { Service } from '../serving/service.js';
 
 /** A host's round, as a server that is mounted on it sees it. The runtime stays the host's. */
@@ -10,9 +9,6 @@ export function entering({ server, runtime }: Service, round: Round): Round {
 
 /** Serves a host's request through a mounted server's own pipeline, so that its middleware and scopes hold. */
 export function inside(service: Service, method: string): Step {
-  return (params, round) => {
-    const route = service.registry.routes.get(method);
-    if (!route) throw methodNotFound(method);
-    return service.pipeline.run(route, params, entering(service, round));
-  };
+  return (params, round) =>
+    service.pipeline.run(service.registry.routes.get(method) as Route, params, entering(service, round));
 }

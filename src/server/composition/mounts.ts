@@ -65,9 +65,10 @@ export class Mounts implements Backend {
       label: `The mount ${name ? quote(name) : `number ${this.#mounts.length + 1}, which has no prefix,`}`,
       prefix: name && `${name}_`,
       backend: backendOf(source),
+      lent: new Set(),
       waitMs: waitOf(options),
     };
-    mount.backend.attach(this.#asHost(mount.prefix));
+    mount.backend.attach(this.#asHost(mount));
     if (this.#mounts.push(mount) === 1) this.#addStages();
     const { registry, mounted } = this.#service;
     mounted.push(mount.backend.governing);
@@ -127,10 +128,11 @@ export class Mounts implements Backend {
       name: 'mounts',
       place: 'route',
       wrap: ({ row, origin, isCustom }, next) => {
-        // A later revision's method that is about one definition goes to the mount that has it.
-        const isRouted = origin === 'builtIn' || (origin === 'borrowed' && !isCustom && row.nameHeader);
-        if (!isRouted || !mountedCapabilities.includes(row.capability?.[0] as never)) return next;
-        return (params, round) => whenReady(this.#router(), (router) => router.route(row, params, round, next));
+        const isLent = origin === 'borrowed' && !isCustom && row.nameHeader;
+        if (!(isLent || origin === 'builtIn') || !mountedCapabilities.includes(row.capability?.[0] as never))
+          return next;
+        const way = isLent ? 'routeLent' : 'route';
+        return (params, round) => whenReady(this.#router(), (router) => router[way](row, params, round, next));
       },
     });
   }
@@ -163,7 +165,7 @@ export class Mounts implements Backend {
     }
   }
 
-  #asHost(prefix: string): Host {
+  #asHost({ prefix, lent }: Mount): Host {
     const { runtime, registry, announces } = this.#service;
     const prefixed = (named: Named): Named => ({
       ...named,
@@ -178,6 +180,7 @@ export class Mounts implements Backend {
       release: (kind, named) => this.names.release(kind, prefixed(named)),
       declare: (path, value) => registry.declare(path, value),
       lend(route, declared) {
+        lent.add(route.row.method);
         registry.declareFor(route.row, declared);
         registry.addRoute({ ...route, origin: 'borrowed' });
       },

@@ -3,11 +3,12 @@ import { type JsonRecord, quote } from '../../protocol/json.js';
 import type { Awaitable } from '../../protocol/support/awaitable.js';
 import type { RequestRow } from '../../protocol/table.js';
 import type { Announcer } from '../changes/announcer.js';
+import { governorOf } from '../changes/governor.js';
 import { checkInside, type WatchCheck } from '../changes/watch-check.js';
 import type { ListRow } from '../define/catalog.js';
 import type { ListName, Summary } from '../define/entries.js';
 import type { ListingRound } from '../define/paging.js';
-import { findResource, ResourceNotFound } from '../define/read-resources.js';
+import { findResource, notFound, ResourceNotFound } from '../define/read-resources.js';
 import { answerTo } from '../pipeline/map-error.js';
 import { isAsk, type Outcome } from '../pipeline/outcome.js';
 import type { Step } from '../pipeline/pipeline.js';
@@ -64,6 +65,20 @@ export class Router {
         ? this.#lists.page(row as ListRow, params, round, own, this.#allReaches())
         : this.#search(row, params, round, own),
     );
+  }
+
+  /**
+   * Serves a later revision's method that is about one definition, by the mount that has both.
+   * @param first That of the first mount with the method, which gets a URI that no mount has or hides.
+   */
+  routeLent(row: RequestRow, params: JsonRecord, round: Round, first: Step): Promise<Outcome> {
+    const unclaimed: Step = () => {
+      const key = String(params[row.nameHeader as string]);
+      if (row.capability?.[0] !== 'resources') throw invalidParams(`Unknown name: ${quote(key)}`);
+      if (governorOf(this.#service, key)?.isHidden) throw notFound(key);
+      return first(params, round);
+    };
+    return this.#answered(row, round, () => this.#search(row, params, round, unclaimed, true));
   }
 
   /** Serves a call that may be from an app's view. @param meant The tools that a view would mean by its name. */
@@ -123,13 +138,14 @@ export class Router {
   }
 
   /** Asks each mount in turn for the definition that a request is about. */
-  async #search(row: RequestRow, params: JsonRecord, round: Round, own: Step): Promise<Outcome> {
+  async #search(row: RequestRow, params: JsonRecord, round: Round, own: Step, isLent = false): Promise<Outcome> {
     const subject = subjectOf(row, params);
     if (!subject || this.#ownDefinition(subject.kind, subject.key, round)) return own(params, round);
     const { kind, key } = subject;
     const reply = kind === 'resources' && row.inputRequired ? replyIn(round) : undefined;
     let miss: Error | undefined;
     for await (const [place, found] of this.#mounted(kind, key, round, reply?.place)) {
+      if (isLent && !this.#mounts[place]?.lent.has(row.method)) continue;
       try {
         const outcome = await found.send(row, params, reply?.round ?? round);
         return kind === 'resources' && isAsk(outcome) ? askedFrom(place, outcome) : outcome;

@@ -1,6 +1,6 @@
 import { changeFlags, identityFields, metaKeys } from '../../../generated/constants.js';
 import type { DiscoverResult, Implementation, ServerCapabilities } from '../../../generated/types.js';
-import { jsonCopy, valueAt } from '../../protocol/json.js';
+import { jsonCopy, valueAt, withValueAt } from '../../protocol/json.js';
 import type { CacheHints } from '../api/definitions.js';
 import { declarationsOf } from '../api/extension.js';
 import type { ServerOptions } from '../api/options.js';
@@ -11,7 +11,7 @@ import { assertValid, ConstantOutcome } from '../pipeline/outcome.js';
 export function withChanges(capabilities: ServerCapabilities, announced: boolean | undefined): ServerCapabilities {
   let flagged: object = capabilities;
   for (const path of changeFlags) {
-    if (valueAt(capabilities, path.slice(0, -1))) flagged = withPath(flagged, path, announced || undefined);
+    if (valueAt(capabilities, path.slice(0, -1))) flagged = withValueAt(flagged, path, announced || undefined);
   }
   return jsonCopy(flagged);
 }
@@ -48,7 +48,7 @@ export class Discovery {
   /** Says whether the capability is new. */
   declare(path: readonly string[], value: unknown): boolean {
     if (this.declares(path)) return false;
-    this.answer = this.#describe(withPath(this.answer.capabilities, path, value), `capability ${path.join('.')}`);
+    this.answer = this.#describe(withValueAt(this.answer.capabilities, path, value), `capability ${path.join('.')}`);
     return this.declares(path);
   }
 
@@ -65,8 +65,4 @@ export class Discovery {
     assertValid(row.result, answer, `Invalid ${source}`);
     return new ConstantOutcome(row, answer) as object as DiscoverResult;
   }
-}
-
-function withPath(settings: object, [key = '', ...rest]: readonly string[], value: unknown): object {
-  return { ...settings, [key]: rest.length > 0 ? withPath(valueAt(settings, [key]) ?? {}, rest, value) : value };
 }

@@ -79,7 +79,7 @@ function argumentsOf(root: JsonRecord, schema: unknown): { name: string }[] {
         `input: "${name}" must accept a string, as prompt arguments always are; convert it afterwards`,
       );
     }
-    // A later revision's field may share its name with a keyword, such as `default`, and take less than that does.
+    // A later revision's field may be named like a keyword, such as `default`. A value that it does not take is left out.
     const fields = argumentExtras.filter((field) =>
       isPrompt({ name, arguments: [{ name, [field]: property[field] }] }),
     );

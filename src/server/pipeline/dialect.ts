@@ -29,9 +29,8 @@ export class Dialect<Gaps extends MessageGaps = MessageGaps> {
     return this.gaps.lacksMethods?.includes(method) ?? false;
   }
 
-  /** Holds a client's params to `row`, which is this revision's, and gives them in the model's terms. */
-  params(row: MessageRow, params: JsonRecord): JsonRecord {
-    requireParams(row, params);
+  /** A client's params in the model's terms. They have yet to be checked. @param row This revision's. */
+  params(_row: MessageRow, params: JsonRecord): JsonRecord {
     return params;
   }
 

@@ -6,7 +6,7 @@ import { McpError, serverFault } from '../../protocol/errors.js';
 import { describeIssues, issuesOf } from '../../protocol/issues.js';
 import { type JsonRecord, own, pick, quote } from '../../protocol/json.js';
 import { missingFeatures } from '../../protocol/revisions/needed-capabilities.js';
-import { toModel, toRevision } from '../../protocol/revisions/translate.js';
+import { toModel, toRevision, translate } from '../../protocol/revisions/translate.js';
 import type { RequestRow, Rows } from '../../protocol/table.js';
 import type { Dialect } from './dialect.js';
 import { type AskOutcome, assertValid } from './outcome.js';
@@ -50,7 +50,10 @@ export function requireAnswerable(questions: readonly InputRequest[], { facts, d
   const lacked = questions.find(({ method }) => dialect?.lacks(method));
   const why = dialect && lacked ? `. ${cannotCarry(dialect, lacked.method).message}` : '';
   const message = `This call needs client capabilities that were not declared: ${JSON.stringify(requiredCapabilities)}`;
-  throw new McpError(errorCodes.MissingRequiredClientCapability, message + why, { requiredCapabilities });
+  const data = {
+    requiredCapabilities: translate(requiredCapabilities, lacked ? undefined : dialect?.gaps.clientCapabilities),
+  };
+  throw new McpError(errorCodes.MissingRequiredClientCapability, message + why, data);
 }
 
 export function cannotCarry({ revision }: Dialect, what: string): McpError {

@@ -102,7 +102,7 @@ export class Call implements Link {
     try {
       this.service.lifecycle.assertReady();
       this.#counted = this.#runtime.load.countRequest(this.callerId);
-      const text = this.#withinLimit(encodeResult(this.request.id, await edge.answer(this)));
+      const text = this.withinLimit(encodeResult(this.request.id, await edge.answer(this)));
       if (!this.#hasRoomFor(text)) throw leftUnread();
       if (this.#settle()) this.channel.reply(text);
     } catch (thrown) {
@@ -140,7 +140,7 @@ export class Call implements Link {
   notify(method: string, params: object, replaceable = false): Promise<void> | undefined {
     const text = this.#settled ? undefined : this.#dialect?.notification(method, params);
     if (text === undefined) return undefined;
-    if (this.#hasRoomFor(this.#withinLimit(text))) return this.channel.send(text, replaceable);
+    if (this.#hasRoomFor(this.withinLimit(text))) return this.channel.send(text, replaceable);
     this.fail(leftUnread());
     return undefined;
   }
@@ -178,13 +178,20 @@ export class Call implements Link {
     this.#stop(error.message);
   }
 
+  /** Gives a message's text back, unless it is too large to be sent. */
+  withinLimit(text: string): string {
+    const { messageBytes } = this.#runtime.limits;
+    if (!isLargerThan(text, messageBytes)) return text;
+    throw serverFault(`The server's message is over ${messageBytes} bytes (limits.messageBytes)`);
+  }
+
   #replyWithError(thrown: unknown): void {
     let error: McpError;
     let text: string;
     try {
       if (!(thrown instanceof McpError)) throw thrown;
       error = this.#dialect?.error(thrown) ?? thrown;
-      text = this.#withinLimit(encodeError(this.request.id, error));
+      text = this.withinLimit(encodeError(this.request.id, error));
       if (!this.#hasRoomFor(text)) {
         error = leftUnread();
         text = encodeError(this.request.id, error);
@@ -195,12 +202,6 @@ export class Call implements Link {
       text = encodeError(this.request.id, error);
     }
     if (this.#settle()) this.channel.reply(text, error);
-  }
-
-  #withinLimit(text: string): string {
-    const { messageBytes } = this.#runtime.limits;
-    if (!isLargerThan(text, messageBytes)) return text;
-    throw serverFault(`The server's message is over ${messageBytes} bytes (limits.messageBytes)`);
   }
 
   /** Whether the caller has taken enough of what it was sent over HTTP to be sent this too. */

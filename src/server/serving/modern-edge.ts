@@ -10,7 +10,7 @@ import type { RequestRow, Rows } from '../../protocol/table.js';
 import { runRounds } from '../asking/rounds.js';
 import type { Registry } from '../define/registry.js';
 import { questions } from '../pipeline/check-stage.js';
-import { Dialect } from '../pipeline/dialect.js';
+import { Dialect, requireParams } from '../pipeline/dialect.js';
 import { requireHeader, requireMirror } from '../pipeline/mirrored-headers.js';
 import { modelRow } from '../pipeline/model-rows.js';
 import { ConstantOutcome, type Outcome } from '../pipeline/outcome.js';
@@ -59,16 +59,17 @@ export class ModernEdge implements Edge {
     const dialect = requested instanceof Promise ? await requested : requested;
     if (http) requireHeader(http, 'mcp-method', method);
     const { route, row } = routeFor(service.registry, method, dialect);
-    // A name that is missing from the body is a fault of the params, which are checked next.
-    const name = row.nameHeader && sent[row.nameHeader];
-    if (http && typeof name === 'string') requireMirror(http, 'mcp-name', name);
     const params = dialect.params(row, sent);
+    // A name that is missing from the body is a fault of the params, which are checked next.
+    const name = row.nameHeader && params[row.nameHeader];
+    if (http && typeof name === 'string') requireMirror(http, 'mcp-name', name);
+    requireParams(row, sent);
     holdToModel(route, params, row);
 
     const declared = params._meta as JsonRecord;
     const mirror = http && row.paramHeaders ? { headers: http, param: row.paramHeaders } : undefined;
-    const isRetry = row.inputRequired && (sent.requestState !== undefined || sent.inputResponses !== undefined);
-    const attempt = { row, sent, identity, callerId: call.callerId, dialect };
+    const isRetry = row.inputRequired && (params.requestState !== undefined || params.inputResponses !== undefined);
+    const attempt = { row, params, identity, callerId: call.callerId, dialect };
     const outcome = await runRounds(
       (retry) => service.pipeline.run(route, params, call.newRound({ dialect, declared, mirror, retry })),
       async (ask, asked) => ({

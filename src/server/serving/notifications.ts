@@ -30,7 +30,9 @@ export async function hear(call: Call, dialect: Dialect, declared: JsonRecord): 
   const route = service.registry.routes.get(request.method) as Route;
   const row = route.isCustom ? route.row : own(dialect.table.notifications, request.method);
   if (row) {
-    const params = dialect.params(row, request.params ?? {});
+    const { params: sent = {} } = request;
+    requireParams(row, sent);
+    const params = dialect.params(row, sent);
     requireParams(route.row, params);
     await service.pipeline.run(route, params, call.newRound({ dialect, declared }));
   }

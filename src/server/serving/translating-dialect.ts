@@ -13,7 +13,7 @@ import { assertValid, type Outcome } from '../pipeline/outcome.js';
 export class TranslatingDialect<Gaps extends MessageGaps = MessageGaps> extends Dialect<Gaps> {
   override params(row: MessageRow, params: JsonRecord): JsonRecord {
     const part = 'result' in row ? 'requests' : 'clientNotifications';
-    return toModel(this.gaps, part, row.method, super.params(row, params));
+    return toModel(this.gaps, part, row.method, params);
   }
 
   override result(model: RequestRow, outcome: Outcome): Outcome {

@@ -16,10 +16,12 @@ import {
   prefix,
   remove,
   rename,
+  renameMember,
   require,
 } from './edits.js';
 import { gateways } from './gateways.js';
 import { moves } from './moves.js';
+import { ownMoves, secondMoves } from './own-moves.js';
 import { refinements } from './refinements.js';
 import { deepenings, reshapings } from './reshapings.js';
 
@@ -291,6 +293,8 @@ const removals: Change[] = [
       drop(at(schema, 'ListPromptsResult'), 'nextCursor');
       add(at(schema, 'ListPromptsRequest'), 'params', refTo('RequestParams'));
     },
+    lines: { dropped: ['RequestParams.cursor', 'ListPromptsResult.nextCursor'] },
+    advice: 'add "ListPromptsResult.nextCursor" to `dropped`',
     use: `const paged = () => defineServer({ name: 'paged', version: '1', pageSize: 1 }).prompt('a', {}, () => '').prompt('b', {}, () => '');
       const count = async (served: Server) => (await (await open({}, served)).listPrompts()).length;
       return [await count(paged()), await count(paged().mount('inner', paged()))];`,
@@ -463,12 +467,7 @@ const renamings: Change[] = [
       drop(at(schema, 'CreateMessageRequestParams'), 'maxTokens');
       add(at(schema, 'CreateMessageRequestParams'), 'budget', integer, true);
     },
-    lines: {
-      supplied: {
-        'CreateMessageRequestParams.budget': { from: 'maxTokens' },
-        'CreateMessageRequestParams.maxTokens': { from: 'budget' },
-      },
-    },
+    lines: { moved: { 'CreateMessageRequestParams.maxTokens': 'budget' } },
   },
   {
     name: 'a renamed type that also grew',
@@ -496,13 +495,8 @@ const renamings: Change[] = [
       drop(at(schema, 'ResourceTemplate'), 'uriTemplate');
       add(at(schema, 'ResourceTemplate'), 'pattern', text, true);
     },
-    lines: {
-      supplied: {
-        'ResourceTemplate.pattern': { from: 'uriTemplate' },
-        'ResourceTemplate.uriTemplate': { from: 'pattern' },
-      },
-    },
-    advice: 'add "ResourceTemplate.pattern"',
+    lines: { moved: { 'ResourceTemplate.uriTemplate': 'pattern' } },
+    advice: 'add "ResourceTemplate.uriTemplate": "pattern" under `moved`',
   },
 ];
 
@@ -615,6 +609,7 @@ export const rehearsals: Record<string, Change[][]> = {
   recastings: [recastings],
   refinements: [refinements],
   moves: [moves],
+  'moves of what the runtime reads, and then more': [ownMoves, secondMoves],
   gateways: [gateways],
   'reshapings, and then another revision': [reshapings, deepenings],
 };
@@ -622,13 +617,25 @@ export const rehearsals: Record<string, Change[][]> = {
 /** Changes that no value bridges. */
 export const deadEnds: Change[] = [
   {
+    name: 'a move to a place that is misspelt',
+    edit: (schema) => renameMember(at(schema, 'CallToolRequestParams'), 'arguments', 'input'),
+    lines: { moved: { 'CallToolRequestParams.arguments': 'inputs' } },
+    advice: 'No revision moves CallToolRequestParams.arguments to inputs',
+  },
+  {
+    name: 'a move of what says which kind a result is',
+    edit: (schema) => renameMember(at(schema, 'CallToolResult'), 'resultType', 'kind'),
+    lines: { moved: { 'CallToolResult.resultType': 'kind' } },
+    advice: 'is read before a message is translated',
+  },
+  {
     name: "a tool's content in another shape, whatever constants are given",
     edit(schema) {
       drop(at(schema, 'CallToolResult'), 'content');
       add(at(schema, 'CallToolResult'), 'outputs', { type: 'array', items: object({ audience: text }) }, true);
     },
     lines: { supplied: { 'CallToolResult.content': { value: [] }, 'CallToolResult.outputs': { value: [] } } },
-    advice: 'constants would empty both',
+    advice: 'has no content in CallToolResult',
   },
   {
     name: 'a filter that lists objects',
@@ -642,12 +649,12 @@ export const deadEnds: Change[] = [
   {
     name: 'no way to say that a tool failed',
     edit: (schema) => drop(at(schema, 'CallToolResult'), 'isError'),
-    advice: 'has no CallToolResult.isError',
+    advice: 'has no isError in CallToolResult',
   },
   {
     name: 'a cursor with nothing to follow',
     edit: (schema) => drop(at(schema, 'ListToolsResult'), 'nextCursor'),
-    advice: '"tools/list" would end after its first page',
+    advice: 'has no nextCursor in ListToolsResult',
   },
   {
     name: 'a third kind of resource contents, with no tag to tell it by',

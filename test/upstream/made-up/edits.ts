@@ -9,7 +9,7 @@ export interface Change {
   edit(schema: Definitions): void;
   /** The overlay lines that it takes. */
   readonly lines?: Partial<
-    Pick<Overlay, 'methods' | 'supplied' | 'substitutes' | 'merged' | 'dropped'> & {
+    Pick<Overlay, 'methods' | 'supplied' | 'substitutes' | 'merged' | 'moved' | 'dropped'> & {
       definitions: Pick<Overlay['definitions'], 'leftOut'>;
     }
   >;
@@ -57,12 +57,6 @@ export function renameMember(holder: Schema, from: string, to: string) {
   add(holder, to, holder.properties?.[from] ?? {}, holder.required?.includes(from));
   drop(holder, from);
 }
-
-/** The overlay lines by which two places of one type stand for each other. */
-export const eachFromTheOther = (type: string, one: string, other: string) => ({
-  [`${type}.${one}`]: { from: other },
-  [`${type}.${other}`]: { from: one },
-});
 
 /** Removes definitions, and takes them out of every union. */
 export function remove(schema: Definitions, ...names: string[]) {

@@ -39,15 +39,12 @@ export const gateways: Change[] = [
       const holding = (uri: string, size: number) =>
         another().resource(uri, { name: 'it' }, () => '').method('resources/stat', {}, () => ({ size }));
       server.mount('', transform(holding('a://1', 1).resource('a://hidden', { name: 'it' }, () => ''), { hide: ['a://hidden'] }));
-      server.mount('', holding('a://2', 2)).mount('', another().resource('a://3', { name: 'it' }, () => ''));
+      server.mount('', proxy(await through(holding('a://4', 4)))).mount('', holding('a://2', 2));
+      server.mount('', transform(holding('a://3', 3), { hide: ['resources/stat'] }));
       const client = await open();
       const stat = (uri: string) => client.request('resources/stat', { uri }).then(({ size }) => size, failure);
-      return revision === next ? Promise.all(['1', '2', '3', 'new', 'hidden'].map((id) => stat('a://' + id))) : stat('a://1');`,
-    gives: [
-      [1, 2, failed('Method not found'), 1, failed('Resource not found')],
-      failed('resources/stat'),
-      failed('resources/stat'),
-    ],
+      return revision === next ? Promise.all(['1', '2', '3', '4', 'new', 'hidden'].map((id) => stat('a://' + id))) : stat('a://1');`,
+    gives: [[1, 2, 1, 1, 1, failed('Resource not found')], failed('resources/stat'), failed('resources/stat')],
   },
   {
     name: 'a method about one tool, under a prefix, a new name and a proxy',
@@ -158,16 +155,12 @@ export const gateways: Change[] = [
       add(at(schema, 'ListToolsResult'), 'cache', object({ ttlMs: integer }, 'ttlMs'), true);
       drop(at(schema, 'ListToolsResult'), 'ttlMs');
     },
-    lines: {
-      supplied: {
-        'ListToolsResult.cache.ttlMs': { from: 'ttlMs' },
-        'ListToolsResult.ttlMs': { from: 'cache.ttlMs', value: 0 },
-      },
-    },
-    advice: 'requires ListToolsResult.cache in place of ttlMs',
+    lines: { moved: { 'ListToolsResult.ttlMs': 'cache.ttlMs' } },
+    advice: 'add "ListToolsResult.ttlMs": "cache.ttlMs" under `moved`',
     use: `const lasting = defineServer({ name: 'lasting', version: '1', cache: { ttlMs: 500 } }).tool('t', {}, () => '');
-      const { ttlMs, cache = null } = await (await open({}, lasting)).request('tools/list');
-      return [ttlMs, cache];`,
+      const { options, received } = watching();
+      const { ttlMs } = await (await open(options, lasting)).request('tools/list');
+      return [ttlMs, received().result.cache ?? null];`,
     gives: [
       [500, { ttlMs: 500 }],
       [500, null],

@@ -10,7 +10,6 @@ import {
   type Change,
   constant,
   drop,
-  eachFromTheOther,
   join,
   prefix,
   renameMember,
@@ -40,7 +39,7 @@ export const moves: Change[] = [
     lines: {
       methods: Object.fromEntries(taskMethods.map((method) => [method, { capability: [], leftToExtension: true }])),
       definitions: { leftOut: ['SubscriptionFilter.taskIds'] },
-      supplied: eachFromTheOther('*', 'tasks', `extensions.${tasksId}`),
+      moved: { [`*.extensions.${tasksId}`]: 'tasks' },
     },
     use: `const { tasks } = await import('tenon-mcp/tasks');
       const { clientTasks } = await import('tenon-mcp/tasks/client');
@@ -53,11 +52,11 @@ export const moves: Change[] = [
       });
       const done = await (await open({ fetch, extensions: [clientTasks()] }, served)).callTool('slow').then(said, failure);
       const refusal = await (await open({}, served)).callTool('slow').catch((error) => error.data?.requiredCapabilities);
-      return [done, Object.keys(refusal ?? {})];`,
+      return [done, 'tasks' in Object(refusal)];`,
     gives: [
-      ['done', ['extensions', 'tasks']],
-      ['done', ['extensions']],
-      [failed('2025-11-25 cannot use'), []],
+      ['done', true],
+      ['done', false],
+      [failed('2025-11-25 cannot use'), false],
     ],
   },
   {
@@ -89,7 +88,7 @@ export const moves: Change[] = [
   {
     name: 'a field that is now a key of _meta',
     edit: (schema) => drop(at(schema, 'Tool'), 'title'),
-    lines: { supplied: eachFromTheOther('Tool', 'title', `_meta.${prefix}title`) },
+    lines: { moved: { 'Tool.title': `_meta.${prefix}title` } },
     use: `server.tool('titled', { title: 'Titled', _meta: { 'com.example/own': 1 } }, () => '');
       const { options, received } = watching();
       const [tool] = await (await open(options)).listTools();
@@ -107,7 +106,7 @@ export const moves: Change[] = [
       add(at(schema, 'CallToolRequestParams'), 'logLevel', refTo('LoggingLevel'));
       drop(at(schema, 'RequestMetaObject'), `${prefix}logLevel`);
     },
-    lines: { supplied: eachFromTheOther('CallToolRequestParams', 'logLevel', `_meta.${prefix}logLevel`) },
+    lines: { moved: { [`CallToolRequestParams._meta.${prefix}logLevel`]: 'logLevel' } },
     use: `server.tool('level', {}, (_, ctx) => ctx.logLevel ?? 'none');
       const { options, sent } = watching();
       return [said(await (await open({ ...options, logLevel: 'notice' })).callTool('level')), sent().params.logLevel ?? null];`,
@@ -124,14 +123,7 @@ export const moves: Change[] = [
       add(result, 'cache', object({ ttlMs: integer, scope: at(schema, 'ReadResourceResult.cacheScope') }));
       for (const hint of ['ttlMs', 'cacheScope']) drop(result, hint);
     },
-    lines: {
-      supplied: {
-        'ReadResourceResult.cache.ttlMs': { from: 'ttlMs' },
-        'ReadResourceResult.cache.scope': { from: 'cacheScope' },
-        'ReadResourceResult.ttlMs': { from: 'cache.ttlMs', value: 0 },
-        'ReadResourceResult.cacheScope': { from: 'cache.scope', value: 'private' },
-      },
-    },
+    lines: { moved: { 'ReadResourceResult.ttlMs': 'cache.ttlMs', 'ReadResourceResult.cacheScope': 'cache.scope' } },
     use: `server.resource('a://b', { name: 'b', cache: { ttlMs: 5, cacheScope: 'public' } }, () => '');
       const { options, received } = watching();
       const { ttlMs, cacheScope } = await (await open(options)).readResource('a://b');
@@ -145,8 +137,8 @@ export const moves: Change[] = [
   {
     name: 'a new name for the sign that a tool failed',
     edit: (schema) => renameMember(at(schema, 'CallToolResult'), 'isError', 'failed'),
-    lines: { supplied: eachFromTheOther('CallToolResult', 'isError', 'failed') },
-    advice: 'add "CallToolResult.NAME": { from: "isError" } and "CallToolResult.isError": { from: "NAME" }',
+    lines: { moved: { 'CallToolResult.isError': 'failed' } },
+    advice: 'add "CallToolResult.isError": "failed" under `moved`',
     use: `server.tool('fails', {}, () => ({ content: [], isError: true }));
       const { options, received } = watching();
       const { isError } = await (await open(options)).callTool('fails');
@@ -160,17 +152,19 @@ export const moves: Change[] = [
   {
     name: "a renamed member of a client's capability",
     edit: (schema) => renameMember(at(schema, 'ClientCapabilities.sampling'), 'tools', 'toolUse'),
-    lines: { supplied: eachFromTheOther('ClientCapabilities.sampling', 'tools', 'toolUse') },
+    lines: { moved: { 'ClientCapabilities.sampling.tools': 'sampling.toolUse' } },
     use: `server.tool('think', { replay: true }, async (_, ctx) =>
         (await ctx.sample('think', { messages: [], maxTokens: 1, tools: [] })).model);
       const onSample = () => ({ role: 'assistant', model: 'm', content: { type: 'text', text: '' } }) as const;
-      const declaring = async (sampling: NonNullable<protocol.ClientCapabilities['sampling']>) =>
-        (await open({ capabilities: { sampling }, onSample })).callTool('think').then(said, failure);
-      return [await declaring({}), await declaring({ tools: {} }), await declaring({ toolUse: {} })];`,
+      const declaring = async (sampling: { tools?: {} }) => {
+        const client = await open({ capabilities: { sampling }, onSample });
+        return client.callTool('think').then(said, (error) => error.data.requiredCapabilities.sampling);
+      };
+      return [await declaring({}), await declaring({ tools: {} })];`,
     gives: [
-      [failed('{"sampling":{"toolUse":{}}}'), 'm', 'm'],
-      [failed('{"sampling":{"tools":{}}}'), 'm', 'm'],
-      [failed('{"sampling":{"tools":{}}}'), 'm', 'm'],
+      [{ toolUse: {} }, 'm'],
+      [{ tools: {} }, 'm'],
+      [{ tools: {} }, 'm'],
     ],
   },
   {

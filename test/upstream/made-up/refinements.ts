@@ -153,12 +153,7 @@ export const refinements: Change[] = [
       add(filter, 'resourceUris', at(schema, 'SubscriptionFilter.resourceSubscriptions'));
       drop(filter, 'resourceSubscriptions');
     },
-    lines: {
-      supplied: {
-        'SubscriptionFilter.resourceUris': { from: 'resourceSubscriptions' },
-        'SubscriptionFilter.resourceSubscriptions': { from: 'resourceUris' },
-      },
-    },
+    lines: { moved: { 'SubscriptionFilter.resourceSubscriptions': 'resourceUris' } },
     use: `server.resource('a://b', { name: 'b' }, () => '');
       const changes = await (await open()).listen({ resourceSubscriptions: ['a://b'] });
       await server.notify.resourceUpdated('a://b');

@@ -129,11 +129,10 @@ export const reshapings: Change[] = [
       add(at(schema, 'DiscoverResult'), 'serverInfo', refTo('Implementation'), true);
     },
     lines: {
-      supplied: {
-        'DiscoverResult.serverInfo': { from: `_meta.${prefix}serverInfo`, value: { name: '', version: '' } },
-      },
+      moved: { [`DiscoverResult._meta.${prefix}serverInfo`]: 'serverInfo' },
+      supplied: { [`DiscoverResult._meta.${prefix}serverInfo`]: { value: { name: '', version: '' } } },
     },
-    advice: `add "DiscoverResult.serverInfo": { from: "_meta.${prefix}serverInfo", value:`,
+    advice: `add "DiscoverResult._meta.${prefix}serverInfo": "serverInfo" under \`moved\``,
     use: 'return (await open()).serverInfo?.name;',
     gives: ['new', 'new', 'new'],
   },

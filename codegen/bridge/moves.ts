@@ -1,0 +1,121 @@
+import type { Move } from '../../src/protocol/gaps.js';
+import { own } from '../../src/protocol/json.js';
+import type { Overlay } from '../overlay.js';
+import { GenerateError } from '../problems.js';
+import { type Definitions, mapValues, propertiesOf, resolve, type Schema } from '../schema.js';
+import { memberAt, requiredOf } from './shapes.js';
+
+/*
+ * The model has each member in one place, where it first stood, so that whatever reads or edits it sees all there is.
+ * A later revision's definitions are compared with their members put back there, and its messages get their own
+ * places last on the way out, and give them up first on the way in.
+ */
+
+type Path = readonly string[];
+
+const movesKeyword = 'x-moves';
+
+/** These say what a message is or whose it is, and so are read before it is translated. */
+const readFirst = /^(_meta|resultType|inputRequests|method|type|mode|.*\/(protocolVersion|subscriptionId))$/;
+
+/** The moves that were undone in a definition, from the model's place to the revision's. */
+export const movesOf = (schema: Schema): Move[] => (schema[movesKeyword] as Move[] | undefined) ?? [];
+
+export const withoutMoves = (definitions: Definitions): Definitions =>
+  mapValues(definitions, ({ [movesKeyword]: _, ...schema }) => schema);
+
+/** The overlay's `moved` lines, which must each apply to some revision. */
+export class Moves {
+  readonly #lines: readonly { readonly key: string; readonly place: string }[];
+  readonly #used = new Set<object>();
+
+  constructor(moved: Overlay['moved']) {
+    this.#lines = Object.entries(moved).flatMap(([key, places]) => [places].flat().map((place) => ({ key, place })));
+  }
+
+  /**
+   * A revision's definitions, with each moved member where the model has it.
+   * @param renames The model's name for each type that earlier revisions have renamed.
+   */
+  undo(definitions: Definitions, model: Definitions, renames: ReadonlyMap<string, string>): Definitions {
+    return mapValues(definitions, (given, name) => {
+      const modelName = renames.get(name) ?? name;
+      const before = own(model, modelName) ?? {};
+      let schema = given;
+      for (const line of given.properties ? this.#lines : []) {
+        const [type = '', ...rest] = line.key.split('.');
+        if (![name, modelName, '*'].includes(type)) continue;
+        const from = pathIn(before, rest.join('.'), model) ??
+          pathIn(given, rest.join('.'), definitions) ?? [rest.join('.')];
+        const to = pathIn(given, line.place, definitions);
+        if (!to || memberAt(before, to, model) || movesOf(schema).some((move) => `${move.from}` === `${from}`))
+          continue;
+        const [older, newer] = [memberAt(before, from, model), memberAt(given, to, definitions)];
+        const keeps = memberAt(given, from, definitions) !== undefined;
+        // Where only prose names the new place, such as a key of `_meta`, the move shows in the loss of the old one.
+        const hasMoved = newer ? older || from.length > 1 || type === '*' || !own(model, modelName) : older && !keeps;
+        if (!hasMoved) continue;
+        if (readFirst.test(`${from.at(-1)}`)) {
+          throw new GenerateError(
+            `${line.key} is read before a message is translated. No overlay line bridges its move.`,
+          );
+        }
+        this.#used.add(line);
+        const isRequired = newer !== undefined && isRequiredAt(given, to, definitions);
+        const emptied = without(schema, to, definitions, before, model);
+        const isDeclared = older !== undefined || from.length === 1;
+        const restored =
+          keeps || !isDeclared ? emptied : having(emptied, from, newer ?? older ?? {}, isRequired, definitions);
+        schema = { ...restored, [movesKeyword]: [...movesOf(schema), { from, to, ...(keeps && { keeps }) }] };
+      }
+      return schema;
+    });
+  }
+
+  assertAllUsed(): void {
+    const unused = this.#lines.filter((line) => !this.#used.has(line)).map(({ key, place }) => `${key} to ${place}`);
+    if (unused.length === 0) return;
+    throw new GenerateError(
+      `No revision moves ${unused.join(', or ')}. Correct it under \`moved\` in schema/overlay.ts.`,
+    );
+  }
+}
+
+/** Splits text such as `_meta.com.example/key` into members. Its last may be any key of an object that is declared. */
+function pathIn(schema: Schema, text: string, definitions: Definitions, isInside = false): Path | undefined {
+  const members = propertiesOf(schema, definitions);
+  if (Object.hasOwn(members, text)) return [text];
+  const [name, object] = Object.entries(members).find(([each]) => text.startsWith(`${each}.`)) ?? [];
+  const rest = name && object && pathIn(object, text.slice(name.length + 1), definitions, true);
+  if (rest) return [name, ...rest];
+  return isInside && text.includes('/') ? [text] : undefined;
+}
+
+function isRequiredAt(schema: Schema, [name = '', ...rest]: Path, definitions: Definitions): boolean {
+  if (!requiredOf(schema, definitions).includes(name)) return false;
+  return rest.length === 0 || isRequiredAt(memberAt(schema, [name], definitions) ?? {}, rest, definitions);
+}
+
+/** An object without a member, and without any object that was new and has held nothing else. */
+function without(given: Schema, path: Path, definitions: Definitions, before: Schema, model: Definitions): Schema {
+  if (!memberAt(given, path, definitions)) return given;
+  const [name = '', ...rest] = path;
+  const schema = resolve(given, definitions);
+  const { [name]: member = {}, ...others } = schema.properties ?? {};
+  const older = memberAt(before, [name], model);
+  const inner = rest.length > 0 ? without(member, rest, definitions, older ?? {}, model) : {};
+  if (rest.length > 0 && (older || Object.keys(inner.properties ?? {}).length > 0)) {
+    return { ...schema, properties: { ...schema.properties, [name]: inner } };
+  }
+  const required = schema.required?.filter((each) => each !== name);
+  return { ...schema, properties: others, ...(required && { required }) };
+}
+
+function having(given: Schema, path: Path, member: Schema, isRequired: boolean, definitions: Definitions): Schema {
+  const [name = '', ...rest] = path;
+  const schema = resolve(given, definitions);
+  const holder = schema.properties?.[name] ?? { type: 'object' };
+  const inner = rest.length > 0 ? having(holder, rest, member, isRequired, definitions) : member;
+  const required = isRequired && { required: [...new Set(schema.required).add(name)] };
+  return { ...schema, properties: { ...schema.properties, [name]: inner }, ...required };
+}
