@@ -41,6 +41,15 @@ export const identityFields = ["description", "icons", "name", "title", "version
 /** The members of `CallToolResult` that a handler may give beside its content and structured value. */
 export const toolResultExtras = ["_meta"] as const;
 
+/** By its `type`, the other members that a block of content requires. */
+export const blockMembers = {
+  text: ["text"],
+  image: ["data", "mimeType"],
+  audio: ["data", "mimeType"],
+  resource_link: ["name", "uri"],
+  resource: ["resource"],
+} as const;
+
 /** The members of `InputRequiredResult` that a handler may give beside its questions and state. */
 export const askExtras = [] as const;
 

@@ -70,6 +70,7 @@ export const overlay: Overlay = {
     ...['ToolResultContent.isError', 'ReadResourceResult.contents', 'GetPromptResult.messages', 'Annotations.audience'],
     ...['InputRequiredResult.inputRequests', 'InputRequiredResult.requestState'],
     ...['CallToolRequestParams.inputResponses', 'CallToolRequestParams.requestState'],
+    ...['CancelledNotificationParams.requestId', 'RequestMetaObject.io.modelcontextprotocol/protocolVersion'],
     'NotificationMetaObject.io.modelcontextprotocol/subscriptionId',
   ],
   dropped: [],

@@ -16,7 +16,7 @@ type Path = readonly string[];
 const movesKeyword = 'x-moves';
 
 /** These say what a message is or whose it is, and so are read before it is translated. */
-const readFirst = /^(_meta|resultType|inputRequests|method|type|mode|.*\/(protocolVersion|subscriptionId))$/;
+const readFirst = /^(_meta|resultType|inputRequests|method|type|mode|requestId|.*\/(protocolVersion|subscriptionId))$/;
 
 /** The moves that were undone in a definition, from the model's place to the revision's. */
 export const movesOf = (schema: Schema): Move[] => (schema[movesKeyword] as Move[] | undefined) ?? [];

@@ -1,4 +1,4 @@
-import { alternativesOf, membersOf, type Placed, valuesOf } from '../bridge/shapes.js';
+import { alternativesOf, memberAt, membersOf, type Placed, requiredOf, valuesOf } from '../bridge/shapes.js';
 import type { Model } from '../model.js';
 import { refTo } from '../schema.js';
 import type { Method } from '../tables/methods.js';
@@ -28,6 +28,10 @@ export function emitConstants(model: Model): string {
   const lists = clientRequests.flatMap(({ paged, params }) => (paged ? params : []));
   const elicitation = inputRequests.find(({ method }) => method === 'elicitation/create');
   const modes = membersAt(elicitation?.params ?? '').get('mode') ?? [];
+  const blocks = alternativesOf([{ schema: refTo('ContentBlock'), place: '' }], definitions).flatMap(({ schema }) => {
+    const types = valuesOf(memberAt(schema, ['type'], definitions) ?? {}) ?? [];
+    return types.map((type) => [type, requiredOf(schema, definitions).filter((name) => name !== 'type')]);
+  });
   return printModule([
     errorCodesConstant(model.errorCodes),
     exportedConstant(
@@ -51,6 +55,11 @@ export function emitConstants(model: Model): string {
       'toolResultExtras',
       'The members of `CallToolResult` that a handler may give beside its content and structured value.',
       othersIn(['CallToolResult'], ['resultType', 'content', 'structuredContent', 'isError']),
+    ),
+    exportedConstant(
+      'blockMembers',
+      'By its `type`, the other members that a block of content requires.',
+      constantRecord(Object.fromEntries(blocks)),
     ),
     exportedConstant(
       'askExtras',

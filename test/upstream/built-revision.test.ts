@@ -1,9 +1,10 @@
-import { cpSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { object, text } from '../codegen/small-schema.js';
 import { root, run, tool } from '../support/installed.js';
-import { at, drop } from './made-up/edits.js';
+import { add, at, type Change, constant, drop, join as joinUnion, renameMember } from './made-up/edits.js';
 import { current, dateOf, regenerate } from './made-up/project.js';
 
 /** Plain Node finds `tenon-mcp` in `dist/`. */
@@ -24,16 +25,67 @@ for (const protocolVersion of ['${dateOf(0)}', '${current}', '2025-11-25']) {
 process.stdout.write(JSON.stringify(heard), () => process.exit());
 `;
 
-test('the built package works after a revision that only removes, and so leaves an earlier one as the model', async () => {
+/** A copy of the project that has taken one revision, and has been built. */
+async function builtAfter(...changes: Change[]) {
   const folder = mkdtempSync(join(tmpdir(), 'tenon-built-'));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  await regenerate(folder, [[{ name: 'no size', edit: (schema) => drop(at(schema, 'Resource'), 'size') }]]);
-  expect(readdirSync(join(folder, 'generated'))).not.toContain('model');
-
+  await regenerate(folder, [changes]);
   for (const path of readdirSync(root).filter((name) => /^(tsup\.|playground$)/.test(name))) {
     cpSync(join(root, path), join(folder, path), { recursive: true });
   }
   await run(folder, tool('tsup'));
+  return folder;
+}
+
+test('the built package works after a revision that only removes, and so leaves an earlier one as the model', async () => {
+  const folder = await builtAfter({ name: 'no size', edit: (schema) => drop(at(schema, 'Resource'), 'size') });
+  expect(readdirSync(join(folder, 'generated'))).not.toContain('model');
   writeFileSync(join(folder, 'built.js'), program);
   expect(JSON.parse(await run(folder, process.execPath, 'built.js'))).toEqual([dateOf(0), current, '2025-11-25']);
+});
+
+test("the command knows a revision's new members, content and places", async () => {
+  const folder = await builtAfter({
+    name: 'more in a result, and other places in a tool',
+    edit(schema) {
+      add(at(schema, 'CallToolResult'), 'cost', { type: 'integer' });
+      joinUnion(schema, 'ContentBlock', 'Table', object({ type: constant('table'), csv: text }, 'type', 'csv'));
+      joinUnion(schema, 'ContentBlock', 'Rule', object({ type: constant('rule') }, 'type'));
+      renameMember(at(schema, 'Tool'), 'outputSchema', 'returns');
+      renameMember(at(schema, 'Tool'), 'description', 'summary');
+    },
+    lines: { moved: { 'Tool.outputSchema': 'returns', 'Tool.description': 'summary' } },
+  });
+  const write = (file: string, source: string) => writeFileSync(join(folder, file), source);
+  const tenon = (...args: string[]) => run(folder, process.execPath, 'dist/cli.js', ...args);
+  write(
+    'tools.ts',
+    `import type { CallToolResult } from 'tenon-mcp/protocol';
+    /** Fails. @tool */
+    export const declared = (): CallToolResult => ({ resultType: 'complete', content: [], isError: true });
+    /** Draws. @tool */
+    export const inferred = () => ({ content: [{ type: 'table' as const, csv: '' }, { type: 'rule' as const }], cost: 1 });
+    /** Counts. @tool */
+    export const data = () => ({ content: [{ type: 'apples', count: 1 }] });`,
+  );
+  write(
+    'served.ts',
+    `import { defineServer } from 'tenon-mcp';
+    import { serveStdio } from 'tenon-mcp/stdio';
+    import { register } from './tools.generated.js';
+    serveStdio(register(defineServer({ name: 'served', version: '1' })));`,
+  );
+  await tenon('generate', 'server', 'tools.ts');
+  const served = ['--', process.execPath, '--import', 'tsx', 'served.ts'];
+  expect(await tenon('check', '--record', 'said.jsonl', ...served)).not.toContain('has no description');
+
+  const said = readFileSync(join(folder, 'said.jsonl'), 'utf8').trim().split('\n');
+  const { result } = JSON.parse(`${said.at(-1)}`);
+  const withOutput = result.tools.filter((each: object) => 'returns' in each);
+  expect(withOutput).toMatchObject([{ name: 'data', summary: 'Counts.' }]);
+
+  write('saved.json', JSON.stringify(result));
+  await tenon('generate', 'client', '--from', 'saved.json', '--out', 'saved.ts');
+  await tenon('generate', 'client', '--out', 'saved.ts', '--check', ...served);
+  expect(readFileSync(join(folder, 'saved.ts'), 'utf8')).toContain('count: number');
 });

@@ -1,4 +1,5 @@
 import { ts } from 'ts-morph';
+import { blockMembers, toolResultExtras } from '../../../generated/constants.js';
 import type { Schema } from '../../schema.js';
 import { faultAt } from './place.js';
 import { branchesOf, isAbsent, type Site, type TypeReader } from './type-reader.js';
@@ -54,14 +55,22 @@ export function checkReturn(kind: keyof typeof expected, type: ts.Type, site: Si
   if (wrong) throw faultAt(site.at, `${site.path} must be ${wording}, not ${checker.typeToString(wrong)}.`);
 }
 
-const resultMembers = new Set(['content', 'structuredContent', 'isError', 'resultType', '_meta']);
+const resultMembers = new Set(['content', 'structuredContent', 'isError', 'resultType', ...toolResultExtras]);
 
 function isResult(type: ts.Type, checker: ts.TypeChecker): boolean {
   const content = memberType(type, 'content', checker);
-  const isBlock = (block: ts.Type): boolean =>
-    Boolean(block.getProperty('type')) && ['text', 'data', 'uri', 'resource'].some((name) => block.getProperty(name));
-  const hasBlocks = Boolean(content && itemsOf(content, checker)?.every(isBlock));
+  const hasBlocks = Boolean(content && itemsOf(content, checker)?.every((item) => isBlock(item, checker)));
   return hasBlocks && type.getProperties().every(({ name }) => resultMembers.has(name));
+}
+
+/** A `type` that was inferred is often just `string`, so a block is known mainly by its other members. */
+function isBlock(block: ts.Type, checker: ts.TypeChecker): boolean {
+  const tag = memberType(block, 'type', checker);
+  if (!tag) return false;
+  const has = (name: string): boolean => block.getProperty(name) !== undefined;
+  const isOfKind = ([kind, members]: [string, readonly string[]]): boolean =>
+    members.every(has) && (tag.isStringLiteral() ? tag.value === kind : members.length > 0);
+  return ['text', 'data', 'uri', 'resource'].some(has) || Object.entries(blockMembers).some(isOfKind);
 }
 
 function memberType(type: ts.Type, name: string, checker: ts.TypeChecker): ts.Type | undefined {

@@ -1,17 +1,20 @@
+import { modernGaps } from '../../../generated/gaps.js';
 import { assertReferencesResolve } from '../../json-schema/well-formed.js';
 import { type Finding, warning } from '../../protocol/check-body.js';
 import type { CheckedMessage } from '../../protocol/check-message.js';
 import { messageOf } from '../../protocol/errors.js';
-import { isRecord, type JsonRecord, quote } from '../../protocol/json.js';
+import { isRecord, type JsonRecord, own, quote } from '../../protocol/json.js';
+import { toModel } from '../../protocol/revisions/translate.js';
 import { headerBindings } from '../../protocol/wire/header-bindings.js';
 import { adviseOnSchema } from './schema-advice.js';
 
 const longestName = 64;
 
 /** Warnings about the tools and prompts in a message: valid, but known to go badly in hosts and models. */
-export function advise({ parsed, method, members = [] }: CheckedMessage): Finding[] {
+export function advise({ parsed, method = '', revision, members = [] }: CheckedMessage): Finding[] {
   if (parsed.kind !== 'response') return members.flatMap((member, index) => under(`/${index}`, '', advise(member)));
-  const { result } = parsed.message;
+  const gaps = own(modernGaps, revision);
+  const result = gaps ? toModel(gaps, 'results', method, parsed.message.result) : parsed.message.result;
   if (method === 'tools/list') return each(result?.tools, 'tools', adviseOnTool);
   return method === 'prompts/list' ? each(result?.prompts, 'prompts', adviseOnPrompt) : [];
 }

@@ -629,6 +629,18 @@ export const deadEnds: Change[] = [
     advice: 'is read before a message is translated',
   },
   {
+    name: 'a move of what says which request is cancelled',
+    edit: (schema) => renameMember(at(schema, 'CancelledNotificationParams'), 'requestId', 'id'),
+    lines: { moved: { 'CancelledNotificationParams.requestId': 'id' } },
+    advice: 'is read before a message is translated',
+  },
+  {
+    name: 'no way to say which revision a request is of, whatever constant is given',
+    edit: (schema) => drop(at(schema, 'RequestMetaObject'), `${prefix}protocolVersion`),
+    lines: { supplied: { [`RequestMetaObject.${prefix}protocolVersion`]: { value: '2026-07-28' } } },
+    advice: `has no ${prefix}protocolVersion in RequestMetaObject`,
+  },
+  {
     name: "a tool's content in another shape, whatever constants are given",
     edit(schema) {
       drop(at(schema, 'CallToolResult'), 'content');

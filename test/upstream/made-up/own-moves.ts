@@ -26,7 +26,15 @@ export const ownMoves: Change[] = [
   renaming('*', 'inputResponses', 'answers'),
   renaming('DiscoverResult', 'supportedVersions', 'versions'),
   renaming('ElicitRequestFormParams', 'message', 'prompt'),
-  renaming('ElicitResult', 'content', 'values'),
+  {
+    ...renaming('ElicitResult', 'content', 'values'),
+    use: `const schema = { type: 'object', properties: { size: { type: 'number' } } } as const;
+      server.tool('form', { replay: true }, async (_, ctx) => JSON.stringify(await ctx.elicit('form', { message: '?', schema })));
+      const client = await open({ onElicit: () => ({ action: 'accept', content: { size: 1.5 } }) });
+      return JSON.parse(String(said(await client.callTool('form')))).content;`,
+    // The erratum that allows fractions names the old place.
+    gives: [failed('/values/size: must be'), { size: 1.5 }, { size: 1.5 }],
+  },
   renaming('CallToolResult', 'content', 'blocks'),
   renaming('CallToolResult', 'isError', 'failed'),
   renaming('ServerCapabilities', 'resources', 'data'),
