@@ -1,4 +1,5 @@
-import { assertBridgeable, assertStillServed, warnOfChangedErrors } from './bridge/dead-ends.js';
+import { assertSameMembers, assertStillServed } from './bridge/absorbed.js';
+import { assertBridgeable, warnOfChangedErrors } from './bridge/dead-ends.js';
 import { warnOfLikelyMoves } from './bridge/losses.js';
 import { borrowedFolder, emitBorrowed } from './emit/borrowed.js';
 import type { EmittedChecks } from './emit/checks/inline.js';
@@ -50,7 +51,10 @@ export async function generate(schemas: readonly LoadedSchema[], options: Genera
   const lacking = model.modern.find(({ definitions }) => !definitions.InputRequiredResult);
   if (lacking) throw new GenerateError(`${lacking.revision}: a modern revision must define InputRequiredResult.`);
   assertBridgeable(model);
-  for (const extension of options.extensions ?? []) assertStillServed(extension, model);
+  for (const extension of options.extensions ?? []) {
+    assertStillServed(extension, model);
+    assertSameMembers(extension, model, warn);
+  }
 
   warnOfChangedErrors(model, warn);
   warnOfLikelyMoves(model, overlay, warn);

@@ -72,7 +72,7 @@ export interface Overlay {
   readonly supplied: Readonly<Record<string, { readonly value?: unknown; readonly from?: string }>>;
   /**
    * By `Type.member` or `*.member`, the member's place in a later revision, or each of its places. Either may be a path,
-   * such as `annotations.title`, `_meta.KEY` or `extensions.ID`. The model keeps the first place.
+   * such as `display.title`, `_meta.KEY` or `extensions.ID`. The model keeps the first place.
    */
   readonly moved: Readonly<Record<string, string | readonly string[]>>;
   /** The members, likewise, without which a message would mean something else. */

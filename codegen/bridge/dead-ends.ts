@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { LoadedExtension } from '../load.js';
 import type { Model } from '../model.js';
 import { GenerateError, type Warn } from '../problems.js';
 import { refTo, rewrite, type Schema } from '../schema.js';
 import { methodsOf } from '../tables/methods.js';
-import { admits, jsonTypesOf, memberAt, requiredOf } from './shapes.js';
+import { admits, jsonTypesOf, requiredOf } from './shapes.js';
 
 /** Stops at a change that no line of the overlay bridges. */
 export function assertBridgeable(model: Model): void {
@@ -64,29 +63,4 @@ function assertNumberedRequests({ modern }: Model): void {
       `${revision} takes no integer as a RequestId. No overlay line bridges that: it needs a change in src/client/connecting/rpc.ts.`,
     );
   }
-}
-
-/**
- * Stops where a revision has taken part of an extension into the core. What the model has is kept from the revisions that
- * lack it, which would end the extension for them, and the newer peers would declare it where nobody looks.
- */
-export function assertStillServed(extension: LoadedExtension, { union }: Model): void {
-  const { name, overlay } = extension;
-  const { definitions } = union;
-  const has = (type: string, member: string): unknown => memberAt(refTo(type), [member], definitions);
-  const listed = (names: readonly string[]): string => names.map((each) => JSON.stringify(each)).join(', ');
-  const methods = methodsOf(union).filter((method) => Object.hasOwn(overlay.methods, method));
-  const filters = Object.values(overlay.methods).flatMap(({ filter }) =>
-    filter && has('SubscriptionFilter', filter) ? `SubscriptionFilter.${filter}` : [],
-  );
-  const hasMoved = has('ClientCapabilities', name) || has('ServerCapabilities', name);
-  const advice = [
-    methods.length > 0 && `Under \`methods\`, add \`leftToExtension: true\` to ${listed(methods)}.`,
-    filters.length > 0 && `Add ${listed(filters)} to \`definitions.leftOut\`.`,
-    hasMoved && `Under \`moved\`, add "*.extensions.${overlay.identifier}": "${name}".`,
-  ].filter(Boolean);
-  if (advice.length === 0) return;
-  throw new GenerateError(
-    `${union.revision} takes part of the extension ${name} into the core. With these lines in schema/overlay.ts, the extension goes on serving it. ${advice.join(' ')}`,
-  );
 }

@@ -1,6 +1,6 @@
 import type { Gaps, Move, Supply } from '../../src/protocol/gaps.js';
 import { type Definitions, propertiesOf, refName, refTo, resolve, type Schema } from '../schema.js';
-import { movesOf } from './moves.js';
+import { holdersOf, movesOf } from './moves.js';
 import { changesAnything, Recurrence } from './recurrence.js';
 import { admits, alternativesOf, jsonTypesOf, membersOf, type Placed, requiredOf, valuesOf } from './shapes.js';
 import type { StandIns } from './stand-ins.js';
@@ -122,6 +122,8 @@ function objectGaps(from: Placed[], to: Placed[], within: readonly Holder[], cro
     isOpen ||
     crossing.way === 'toModel' ||
     (taken.size === 0 && (crossing.way === 'toHandshake' || !to.every(({ schema }) => schema.properties)));
+  const emptied = new Set(from.flatMap(({ schema }) => holdersOf(schema).map(({ member }) => member)));
+  const holders = to.flatMap(({ schema }) => holdersOf(schema).filter(({ value }) => value));
 
   const gaps = withoutEmpty({
     movesIn: movesAmong(from, crossing.from).map(({ from, to, keeps: _, ...rest }) => ({
@@ -130,8 +132,8 @@ function objectGaps(from: Placed[], to: Placed[], within: readonly Holder[], cro
       ...rest,
     })),
     movesOut: movesAmong(to, crossing.to),
-    lacks: passesAll ? [] : [...given.keys()].filter((name) => !taken.has(name)),
-    supplies: supplies.filter(({ member }) => !demanded.some(([name]) => name === member)),
+    lacks: [...emptied, ...(passesAll ? [] : [...given.keys()].filter((name) => !taken.has(name)))],
+    supplies: [...supplies.filter(({ member }) => !demanded.some(([name]) => name === member)), ...holders],
     schemaMaps: unsaid
       .filter(([, [member]]) => Object(member?.schema.additionalProperties).type === 'object')
       .map(([name]) => name),

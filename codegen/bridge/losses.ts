@@ -1,8 +1,8 @@
 import type { Model, RevisionModel } from '../model.js';
 import type { Overlay } from '../overlay.js';
 import { GenerateError, type Warn } from '../problems.js';
-import { type Definitions, propertiesOf, refTo, type Schema } from '../schema.js';
-import { alternativesOf, jsonTypesOf, memberAt } from './shapes.js';
+import { type Definitions, propertiesOf, refTo, resolve, type Schema } from '../schema.js';
+import { alternativesOf, jsonTypesOf, memberAt, valuesOf } from './shapes.js';
 
 /*
  * A member that a revision lacks is left out of its messages, or is given a constant. That is wrong, and nothing fails,
@@ -80,13 +80,25 @@ function pagingLost(own: RevisionModel, previous: RevisionModel, losses: readonl
   });
 }
 
+const shortName = (member: string): string => member.slice(member.lastIndexOf('/') + 1);
+
+/** Whether one name is part of the other, as `readOnly` is of `readOnlyHint`. */
+function areNamesakes(...names: [string, string]): boolean {
+  const [one = '', other = ''] = names.map((name) => shortName(name).toLowerCase());
+  return one.includes(other) || other.includes(one);
+}
+
+/** Equal for members of which one could take the other's values. */
+function kindOf(schema: Schema = {}, definitions: Definitions): string {
+  return `${jsonTypesOf(schema, definitions)} ${valuesOf(resolve(schema, definitions))?.toSorted()}`;
+}
+
 function lossesIn(
   { aligned: newer = {} }: RevisionModel,
   previous: RevisionModel | undefined,
   overlay: Overlay,
 ): Loss[] {
   const older: Definitions = previous?.aligned ?? {};
-  const shortName = (member: string): string | undefined => member.split('/').at(-1);
 
   /** Looks in one object, and in those that are written inside it. @param within Its own path, with a final dot. */
   function lossesOf(type: string, within: string, before: Schema, after: Schema): Loss[] {
@@ -99,15 +111,15 @@ function lossesIn(
         .map((key) => [name, key] as const),
     );
     const requiresMore = come.some((name) => after.required?.includes(name));
-    const typesOf = (schema: Schema = {}, definitions: Definitions): string => `${jsonTypesOf(schema, definitions)}`;
 
     const here = gone.map((name): Loss => {
       const isAlike = (schema: Schema | undefined, definitions: Definitions): boolean =>
-        typesOf(schema, definitions) === typesOf(then[name], older);
-      const [first, ...others] = come.filter((other) => isAlike(now[other], newer));
-      const isOnlyPair = others.length === 0 && gone.filter((other) => isAlike(then[other], older)).length === 1;
+        kindOf(schema, definitions) === kindOf(then[name], older);
+      const alike = come.filter((other) => isAlike(now[other], newer));
+      const isOnlyPair = alike.length === 1 && gone.filter((other) => isAlike(then[other], older)).length === 1;
+      const [namesake, ...others] = alike.filter((other) => areNamesakes(name, other));
       const nested = innerPlaces.find(([, key]) => shortName(key) === shortName(name))?.join('.');
-      const place = nested ?? (isOnlyPair ? first : undefined);
+      const place = nested ?? (isOnlyPair ? alike[0] : others.length === 0 ? namesake : undefined);
       const isDerived = Object.entries(overlay.supplied).some(
         ([key, { from }]) => from && key === `${type}.${within}${name}`,
       );

@@ -1,8 +1,8 @@
-import type { Move } from '../../src/protocol/gaps.js';
+import type { Move, Supply } from '../../src/protocol/gaps.js';
 import { own } from '../../src/protocol/json.js';
 import type { Overlay } from '../overlay.js';
 import { GenerateError } from '../problems.js';
-import { type Definitions, mapValues, propertiesOf, resolve, type Schema } from '../schema.js';
+import { type Definitions, mapValues, propertiesOf, resolve, rewrite, type Schema } from '../schema.js';
 import { memberAt, requiredOf } from './shapes.js';
 
 /*
@@ -14,6 +14,7 @@ import { memberAt, requiredOf } from './shapes.js';
 type Path = readonly string[];
 
 const movesKeyword = 'x-moves';
+const holdersKeyword = 'x-holders';
 
 /** These say what a message is or whose it is, and so are read before it is translated. */
 const readFirst = /^(_meta|resultType|inputRequests|method|type|mode|requestId|.*\/(protocolVersion|subscriptionId))$/;
@@ -21,13 +22,18 @@ const readFirst = /^(_meta|resultType|inputRequests|method|type|mode|requestId|.
 /** The moves that were undone in a definition, from the model's place to the revision's. */
 export const movesOf = (schema: Schema): Move[] => (schema[movesKeyword] as Move[] | undefined) ?? [];
 
+/** An object's members that held only what was moved, and so are not in the model. A required one has its empty value. */
+export const holdersOf = (schema: Schema): Supply[] => (schema[holdersKeyword] as Supply[] | undefined) ?? [];
+
 export const withoutMoves = (definitions: Definitions): Definitions =>
-  mapValues(definitions, ({ [movesKeyword]: _, ...schema }) => schema);
+  mapValues(definitions, (given) => rewrite(given, ({ [movesKeyword]: _, [holdersKeyword]: __, ...schema }) => schema));
 
 /** The overlay's `moved` lines, which must each apply to some revision. */
 export class Moves {
   readonly #lines: readonly { readonly key: string; readonly place: string }[];
   readonly #used = new Set<object>();
+  /** The lines whose new place was a member of its own already. */
+  readonly #taken = new Set<object>();
 
   constructor(moved: Overlay['moved']) {
     this.#lines = Object.entries(moved).flatMap(([key, places]) => [places].flat().map((place) => ({ key, place })));
@@ -48,10 +54,13 @@ export class Moves {
         const from = pathIn(before, rest.join('.'), model) ??
           pathIn(given, rest.join('.'), definitions) ?? [rest.join('.')];
         const to = pathIn(given, line.place, definitions);
-        if (!to || memberAt(before, to, model) || movesOf(schema).some((move) => `${move.from}` === `${from}`))
-          continue;
+        if (!to || movesOf(schema).some((move) => `${move.from}` === `${from}`)) continue;
         const [older, newer] = [memberAt(before, from, model), memberAt(given, to, definitions)];
         const keeps = memberAt(given, from, definitions) !== undefined;
+        if (memberAt(before, to, model)) {
+          if (older && !keeps) this.#taken.add(line);
+          continue;
+        }
         // Where only prose names the new place, such as a key of `_meta`, the move shows in the loss of the old one.
         const hasMoved = newer ? older || from.length > 1 || type === '*' || !own(model, modelName) : older && !keeps;
         if (!hasMoved) continue;
@@ -73,11 +82,14 @@ export class Moves {
   }
 
   assertAllUsed(): void {
-    const unused = this.#lines.filter((line) => !this.#used.has(line)).map(({ key, place }) => `${key} to ${place}`);
-    if (unused.length === 0) return;
-    throw new GenerateError(
-      `No revision moves ${unused.join(', or ')}. Correct it under \`moved\` in schema/overlay.ts.`,
-    );
+    const faults = this.#lines
+      .filter((line) => !this.#used.has(line))
+      .map((line) =>
+        this.#taken.has(line)
+          ? `${line.key} cannot move to ${line.place}, which earlier revisions have too. In schema/overlay.ts, put it under \`dropped\` instead.`
+          : `No revision moves ${line.key} to ${line.place}. Correct it under \`moved\` in schema/overlay.ts.`,
+      );
+    if (faults.length > 0) throw new GenerateError(faults.join(' '));
   }
 }
 
@@ -108,7 +120,11 @@ function without(given: Schema, path: Path, definitions: Definitions, before: Sc
     return { ...schema, properties: { ...schema.properties, [name]: inner } };
   }
   const required = schema.required?.filter((each) => each !== name);
-  return { ...schema, properties: others, ...(required && { required }) };
+  const emptied = { ...schema, properties: others, ...(required && { required }) };
+  if (rest.length === 0) return emptied;
+  const empty = Object.fromEntries(holdersOf(inner).flatMap(({ member, value }) => (value ? [[member, value]] : [])));
+  const holder = { member: name, ...(schema.required?.includes(name) && { value: empty }) };
+  return { ...emptied, [holdersKeyword]: [...holdersOf(schema), holder] };
 }
 
 function having(given: Schema, path: Path, member: Schema, isRequired: boolean, definitions: Definitions): Schema {

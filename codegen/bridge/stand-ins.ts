@@ -80,10 +80,10 @@ export class StandIns {
     if (substitute === null) return [];
     if (reason === undefined) return [[value]];
     const [place, text] = [places[0], JSON.stringify(value)];
-    const line = `${JSON.stringify(place)}: { ${JSON.stringify(`${value}`)}: ${JSON.stringify(taken[0])} }`;
+    const line = `${JSON.stringify(place)}: { ${JSON.stringify(`${value}`)}: null }`;
     this.#advice.set(
       `${place} ${text}`,
-      `${reason} has no ${text} in ${place}. Under \`substitutes\`, add ${line} with the nearest value that it has, or null to refuse such messages.`,
+      `${reason} has no ${text} in ${place}. Under \`substitutes\`, add ${line} to refuse such messages, or give the nearest of ${JSON.stringify(taken)}.`,
     );
     return [];
   }

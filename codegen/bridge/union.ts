@@ -29,9 +29,15 @@ export function unite(
   const moves = new Moves(overlay.moved);
   let union: Definitions | undefined;
   for (const { revision, definitions } of schemas.toReversed()) {
-    const settled: Definitions = union ? moves.undo(definitions, union, renames) : definitions;
-    const known = withRetaggedApart(withOlderNames(settled, renames), union ?? {});
-    const found = findRenames(known, union ?? {});
+    const model = union ?? {};
+    const settle = (names: ReadonlyMap<string, string>): [settled: Definitions, known: Definitions] => {
+      const undone = union ? moves.undo(definitions, model, names) : definitions;
+      return [undone, withRetaggedApart(withOlderNames(undone, renames), model)];
+    };
+    // A line may name a type that this revision renames, and a rename may show only once a move is undone.
+    const [, draft] = settle(renames);
+    const [settled, known] = settle(new Map([...renames, ...findRenames(draft, model)]));
+    const found = findRenames(known, model);
     for (const [name, older] of found) renames.set(name, older);
     const aligned = withOlderNames(known, found);
     revisions.set(revision, { settled, aligned });

@@ -1,7 +1,6 @@
-import { modernGaps } from '../../generated/gaps.js';
 import type { Client } from '../../src/client.js';
-import { type JsonRecord, quote } from '../../src/protocol/json.js';
-import { toModel } from '../../src/protocol/revisions/translate.js';
+import { quote } from '../../src/protocol/json.js';
+import { fromAnyRevision } from '../../src/protocol/revisions/any-revision.js';
 import { GenerateError, type Warn } from '../problems.js';
 import { parseJson, readText } from '../read.js';
 import { type Listing, listingOf, listLimits } from './listing.js';
@@ -36,8 +35,8 @@ async function allTools(client: Client): Promise<unknown[]> {
 function savedListing(file: string, warn: Warn): Listing {
   const saved = Object(parseJson(readText(file, listLimits.bytes), file));
   const result = Array.isArray(saved) ? { tools: saved } : Object(saved.result ?? saved);
-  const { tools, nextCursor } = inModel('tools/list', result);
-  const { prompts } = inModel('prompts/list', result);
+  const { tools, nextCursor } = fromAnyRevision('results', 'tools/list', result);
+  const { prompts } = fromAnyRevision('results', 'prompts/list', result);
   if (!Array.isArray(tools)) {
     throw new GenerateError(
       typeof saved.error?.message === 'string'
@@ -47,9 +46,4 @@ function savedListing(file: string, warn: Warn): Listing {
   }
   if (typeof nextCursor === 'string') warn(`${file} has a nextCursor, so it is only one page of the server's tools.`);
   return listingOf(tools, Array.isArray(prompts) ? prompts : undefined, warn);
-}
-
-/** A saved result does not say which revision it is of, so each revision's own places are read. */
-function inModel(method: string, result: JsonRecord): JsonRecord {
-  return Object.values(modernGaps).reduce((read, gaps) => toModel(gaps, 'results', method, read), result);
 }

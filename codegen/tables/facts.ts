@@ -16,6 +16,8 @@ export const cornerstones = ['RequestId', 'RequestMetaObject', 'InputResponseReq
 /** The facts of every request, whatever the schema and the overlay say. */
 const envelopeFacts = ['requestId', 'operation', 'meta'] as const;
 
+const holders = { meta: 'RequestMetaObject', params: '*' };
+
 /** A key's short name: `io.modelcontextprotocol/related-task` gives `relatedTask`. A vendor's key has none. */
 export function shortName(key: string, { prefix, renamed }: Overlay['facts']): string | undefined {
   if (Object.hasOwn(renamed, key)) return renamed[key];
@@ -35,6 +37,14 @@ export function findFacts(definitions: Definitions, overlay: Overlay['facts']): 
     return members.flatMap(([key, schema]) => {
       const name = shortName(key, overlay);
       if (name === undefined) return [];
+      const rival = members.find(([other]) => shortName(other, overlay) === name)?.[0];
+      if (rival !== key) {
+        // The newest revision's keys come first.
+        const line = `${JSON.stringify(`${holders[source]}.${key}`)}: ${JSON.stringify(rival)}`;
+        throw new GenerateError(
+          `The keys ${JSON.stringify(key)} and ${JSON.stringify(rival)} would both become the fact ${JSON.stringify(name)}. In schema/overlay.ts, add ${line} under \`moved\` if it has moved, or else give the new key another name under \`facts.renamed\`.`,
+        );
+      }
       if (taken.has(name) || !isIdentifier(name)) {
         const problem = taken.has(name) ? 'which Context already uses' : 'which is not an identifier';
         throw new GenerateError(

@@ -1,5 +1,5 @@
 import { errorCodes } from '../../generated/constants.js';
-import { type Client, RemoteError } from '../client.js';
+import { type Client, ClientError, RemoteError } from '../client.js';
 import { quote } from '../protocol/json.js';
 import { clearStatus } from '../terminal/output.js';
 import { printableJson } from '../terminal/printable.js';
@@ -40,8 +40,9 @@ async function readCatalog(client: Client, signal: AbortSignal): Promise<Catalog
   return { serverInfo, protocolVersion, capabilities, instructions, tools, resources, resourceTemplates, prompts };
 }
 
-/** Many servers that have resources have no method for templates. */
+/** Many servers that have resources have no method for templates, and a revision may have none. */
 export function noneIfMissing(error: unknown): never[] {
   if (error instanceof RemoteError && error.code === errorCodes.MethodNotFound) return [];
+  if (error instanceof ClientError && error.kind === 'unsupported') return [];
   throw error;
 }

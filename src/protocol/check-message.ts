@@ -1,8 +1,10 @@
 import { metaKeys } from '../../generated/constants.js';
+import { modernGaps } from '../../generated/gaps.js';
 import { legacyRevisions, modernRevisions, type Revision } from '../../generated/revisions.js';
 import { checkParams, checkResult, type Finding, findingsOf, questionsIn, violation, warning } from './check-body.js';
 import { isRecord, type JsonRecord, own, quote, toPointer, valueAt } from './json.js';
 import { loadRules, type RevisionRules, type Sender } from './revisions/revision-rules.js';
+import { toModel } from './revisions/translate.js';
 import type { MessageRow, RequestRow } from './table.js';
 import {
   type NotificationMessage,
@@ -115,16 +117,18 @@ class Follower implements FollowedExchange {
     const earlier = this.#open.get(key);
     if (earlier && !earlier.isCancelled && earlier.order >= this.#connectedAt)
       findings.push(violation('/id', `is that of a ${quote(earlier.method)} that has not been answered`));
-    const subject = params?.name ?? params?.uri;
+    const gaps = own(modernGaps, rules.revision);
+    const { name, uri, inputResponses } = (gaps ? toModel(gaps, 'requests', method, params) : params) ?? {};
+    const subject = name ?? uri;
     const wantedTask = params?.task !== undefined;
     remember(this.#open, key, { method, row, rules, subject, wantedTask, order: this.#requests++ });
 
-    const answers = Object.entries(isRecord(params?.inputResponses) ? params.inputResponses : {}).flatMap(
-      ([name, answer]) => {
-        const question = this.#questions.get(keyOf(method, subject, name));
-        return question ? findingsOf(question.result, answer, toPointer(['params', 'inputResponses', name])) : [];
-      },
-    );
+    const place = gaps?.requests[method]?.movesOut?.find(({ from }) => `${from}` === 'inputResponses')?.to;
+    const answers = Object.entries(isRecord(inputResponses) ? inputResponses : {}).flatMap(([asked, answer]) => {
+      const question = this.#questions.get(keyOf(method, subject, asked));
+      const path = toPointer(['params', ...(place ?? ['inputResponses']), asked]);
+      return question ? findingsOf(question.result, answer, path) : [];
+    });
     const body = answers.length > 0 ? answers : row ? checkParams(row, params, '/params') : unknown;
     return { method, revision: rules.revision, findings: [...findings, ...body] };
   }

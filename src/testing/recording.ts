@@ -4,6 +4,7 @@ import type {
   ProgressNotificationParams,
 } from '../../generated/types.js';
 import type { Diagnostic } from '../client.js';
+import { fromAnyRevision } from '../protocol/revisions/any-revision.js';
 import type { Question } from './script.js';
 
 /** What a test client has seen since it began to connect, oldest first. The arrays grow in place. */
@@ -23,9 +24,10 @@ export function recordMessage(recorded: Recorded, direction: 'sent' | 'received'
   const message = JSON.parse(text);
   recorded.messages.push({ direction, message });
   if (direction === 'sent') return;
-  if (message.method === 'notifications/message') recorded.logs.push(message.params);
+  const params = fromAnyRevision('params', message.method, message.params);
+  if (message.method === 'notifications/message') recorded.logs.push(params);
   if (message.method === 'notifications/progress') {
-    const { progressToken: _, ...progress } = message.params;
+    const { progressToken: _, ...progress } = params;
     recorded.progress.push(progress);
   }
 }

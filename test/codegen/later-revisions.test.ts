@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { assertSameMembers } from '../../codegen/bridge/absorbed.js';
 import type { ExtensionOverlay } from '../../codegen/overlay.js';
 import { type Definitions, refTo, type Schema } from '../../codegen/schema.js';
 import { extensions } from '../../schema/extensions.js';
@@ -125,6 +126,24 @@ test("an extension's filter field and capability stop generation in the core, un
   expect(files['gaps.ts']).toContain('"movesOut"');
 });
 
+test("generation stops where the core's version of an extension's type has other required members", async () => {
+  const definitions = { Task: object({ taskId: text, updatedAt: text, note: text }, 'taskId', 'updatedAt') };
+  const loaded = { name: 'tasks', overlay: extensions.tasks as ExtensionOverlay, definitions };
+  const compared = (Task: Schema) => {
+    const warnings: string[] = [];
+    const taken = { Task, GetTaskRequest: message('tasks/get', object({})) };
+    assertSameMembers(loaded, { modern: [{ revision: next, definitions: taken }] } as never, (text) =>
+      warnings.push(text),
+    );
+    return warnings;
+  };
+  expect(compared(definitions.Task)).toEqual([]);
+  expect(compared(object({ taskId: text, updatedAt: text }))).toEqual([expect.stringContaining('differ in note.')]);
+  expect(() => compared(object({ taskId: text, changedAt: text, note: text }))).toThrow(
+    'differ in updatedAt, changedAt',
+  );
+});
+
 test('a member that goes as another of its type comes is warned of, until the overlay joins them', async () => {
   const holding = (members: Definitions) => ({ Note: object({ style: object(members) }) });
   const schemas = twoRevisions(holding({ color: text, size: { type: 'integer' } }), holding({ colour: text }));
@@ -134,6 +153,32 @@ test('a member that goes as another of its type comes is warned of, until the ov
   for (const settled of [{ moved: { 'Note.style.colour': 'style.color' } }, { dropped: ['*.style.colour'] }]) {
     expect((await generateFrom(schemas, { overlay: { ...base, ...settled } })).warnings).toEqual([]);
   }
+});
+
+test('several members are each paired with their namesake, even in a type that is renamed too', async () => {
+  const flag = { type: 'boolean' };
+  const holding = (type: string, members: Definitions) => ({
+    Note: object({ hints: refTo(type) }),
+    [type]: object(members),
+  });
+  const before = holding('Hints', { boldHint: flag, hiddenHint: flag });
+  for (const type of ['Hints', 'Looks']) {
+    const schemas = twoRevisions(holding(type, { bold: flag, hidden: flag }), before);
+    const moved = { 'Hints.boldHint': 'bold', 'Hints.hiddenHint': 'hidden' };
+    const { warnings } = await generateFrom(schemas);
+    expect(warnings).toEqual(
+      Object.entries(moved).map(([key, place]) => expect.stringContaining(`"${key}": "${place}"`)),
+    );
+    expect((await generateFrom(schemas, { overlay: { ...base, moved } })).warnings).toEqual([]);
+  }
+});
+
+test('a member with listed values is not thought to have moved to one that takes any text', async () => {
+  const level = { type: 'string', enum: ['low', 'high'] };
+  const { warnings } = await generateFrom(
+    twoRevisions({ Note: object({ locale: text }) }, { Note: object({ level }) }),
+  );
+  expect(warnings).toEqual([]);
 });
 
 test("a change to an error's shape is warned of", async () => {

@@ -51,6 +51,7 @@ test("the command knows a revision's new members, content and places", async () 
       add(at(schema, 'CallToolResult'), 'cost', { type: 'integer' });
       joinUnion(schema, 'ContentBlock', 'Table', object({ type: constant('table'), csv: text }, 'type', 'csv'));
       joinUnion(schema, 'ContentBlock', 'Rule', object({ type: constant('rule') }, 'type'));
+      add(at(schema, 'ListResourceTemplatesRequest'), 'method', constant('templates/list'));
       renameMember(at(schema, 'Tool'), 'outputSchema', 'returns');
       renameMember(at(schema, 'Tool'), 'description', 'summary');
     },
@@ -73,14 +74,16 @@ test("the command knows a revision's new members, content and places", async () 
     `import { defineServer } from 'tenon-mcp';
     import { serveStdio } from 'tenon-mcp/stdio';
     import { register } from './tools.generated.js';
-    serveStdio(register(defineServer({ name: 'served', version: '1' })));`,
+    serveStdio(register(defineServer({ name: 'served', version: '1' })).resource('a://b', { name: 'b' }, () => ''));`,
   );
   await tenon('generate', 'server', 'tools.ts');
   const served = ['--', process.execPath, '--import', 'tsx', 'served.ts'];
   expect(await tenon('check', '--record', 'said.jsonl', ...served)).not.toContain('has no description');
 
+  expect(await tenon('list', ...served)).toContain('a://b');
+
   const said = readFileSync(join(folder, 'said.jsonl'), 'utf8').trim().split('\n');
-  const { result } = JSON.parse(`${said.at(-1)}`);
+  const { result } = said.map((line) => JSON.parse(line)).find((message) => message.result?.tools);
   const withOutput = result.tools.filter((each: object) => 'returns' in each);
   expect(withOutput).toMatchObject([{ name: 'data', summary: 'Counts.' }]);
 

@@ -50,6 +50,16 @@ export async function answerAll(
   }
 }
 
+/** Answers that a program gave itself, in a revision's terms. Each is taken for the first ask whose answers it fits. */
+export function answersUnder({ gaps }: Spoken, answers: JsonRecord): JsonRecord {
+  const rows: RequestRow[] = Object.values(inputModel.rows);
+  const translated = Object.entries(answers).map(([key, answer]) => {
+    const row = rows.find(({ result }) => result(answer));
+    return [key, row ? toRevision(gaps, 'answers', row.method, answer) : answer];
+  });
+  return Object.fromEntries(translated);
+}
+
 /** Checks a question and finds its callback. Throws `unsupported` if there is none, and `invalid` if it is malformed. */
 export function answererFor(
   { method, params: sent = {} }: Question,

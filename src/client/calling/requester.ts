@@ -2,7 +2,7 @@ import { metaKeys } from '../../../generated/constants.js';
 import type { InputRequests } from '../../../generated/types.js';
 import { lazyModule } from '../../loading/lazy.js';
 import { issuesOf } from '../../protocol/issues.js';
-import type { JsonRecord } from '../../protocol/json.js';
+import { isRecord, type JsonRecord } from '../../protocol/json.js';
 import { columnsUnder } from '../../protocol/revisions/columns.js';
 import { toModel } from '../../protocol/revisions/translate.js';
 import { pauseAfter } from '../../protocol/support/timers.js';
@@ -28,6 +28,8 @@ interface RequestExtras {
   readonly deferrals?: ReadonlyMap<unknown, unknown>;
   /** Gives an `input_required` result back instead of answering it. */
   readonly manualInput?: boolean | undefined;
+  /** Its `inputResponses` came from `answer`, and so need no translation. */
+  readonly hasSpokenAnswers?: boolean;
   /** Told when the server asks for input, which shows that its handler has run. */
   readonly onAsked?: (() => void) | undefined;
 }
@@ -94,7 +96,8 @@ export class Requester {
     if (kept) return kept;
 
     const { generation } = this.cache;
-    let result = await this.#send(row, params, operation, extras);
+    const sent = isRetry && !extras.hasSpokenAnswers ? await this.#withSpokenAnswers(params) : params;
+    let result = await this.#send(row, sent, operation, extras);
     if (caller !== undefined && result.resultType !== 'input_required' && generation === this.cache.generation)
       this.cache.set(row.method, request, caller, result);
 
@@ -111,6 +114,13 @@ export class Requester {
       result = await this.#send(row, { ...params, inputResponses, requestState }, operation, extras);
     }
     return result;
+  }
+
+  async #withSpokenAnswers(params: JsonRecord): Promise<JsonRecord> {
+    const { spoken, isModern } = this.supervisor.latest;
+    const { inputResponses } = params;
+    if (!isModern || !isRecord(inputResponses) || Object.keys(spoken.gaps.answers).length === 0) return params;
+    return { ...params, inputResponses: (await answering()).answersUnder(spoken, inputResponses) };
   }
 
   /** One round. A complete result is validated; one that asks or is deferred is left for the caller to check. */

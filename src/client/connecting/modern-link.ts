@@ -93,8 +93,9 @@ export class ModernLink extends Link {
   protected route(notification: NotificationMessage, about: Pending | undefined): void {
     // A server ends a subscription with its result, with `notifications/cancelled`, or with both.
     const named = this.rpc.pending.get(notification.params?.requestId);
-    if (notification.method === 'notifications/cancelled') named?.onChange && named.resolve({});
-    else if (about?.onChange) about.onChange(notification);
+    if (notification.method === 'notifications/cancelled') {
+      if (named?.onChange) named.resolve({});
+    } else if (about?.onChange) about.onChange(notification);
     else this.runtime.config.callBack(about?.operation.options.onNotice, notification);
   }
 

@@ -6,7 +6,7 @@ export function toRevision<Value>(gaps: MessageGaps, part: keyof GapsByPart, met
   return cross(gaps, part, method, value);
 }
 
-/** A part of a message that its revision's row has checked, in the model's terms. */
+/** A part of a revision's message, in the model's terms. It need not have been checked. */
 export function toModel<Value>(gaps: MessageGaps, part: keyof GapsByPart, method: string, value: Value): Value {
   return gaps.received ? cross(gaps.received, part, method, value) : value;
 }
@@ -25,8 +25,8 @@ function crossAsks(passage: Passage, given: JsonRecord): JsonRecord {
   const result = translate(given, passage.inputRequired);
   const asks = isRecord(result.inputRequests) ? Object.entries(result.inputRequests) : [];
   const changed = asks.flatMap(([key, ask]) => {
-    if (!isRecord(ask)) return [];
-    const params = cross(passage, 'params', String(ask.method), ask.params);
+    if (!isRecord(ask) || typeof ask.method !== 'string') return [];
+    const params = cross(passage, 'params', ask.method, ask.params);
     return params === ask.params ? [] : [[key, { ...ask, params }] as const];
   });
   return changed.length > 0 ? { ...result, inputRequests: Object.fromEntries([...asks, ...changed]) } : result;
@@ -63,7 +63,7 @@ function bridgeOne(value: unknown, gaps: Gaps): unknown {
   }
   if (lacksVariants?.includes(value.type as string)) return undefined;
   if (variants) {
-    const variant = own(variants, String(value.type));
+    const variant = typeof value.type === 'string' ? own(variants, value.type) : undefined;
     return variant === false ? translate(asText(value), variants.text || undefined) : translate(value, variant);
   }
   const copy: [name: string, member: unknown][] = [];

@@ -69,13 +69,14 @@ export class Router {
 
   /**
    * Serves a later revision's method that is about one definition, by the mount that has both.
-   * @param first That of the first mount with the method, which gets a URI that no mount has or hides.
+   * @param first That of the first mount with the method, which gets any other URI, unless it hides it.
    */
   routeLent(row: RequestRow, params: JsonRecord, round: Round, first: Step): Promise<Outcome> {
     const unclaimed: Step = () => {
       const key = String(params[row.nameHeader as string]);
       if (row.capability?.[0] !== 'resources') throw invalidParams(`Unknown name: ${quote(key)}`);
-      if (governorOf(this.#service, key)?.isHidden) throw notFound(key);
+      const lender = this.#mounts.find(({ lent }) => lent.has(row.method));
+      if (governorOf(lender?.backend.governing, key)?.isHidden) throw notFound(key);
       return first(params, round);
     };
     return this.#answered(row, round, () => this.#search(row, params, round, unclaimed, true));

@@ -215,7 +215,8 @@ const additions: Change[] = [
     name: 'a value of an enum that is required in places',
     edit: (schema) => void at(schema, 'Role').enum?.push('system'),
     lines: { substitutes: { Role: { system: 'user' } } },
-    advice: 'Under `substitutes`, add "Role": { "system": "assistant" }',
+    advice:
+      'Under `substitutes`, add "Role": { "system": null } to refuse such messages, or give the nearest of ["assistant","user"]',
     use: `server.prompt('rules', {}, () => ({ messages: [{ role: 'system', content: { type: 'text', text: 'Be brief' } }] }));
       return (await (await open()).getPrompt('rules')).messages[0]?.role;`,
     gives: ['system', 'user', 'user'],
@@ -572,7 +573,10 @@ const recastings: Change[] = [
   },
   {
     name: "an extension's method, taken into the core",
-    edit: (schema) => addRequest(schema, 'GetTask', 'tasks/get', { taskId: text }, { status: text }),
+    edit(schema) {
+      const task = { taskId: text, status: text, createdAt: text, lastUpdatedAt: text, ttlMs: integer };
+      addRequest(schema, 'GetTask', 'tasks/get', { taskId: text }, task);
+    },
     lines: { methods: { 'tasks/get': { capability: ['tasks'], readOnly: true, leftToExtension: true } } },
   },
 ];
@@ -621,6 +625,12 @@ export const deadEnds: Change[] = [
     edit: (schema) => renameMember(at(schema, 'CallToolRequestParams'), 'arguments', 'input'),
     lines: { moved: { 'CallToolRequestParams.arguments': 'inputs' } },
     advice: 'No revision moves CallToolRequestParams.arguments to inputs',
+  },
+  {
+    name: 'a move to a place that is taken',
+    edit: (schema) => drop(at(schema, 'Tool'), 'title'),
+    lines: { moved: { 'Tool.title': 'annotations.title' } },
+    advice: 'Tool.title cannot move to annotations.title',
   },
   {
     name: 'a move of what says which kind a result is',

@@ -41,6 +41,7 @@ export const gateways: Change[] = [
       server.mount('', transform(holding('a://1', 1).resource('a://hidden', { name: 'it' }, () => ''), { hide: ['a://hidden'] }));
       server.mount('', proxy(await through(holding('a://4', 4)))).mount('', holding('a://2', 2));
       server.mount('', transform(holding('a://3', 3), { hide: ['resources/stat'] }));
+      server.mount('', another().resource('a://hid{rest}', { name: 'shown elsewhere' }, () => ''));
       const client = await open();
       const stat = (uri: string) => client.request('resources/stat', { uri }).then(({ size }) => size, failure);
       return revision === next ? Promise.all(['1', '2', '3', '4', 'new', 'hidden'].map((id) => stat('a://' + id))) : stat('a://1');`,
@@ -139,6 +140,18 @@ export const gateways: Change[] = [
     use: `const lasting = defineServer({ name: 'lasting', version: '1', cache: { ttlMs: 5_000 }, onError() {} });
       return (await open({ protocolVersion: undefined }, lasting)).protocolVersion;`,
     gives: thrice('2026-07-28'),
+  },
+  {
+    name: "a bound that the result of another revision's task is over",
+    edit: (schema) => Object.assign(at(schema, 'CallToolResult.content'), { maxItems: 50 }),
+    use: `const { tasks } = await import('tenon-mcp/tasks');
+      const { clientTasks, tasksOf } = await import('tenon-mcp/tasks/client');
+      const served = defineServer({ name: 'slow', version: '1', extensions: [tasks({ pollIntervalMs: 10 })] });
+      served.tool('slow', { task: 'required' }, (_, ctx) => ctx.startTask().then(() => ({ content: Array(51).fill({ type: 'text', text: 'a' }) })));
+      const reading = async (protocolVersion: protocol.Revision) => tasksOf(await open({ extensions: [clientTasks()], protocolVersion }, served));
+      const { taskId = '' } = (await (await reading('2026-07-28')).start('slow')).task ?? {};
+      return (await (await reading(revision)).wait(taskId)).content.length;`,
+    gives: [failed("cannot carry this task's result"), 51, failed('tasks')],
   },
   {
     name: 'no structured value',

@@ -1,8 +1,8 @@
 /** Made-up moves of the members that Tenon itself reads or edits, in one revision and again in the next. */
 import { expect } from 'vitest';
-import type { Definitions } from '../../../codegen/schema.js';
+import { type Definitions, refTo } from '../../../codegen/schema.js';
 import { object, text } from '../../codegen/small-schema.js';
-import { add, at, type Change, drop, renameMember } from './edits.js';
+import { add, at, type Change, drop, prefix, renameMember } from './edits.js';
 
 const failed = (why: string) => expect.stringMatching(new RegExp(`^failed: .*${why}`));
 const thrice = (value: unknown) => [value, value, value] as const;
@@ -23,9 +23,93 @@ const renaming = (type: string, from: string, to: string): Change => ({
 
 export const ownMoves: Change[] = [
   renaming('*', 'requestState', 'state'),
-  renaming('*', 'inputResponses', 'answers'),
+  {
+    ...renaming('*', 'inputResponses', 'answers'),
+    use: `${composing}
+      const { followExchange } = await import('./src/protocol/check-message.js');
+      const schema = { type: 'object', properties: { note: { type: 'string' } } } as const;
+      upstream.tool('form', { replay: true }, async (_, ctx) => (await ctx.elicit('form', { message: '?', schema })).action);
+      const exchange = await followExchange();
+      const seen: unknown[] = [];
+      const onMessage: ClientOptions['onMessage'] = (_, text) => {
+        seen.push(...Object.values(JSON.parse(text).params?.answers ?? {}));
+        seen.push(...exchange.check(text.replace('"action":"accept"', '"action":"yes"')).findings.map(({ path }) => path));
+      };
+      server.mount('up', proxy(await open({ protocolVersion: next, onMessage }, upstream)));
+      await (await open({ onElicit: () => ({ action: 'accept', content: { note: 'kept' } }) })).callTool('up_form');
+      return seen;`,
+    gives: thrice([
+      { action: 'accept', values: { note: 'kept' } },
+      expect.stringMatching(/^\/params\/answers\/.*\/action$/),
+    ]),
+  },
+  {
+    name: "a progress token under the protocol's prefix",
+    edit: (schema) => renameMember(at(schema, 'RequestMetaObject'), 'progressToken', `${prefix}progressToken`),
+    lines: { moved: { 'RequestMetaObject.progressToken': `${prefix}progressToken` } },
+    advice: `add "RequestMetaObject.progressToken": "${prefix}progressToken" under \`moved\``,
+  },
+  {
+    ...renaming('ProgressNotificationParams', 'progress', 'done'),
+    use: `server.tool('t', {}, (_, ctx) => ctx.reportProgress(1).then(() => ''));
+      const client = await (await import('tenon-mcp/testing')).testClient(server, { protocolVersion: revision });
+      await client.callTool('t');
+      return client.recorded.progress;`,
+    gives: thrice([{ progress: 1 }]),
+  },
+  {
+    name: 'renamed hints, in a renamed type in another place',
+    edit(schema) {
+      schema.Behavior = at(schema, 'ToolAnnotations');
+      delete schema.ToolAnnotations;
+      for (const hint of ['readOnly', 'destructive']) renameMember(schema.Behavior, `${hint}Hint`, hint);
+      drop(at(schema, 'Tool'), 'annotations');
+      add(at(schema, 'Tool'), 'behavior', refTo('Behavior'));
+    },
+    lines: {
+      moved: {
+        'Tool.annotations': 'behavior',
+        'ToolAnnotations.readOnlyHint': 'readOnly',
+        'ToolAnnotations.destructiveHint': 'destructive',
+      },
+    },
+    use: `const { options, received } = watching();
+      server.tool('t', { annotations: { readOnlyHint: true } }, () => '');
+      return [(await (await open(options)).listTools())[0]?.annotations, received().result.tools[0].behavior ?? null];`,
+    gives: [
+      [{ readOnlyHint: true }, { readOnly: true }],
+      [{ readOnlyHint: true }, null],
+      [{ readOnlyHint: true }, null],
+    ],
+  },
   renaming('DiscoverResult', 'supportedVersions', 'versions'),
-  renaming('ElicitRequestFormParams', 'message', 'prompt'),
+  {
+    ...renaming('ElicitRequestFormParams', 'message', 'prompt'),
+    use: `const { tasks } = await import('tenon-mcp/tasks');
+      const { clientTasks, tasksOf } = await import('tenon-mcp/tasks/client');
+      const served = defineServer({ name: 'slow', version: '1', subscriptions: true, extensions: [tasks()] });
+      const schema = { type: 'object', properties: { echo: { type: 'string' } } } as const;
+      served.tool('slow', { task: 'required', replay: true }, async (_, ctx) => {
+        await ctx.startTask();
+        const answer = await ctx.elicit('form', { message: 'why', schema });
+        return { content: [{ type: 'text', text: answer.action === 'accept' ? String(answer.content.echo) : '' }], isError: true };
+      });
+      const answerTo = (echo: string) => ({ action: 'accept', content: { echo } }) as const;
+      let update: unknown;
+      const fetch = rewriting(({ method, params }) => method === 'tasks/update' && ([update = {}] = Object.values(params.inputResponses)));
+      const client = await open({ fetch, extensions: [clientTasks()], onElicit: ({ message }) => answerTo(message) }, served);
+      const seen: unknown[] = [said(await client.callTool('slow'))];
+      const { taskId = '' } = (await tasksOf(client).start('slow')).task ?? {};
+      for await (const task of tasksOf(client).watch([taskId])) {
+        if (task.status === 'completed') seen.push(task.result.isError, Object.keys(Object(update)).sort().join());
+        if (task.status !== 'input_required') continue;
+        const [key = '', question] = Object.entries(task.inputRequests)[0] ?? [];
+        seen.push(Object(question?.params).message);
+        await tasksOf(client).answer(taskId, { [key]: answerTo('') });
+      }
+      return seen;`,
+    gives: [['why', 'why', true, 'action,values'], ['why', 'why', true, 'action,content'], failed('tasks')],
+  },
   {
     ...renaming('ElicitResult', 'content', 'values'),
     use: `const schema = { type: 'object', properties: { size: { type: 'number' } } } as const;
@@ -35,7 +119,12 @@ export const ownMoves: Change[] = [
     // The erratum that allows fractions names the old place.
     gives: [failed('/values/size: must be'), { size: 1.5 }, { size: 1.5 }],
   },
-  renaming('CallToolResult', 'content', 'blocks'),
+  {
+    ...renaming('CallToolResult', 'content', 'blocks'),
+    use: `const fetch = rewriting(({ result }) => Object.assign(result?.blocks?.[0] ?? result?.content?.[0] ?? {}, { type: { toString: 1 } }));
+      return (await open({ fetch }, server.tool('t', {}, () => ''))).callTool('t').catch(({ kind }) => kind);`,
+    gives: thrice('invalid'),
+  },
   renaming('CallToolResult', 'isError', 'failed'),
   renaming('ServerCapabilities', 'resources', 'data'),
   {
@@ -104,6 +193,32 @@ export const ownMoves: Change[] = [
 ];
 
 export const secondMoves: Change[] = [
+  {
+    name: "a retry's params in an object",
+    edit(schema) {
+      for (const holder of holding(schema, 'answers')) {
+        add(holder, 'retry', object({ answers: holder.properties?.answers ?? {}, state: text }));
+        for (const member of ['answers', 'state']) drop(holder, member);
+      }
+    },
+    lines: { moved: { '*.inputResponses': ['answers', 'retry.answers'], '*.requestState': ['state', 'retry.state'] } },
+  },
+  {
+    name: 'optional fields in required objects',
+    edit(schema) {
+      drop(at(schema, 'Prompt'), 'title');
+      add(at(schema, 'Prompt'), 'display', object({ names: object({ title: text }) }, 'names'), true);
+    },
+    lines: { moved: { 'Prompt.title': 'display.names.title' } },
+    use: `${composing}
+      upstream.prompt('a', { title: 'A' }, () => '').prompt('b', {}, () => '');
+      server.mount('', proxy(await open({ protocolVersion: '2098-03-01' }, upstream)));
+      return (await (await open()).listPrompts()).map((prompt) => [prompt.title ?? null, 'display' in prompt]);`,
+    gives: thrice([
+      ['A', false],
+      [null, false],
+    ]),
+  },
   {
     name: 'a third name for the sign that a tool failed',
     edit: (schema) => renameMember(at(schema, 'CallToolResult'), 'failed', 'errored'),

@@ -11,6 +11,7 @@ import type { Operation } from '../../../client/running/operation.js';
 import { messageOf } from '../../../protocol/errors.js';
 import { type JsonRecord, valueAt } from '../../../protocol/json.js';
 import type { RequestRow } from '../../../protocol/table.js';
+import { getRow } from './heard-task.js';
 
 const defaultIntervalMs = 1_000;
 /** The least wait between polls, even if the server asks for less. */
@@ -41,7 +42,7 @@ export class Poll {
   async result(created?: Task): Promise<JsonRecord> {
     if (created?.status === 'working') await this.#idle(created);
     for (;;) {
-      const task = (await this.#request(requests['tasks/get'])) as unknown as DetailedTask;
+      const task = (await this.#request(getRow())) as unknown as DetailedTask;
       if (task.status !== 'working' && task.status !== 'input_required') return this.#outcomeOf(task);
       if (task.status === 'working' || !(await this.#answer(task, task.inputRequests))) await this.#idle(task);
     }
@@ -102,7 +103,9 @@ export class Poll {
     for (;;) {
       try {
         operation.retryAfter = null;
-        return await this.#requester.request(row, { taskId: this.#taskId, ...params }, operation);
+        return await this.#requester.request(row, { taskId: this.#taskId, ...params }, operation, {
+          hasSpokenAnswers: true,
+        });
       } catch (error) {
         operation.throwIfStopped();
         // A rate limit is no failure.

@@ -14,7 +14,6 @@ import { inModel, questionRow } from '../../../server/pipeline/questions.js';
 import { roundOf } from '../../../server/pipeline/request-context.js';
 import { requireTasks } from './access.js';
 import { moved, type TaskRecord } from './records.js';
-import { taskUnder } from './spoken-task.js';
 import type { TaskServer } from './task-server.js';
 
 export function addTaskMethods(registry: Registry, tasks: TaskServer): void {
@@ -31,7 +30,7 @@ export function addTaskMethods(registry: Registry, tasks: TaskServer): void {
   }
 
   const update = { ...requests['tasks/update'], params: withAnyAnswers(requests['tasks/update'].params) };
-  serve(requests['tasks/get'], async ({ taskId }, ctx) => taskUnder(roundOf(ctx).dialect, await taskOf(taskId, ctx)));
+  serve(requests['tasks/get'], ({ taskId }, ctx) => taskOf(taskId, ctx));
   serve(update, async ({ taskId, inputResponses }, ctx) => {
     const task = await taskOf(taskId, ctx);
     await tasks

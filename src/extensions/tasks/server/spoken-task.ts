@@ -2,20 +2,35 @@ import type { DetailedTask } from '../../../../generated/tasks/types.js';
 import { toRevision } from '../../../protocol/revisions/translate.js';
 import type { Dialect } from '../../../server/pipeline/dialect.js';
 import { modelRow } from '../../../server/pipeline/model-rows.js';
+import type { Outcome } from '../../../server/pipeline/outcome.js';
+import type { Stage } from '../../../server/pipeline/pipeline.js';
+import { cannotCarry } from '../../../server/pipeline/questions.js';
+import { withQuestions } from '../task.js';
 
-/** A task is stored in the model's terms, since it may be read under another revision than the one that started it. */
+/** Translates the answer to `tasks/get`, once middleware has seen it and it has been checked against the model. */
+export const spokenTasks: Stage = {
+  name: 'spoken-tasks',
+  place: 'prepare',
+  wrap: ({ row, origin }, next) =>
+    row.method === 'tasks/get' && origin === 'builtIn'
+      ? async (params, round) =>
+          taskUnder(round.dialect, (await next(params, round)) as Outcome & DetailedTask) as Outcome & DetailedTask
+      : next,
+};
+
+/**
+ * A task is stored in the model's terms, since it may be read under another revision than the one that started it.
+ * To a reader whose revision cannot carry its result, it has failed.
+ */
 export function taskUnder(dialect: Dialect | undefined, task: DetailedTask): DetailedTask {
   if (!dialect) return task;
-  if (task.status === 'completed') {
-    return {
-      ...task,
-      result: { ...dialect.result(modelRow('tools/call'), { resultType: 'complete', ...task.result }) },
-    };
+  if (task.status !== 'completed')
+    return withQuestions(task, (method, params) => toRevision(dialect.gaps, 'params', method, params));
+  const { result, ...rest } = task;
+  try {
+    return { ...task, result: { ...dialect.result(modelRow('tools/call'), { resultType: 'complete', ...result }) } };
+  } catch {
+    const { code, message } = cannotCarry(dialect, "this task's result");
+    return { ...rest, status: 'failed', error: { code, message } };
   }
-  if (task.status !== 'input_required') return task;
-  const questions = Object.entries(task.inputRequests).map(([key, question]) => [
-    key,
-    { ...question, params: toRevision(dialect.gaps, 'params', question.method, question.params) },
-  ]);
-  return { ...task, inputRequests: Object.fromEntries(questions) };
 }

@@ -4,6 +4,7 @@ import { serviceOf } from '../../../server/serving/service.js';
 import { tasksId } from '../task.js';
 import { addTaskMethods } from './methods.js';
 import { resolveOptions, type TasksOptions } from './options.js';
+import { spokenTasks } from './spoken-task.js';
 import { TaskServer } from './task-server.js';
 
 /** What `tasks` gives, for a server's `extensions`. */
@@ -34,6 +35,7 @@ export function tasks(options: TasksOptions = {}): TasksExtension {
       const service = serviceOf(server);
       const taskServer = new TaskServer(service.runtime, limits);
       service.pipeline.add(taskServer.stage);
+      service.pipeline.add(spokenTasks);
       servers.set(server, taskServer);
       addTaskMethods(service.registry, taskServer);
     },
