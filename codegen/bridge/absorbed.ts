@@ -32,7 +32,7 @@ export function assertStillServed(extension: LoadedExtension, { union }: Model):
   );
 }
 
-/** No gap reaches an extension's own members, so this stops where one side requires a member that the other lacks. */
+/** An extension's own members are not translated, so this stops where one side requires a member that the other lacks. */
 export function assertSameMembers(extension: LoadedExtension, { modern }: Model, warn: Warn): void {
   const { name, overlay, definitions: ours } = extension;
   const borrowed = modern.find(({ revision }) => revision === overlay.core)?.definitions ?? {};

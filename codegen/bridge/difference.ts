@@ -123,7 +123,11 @@ function objectGaps(from: Placed[], to: Placed[], within: readonly Holder[], cro
     crossing.way === 'toModel' ||
     (taken.size === 0 && (crossing.way === 'toHandshake' || !to.every(({ schema }) => schema.properties)));
   const emptied = new Set(from.flatMap(({ schema }) => holdersOf(schema).map(({ member }) => member)));
-  const holders = to.flatMap(({ schema }) => holdersOf(schema).filter(({ value }) => value));
+  const holders = to.flatMap(({ schema }) =>
+    holdersOf(schema)
+      .filter(({ value }) => value)
+      .map((holder) => (to.length > 1 ? { ...holder, when: signsOf(schema, crossing.to) } : holder)),
+  );
 
   const gaps = withoutEmpty({
     movesIn: movesAmong(from, crossing.from).map(({ from, to, keeps: _, ...rest }) => ({
@@ -132,7 +136,10 @@ function objectGaps(from: Placed[], to: Placed[], within: readonly Holder[], cro
       ...rest,
     })),
     movesOut: movesAmong(to, crossing.to),
-    lacks: [...emptied, ...(passesAll ? [] : [...given.keys()].filter((name) => !taken.has(name)))],
+    lacks: [
+      ...[...emptied].filter((name) => !given.has(name)),
+      ...(passesAll ? [] : [...given.keys()].filter((name) => !taken.has(name))),
+    ],
     supplies: [...supplies.filter(({ member }) => !demanded.some(([name]) => name === member)), ...holders],
     schemaMaps: unsaid
       .filter(([, [member]]) => Object(member?.schema.additionalProperties).type === 'object')
@@ -155,14 +162,17 @@ function objectGaps(from: Placed[], to: Placed[], within: readonly Holder[], cro
   return takesOnlyObjects ? { ...gaps, onlyObjectWith: Object.fromEntries(demanded) } : gaps;
 }
 
-/** The moves of each alternative. Among several, one is told by the required members that have stayed in place. */
+/** What tells one alternative from the others: its required members that have stayed in place. */
+function signsOf(schema: Schema, definitions: Definitions): NonNullable<Move['when']> {
+  const signs = requiredOf(schema, definitions).filter((name) => !movesOf(schema).some(({ from }) => from[0] === name));
+  return Object.fromEntries(signs.map((name) => [name, valuesOf(schema.properties?.[name] ?? {}) ?? []]));
+}
+
+/** The moves of each alternative. */
 function movesAmong(alternatives: readonly Placed[], definitions: Definitions): Move[] {
-  const all = alternatives.flatMap(({ schema }) => {
-    const moves = movesOf(schema);
-    const signs = requiredOf(schema, definitions).filter((name) => !moves.some(({ from }) => from[0] === name));
-    const when = Object.fromEntries(signs.map((name) => [name, valuesOf(schema.properties?.[name] ?? {}) ?? []]));
-    return moves.map((move) => ({ move, when, text: JSON.stringify(move) }));
-  });
+  const all = alternatives.flatMap(({ schema }) =>
+    movesOf(schema).map((move) => ({ move, when: signsOf(schema, definitions), text: JSON.stringify(move) })),
+  );
   // A move that several alternatives share is made once, since making it again would undo it.
   return all.flatMap(({ move, when, text }, index) => {
     const alike = all.filter((other) => other.text === text);

@@ -16,7 +16,8 @@ export const cornerstones = ['RequestId', 'RequestMetaObject', 'InputResponseReq
 /** The facts of every request, whatever the schema and the overlay say. */
 const envelopeFacts = ['requestId', 'operation', 'meta'] as const;
 
-const holders = { meta: 'RequestMetaObject', params: '*' };
+/** The type that a `moved` line names for each source of facts. */
+const movedTypes = { meta: 'RequestMetaObject', params: '*' };
 
 /** A key's short name: `io.modelcontextprotocol/related-task` gives `relatedTask`. A vendor's key has none. */
 export function shortName(key: string, { prefix, renamed }: Overlay['facts']): string | undefined {
@@ -39,8 +40,8 @@ export function findFacts(definitions: Definitions, overlay: Overlay['facts']): 
       if (name === undefined) return [];
       const rival = members.find(([other]) => shortName(other, overlay) === name)?.[0];
       if (rival !== key) {
-        // The newest revision's keys come first.
-        const line = `${JSON.stringify(`${holders[source]}.${key}`)}: ${JSON.stringify(rival)}`;
+        // The newest revision's keys come first, so `rival` is the new key.
+        const line = `${JSON.stringify(`${movedTypes[source]}.${key}`)}: ${JSON.stringify(rival)}`;
         throw new GenerateError(
           `The keys ${JSON.stringify(key)} and ${JSON.stringify(rival)} would both become the fact ${JSON.stringify(name)}. In schema/overlay.ts, add ${line} under \`moved\` if it has moved, or else give the new key another name under \`facts.renamed\`.`,
         );

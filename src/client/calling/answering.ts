@@ -1,5 +1,10 @@
 import { type Asks, inputModel, inputTables } from '../../../generated/inputs.js';
-import type { ElicitRequestFormParams, ElicitResult, InputRequiredResult } from '../../../generated/types.js';
+import type {
+  ElicitRequestFormParams,
+  ElicitResult,
+  InputRequests,
+  InputRequiredResult,
+} from '../../../generated/types.js';
 import { issuesOf } from '../../protocol/issues.js';
 import { type JsonRecord, own, quote } from '../../protocol/json.js';
 import { missingFeatures } from '../../protocol/revisions/needed-capabilities.js';
@@ -50,17 +55,25 @@ export async function answerAll(
   }
 }
 
-/** Answers that a program gave itself, in a revision's terms. Each is taken for the first ask whose answers it fits. */
-export function answersUnder({ gaps }: Spoken, answers: JsonRecord): JsonRecord {
-  const rows: RequestRow[] = Object.values(inputModel.rows);
+/**
+ * Answers in a revision's terms. Where its question is not known, an answer is written for each ask that it fits:
+ * answers are open objects, so the server finds the members that it looks for.
+ */
+export function answersUnder({ gaps }: Spoken, answers: JsonRecord, questions: InputRequests = {}): JsonRecord {
+  const rows = Object.values<RequestRow>(inputModel.rows).filter(({ method }) => !gaps.lacksMethods?.includes(method));
   const translated = Object.entries(answers).map(([key, answer]) => {
-    const row = rows.find(({ result }) => result(answer));
-    return [key, row ? toRevision(gaps, 'answers', row.method, answer) : answer];
+    const question = own(questions, key);
+    const asks = question ? [question] : rows.filter(({ result }) => result(answer));
+    const spellings = asks.map(({ method }) => toRevision(gaps, 'answers', method, answer));
+    return [key, spellings.length > 1 ? Object.assign({}, ...spellings.reverse()) : (spellings[0] ?? answer)];
   });
   return Object.fromEntries(translated);
 }
 
-/** Checks a question and finds its callback. Throws `unsupported` if there is none, and `invalid` if it is malformed. */
+/**
+ * Checks a question and finds its callback. Throws `unsupported` if there is none, and `invalid` if it is malformed.
+ * The answer is in the model's terms, and is known to fit the revision once translated.
+ */
 export function answererFor(
   { method, params: sent = {} }: Question,
   call: SharedOptions,
@@ -96,8 +109,7 @@ export function answererFor(
       ? withDefaults(given as ElicitResult, params as unknown as ElicitRequestFormParams)
       : given;
     if (!row.result(answer)) throw invalid(`Invalid answer from ${name}`, issuesOf(row.result));
-    const translated = toRevision(spoken.gaps, 'answers', method, answer);
-    if (spokenRow === row || spokenRow.result(translated)) return translated;
+    if (spokenRow === row || spokenRow.result(toRevision(spoken.gaps, 'answers', method, answer))) return answer;
     throw invalid(`Invalid answer from ${name} under ${spoken.revision}`, issuesOf(spokenRow.result));
   };
 }

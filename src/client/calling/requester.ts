@@ -28,8 +28,8 @@ interface RequestExtras {
   readonly deferrals?: ReadonlyMap<unknown, unknown>;
   /** Gives an `input_required` result back instead of answering it. */
   readonly manualInput?: boolean | undefined;
-  /** Its `inputResponses` came from `answer`, and so need no translation. */
-  readonly hasSpokenAnswers?: boolean;
+  /** What its `inputResponses` answer, if that is known. */
+  readonly questions?: InputRequests | undefined;
   /** Told when the server asks for input, which shows that its handler has run. */
   readonly onAsked?: (() => void) | undefined;
 }
@@ -61,7 +61,7 @@ export class Requester {
     return this.supervisor.send(operation, (link) => link.notify(row, params, operation));
   }
 
-  /** Answers one round's questions, in the shapes of the server's revision. */
+  /** Answers one round's questions with the program's callbacks. */
   async answer(questions: InputRequests, operation: Operation): Promise<JsonRecord> {
     return (await answering()).answerAll(questions, operation, this.supervisor.latest.spoken, this.runtime.config);
   }
@@ -96,7 +96,7 @@ export class Requester {
     if (kept) return kept;
 
     const { generation } = this.cache;
-    const sent = isRetry && !extras.hasSpokenAnswers ? await this.#withSpokenAnswers(params) : params;
+    const sent = isRetry ? await this.#withSpokenAnswers(params, extras.questions) : params;
     let result = await this.#send(row, sent, operation, extras);
     if (caller !== undefined && result.resultType !== 'input_required' && generation === this.cache.generation)
       this.cache.set(row.method, request, caller, result);
@@ -111,16 +111,17 @@ export class Requester {
       const hasQuestions = Object.keys(inputRequests).length > 0;
       if (!hasQuestions) await operation.sleep(pauseAfter(asked));
       const inputResponses = hasQuestions ? await this.answer(inputRequests, operation) : undefined;
-      result = await this.#send(row, { ...params, inputResponses, requestState }, operation, extras);
+      const retry = await this.#withSpokenAnswers({ ...params, inputResponses, requestState }, inputRequests);
+      result = await this.#send(row, retry, operation, extras);
     }
     return result;
   }
 
-  async #withSpokenAnswers(params: JsonRecord): Promise<JsonRecord> {
+  async #withSpokenAnswers(params: JsonRecord, questions: InputRequests | undefined): Promise<JsonRecord> {
     const { spoken, isModern } = this.supervisor.latest;
     const { inputResponses } = params;
     if (!isModern || !isRecord(inputResponses) || Object.keys(spoken.gaps.answers).length === 0) return params;
-    return { ...params, inputResponses: (await answering()).answersUnder(spoken, inputResponses) };
+    return { ...params, inputResponses: (await answering()).answersUnder(spoken, inputResponses, questions) };
   }
 
   /** One round. A complete result is validated; one that asks or is deferred is left for the caller to check. */

@@ -101,7 +101,7 @@ export abstract class Link implements ServerDescription, Inbox {
   /** A complete result of this revision, validated and in the model's shape. */
   decode(row: RequestRow, raw: JsonRecord): JsonRecord | Promise<JsonRecord> {
     const { config } = this.runtime;
-    const sent = toModel(this.spoken.gaps, 'results', row.method, this.adopt(row, raw));
+    const sent = this.#inModel('results', row.method, this.adopt(row, raw));
     const { result: check } = rowIn(this.spoken, 'requests', row);
     const underRevision = (result: JsonRecord, reporter: Tolerant): JsonRecord => {
       if (check !== row.result && !check(raw) && !check(result))
@@ -121,7 +121,7 @@ export abstract class Link implements ServerDescription, Inbox {
 
   onNotification({ method, params: sent = {} }: NotificationMessage, about: Pending | undefined): void {
     const { config, hearers } = this.runtime;
-    const heard = { method, params: toModel(this.spoken.gaps, 'params', method, sent) };
+    const heard = { method, params: this.#inModel('params', method, sent) };
     const notification = acceptNotification(own(model.notifications, method), heard, config, about?.operation);
     if (!notification) return;
     for (const hear of [...hearers]) hear(notification);
@@ -131,7 +131,7 @@ export abstract class Link implements ServerDescription, Inbox {
     else this.route(notification, about);
   }
 
-  /** Throws the model's form of an error that has another. A subclass gives `true` if it has mended the cause. */
+  /** Rethrows a revision's own error code as the model's. A subclass gives `true` if the request may be sent again. */
   mend(error: unknown): boolean {
     const code = this.spoken.gaps.errorCodes?.ResourceNotFound;
     if (!code || !hasCode(error, code)) return false;
@@ -159,6 +159,12 @@ export abstract class Link implements ServerDescription, Inbox {
     throw new ClientError('unsupported', message);
   }
 
+  #inModel(part: 'results' | 'params', method: string, heard: JsonRecord): JsonRecord {
+    const { gaps } = this.spoken;
+    const translated = toModel(gaps, part, method, heard);
+    return this.runtime.translators.get(method)?.(gaps, translated) ?? translated;
+  }
+
   #translate(
     part: 'requests' | 'clientNotifications',
     row: MessageRow,
@@ -169,6 +175,11 @@ export abstract class Link implements ServerDescription, Inbox {
     if (check === row.params || check(sent)) return sent;
     throw invalid(`Invalid params for ${row.method} under ${this.protocolVersion}`, issuesOf(check));
   }
+}
+
+/** A result that is already in the model's terms, validated and if need be repaired. */
+export async function acceptResult(row: RequestRow, result: JsonRecord, config: Tolerant): Promise<JsonRecord> {
+  return row.result(result) ? result : (await loaded(repairing)).repairResult(row, result, config)[0];
 }
 
 /** A copy of `params` with another `_meta`. A spread followed by a new member would cost ten times as much. */

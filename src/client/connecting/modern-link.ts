@@ -33,7 +33,10 @@ export class ModernLink extends Link {
   /** The best revision that this client may speak, until the server says which it has. */
   spoken = this.#bestOf(modernRevisions) as Spoken;
 
-  /** The first discovery. What a server says of itself may be over a later revision's bounds, and within an earlier one's. */
+  /**
+   * The first discovery. After an internal error it is tried under the revision before, since what a server says of
+   * itself may break a later revision's bounds and fit an earlier one's.
+   */
   async open(operation: Operation): Promise<readonly string[] | undefined> {
     try {
       return await this.discover(operation);

@@ -1,3 +1,5 @@
+import type { MessageGaps } from '../../protocol/gaps.js';
+import type { JsonRecord } from '../../protocol/json.js';
 import { BusyMap } from '../../protocol/support/busy-map.js';
 import { within } from '../../protocol/support/timers.js';
 import type { NotificationMessage } from '../../protocol/wire/parse-message.js';
@@ -16,6 +18,8 @@ export class ClientRuntime {
   readonly connections = new Set<{ close(): Promise<void> }>();
   /** These hear every notification, on whichever stream it comes. */
   readonly hearers = new Set<(notification: NotificationMessage) => void>();
+  /** By method, what translates the core's messages that an extension's result or notification holds. */
+  readonly translators = new Map<string, (gaps: MessageGaps, heard: JsonRecord) => JsonRecord>();
   /** The caches. `outdate` drops what a change notification affects, or everything if it is given none. */
   readonly memories = new Set<{ outdate(change?: NotificationMessage): void }>();
   /** The running operations. While the client is paused, each has the function that restarts its clock. */

@@ -9,6 +9,7 @@ import { lazyModule } from '../../loading/lazy.js';
 import { internalError, messageOf } from '../../protocol/errors.js';
 import { own, quote } from '../../protocol/json.js';
 import { columnsUnder } from '../../protocol/revisions/columns.js';
+import { toRevision } from '../../protocol/revisions/translate.js';
 import { encodeError, encodeResult } from '../../protocol/wire/encode-message.js';
 import type { RequestMessage } from '../../protocol/wire/parse-message.js';
 
@@ -79,7 +80,8 @@ export class ServerRequests {
       isAccepted = true;
       // A callback need not heed its signal, and must not hold a place or stop the clock after that has fired.
       const result = await this.#runtime.run({ signal, timeout: noTimeout }, () => answer(signal));
-      return { text: encodeResult(request.id, JSON.stringify(result)) };
+      const translated = toRevision(this.#spoken.gaps, 'answers', request.method, result);
+      return { text: encodeResult(request.id, JSON.stringify(translated)) };
     } catch (error) {
       if (!signal.aborted) this.#runtime.config.note(`${quote(request.method)} was not answered: ${messageOf(error)}`);
       if (isAccepted) return { text: encodeError(request.id, internalError), failure: error };

@@ -69,7 +69,7 @@ export class Router {
 
   /**
    * Serves a later revision's method that is about one definition, by the mount that has both.
-   * @param first That of the first mount with the method, which gets any other URI, unless it hides it.
+   * @param first The first lending mount's handler. It gets the URIs that no mount has, except those that it hides.
    */
   routeLent(row: RequestRow, params: JsonRecord, round: Round, first: Step): Promise<Outcome> {
     const unclaimed: Step = () => {

@@ -1,8 +1,8 @@
 import type { CallToolResult } from '../../../generated/types.js';
 import { McpError } from '../../protocol/errors.js';
-import type { MessageGaps } from '../../protocol/gaps.js';
+import type { Gaps, MessageGaps } from '../../protocol/gaps.js';
 import { type JsonRecord, own } from '../../protocol/json.js';
-import { toModel, toRevision } from '../../protocol/revisions/translate.js';
+import { toModel, toRevision, translate } from '../../protocol/revisions/translate.js';
 import type { MessageRow, RequestRow } from '../../protocol/table.js';
 import { wellFormed } from '../../protocol/wire/encode-message.js';
 import { ResourceNotFound } from '../define/read-resources.js';
@@ -10,7 +10,7 @@ import { Dialect } from '../pipeline/dialect.js';
 import { assertValid, type Outcome } from '../pipeline/outcome.js';
 
 /** A revision whose messages differ from the model's, and are translated through its gaps. */
-export class TranslatingDialect<Gaps extends MessageGaps = MessageGaps> extends Dialect<Gaps> {
+export class TranslatingDialect<Own extends MessageGaps = MessageGaps> extends Dialect<Own> {
   override params(row: MessageRow, params: JsonRecord): JsonRecord {
     const part = 'result' in row ? 'requests' : 'clientNotifications';
     return toModel(this.gaps, part, row.method, params);
@@ -18,7 +18,7 @@ export class TranslatingDialect<Gaps extends MessageGaps = MessageGaps> extends 
 
   override result(model: RequestRow, outcome: Outcome): Outcome {
     const { method } = model;
-    const result = keepingStructure(outcome, toRevision(this.gaps, 'results', method, outcome));
+    const result = toRevision(this.gaps, 'results', method, keepingStructure(outcome, this.gaps.results[method]));
     const row = own(this.table.requests, method) ?? model;
     if (row !== model && outcome.resultType === 'complete') {
       assertValid(row.result, result, `Invalid result for ${method} under ${this.revision}`);
@@ -37,11 +37,13 @@ export class TranslatingDialect<Gaps extends MessageGaps = MessageGaps> extends 
 }
 
 /** Where the revision has no place for a tool's structured value, its JSON text must be among the content. */
-function keepingStructure(original: Outcome, translated: Outcome): Outcome {
-  const { structuredContent } = original as Partial<CallToolResult>;
-  const { structuredContent: kept, content = [] } = translated as Partial<CallToolResult>;
-  if (structuredContent === undefined || kept !== undefined) return translated;
+function keepingStructure(outcome: Outcome, gaps: Gaps | undefined): Outcome {
+  const { structuredContent, content = [] } = outcome as Partial<CallToolResult>;
+  const isKept =
+    !gaps?.lacks?.includes('structuredContent') &&
+    translate(structuredContent, gaps?.members?.structuredContent) !== undefined;
+  if (structuredContent === undefined || isKept) return outcome;
   const text = wellFormed(JSON.stringify(structuredContent));
-  if (content.some((block) => block.type === 'text' && wellFormed(block.text) === text)) return translated;
-  return { ...translated, content: [...content, { type: 'text', text }] } as Outcome;
+  if (content.some((block) => block.type === 'text' && wellFormed(block.text) === text)) return outcome;
+  return { ...outcome, content: [...content, { type: 'text', text }] } as Outcome;
 }

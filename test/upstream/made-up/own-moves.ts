@@ -2,7 +2,7 @@
 import { expect } from 'vitest';
 import { type Definitions, refTo } from '../../../codegen/schema.js';
 import { object, text } from '../../codegen/small-schema.js';
-import { add, at, type Change, drop, prefix, renameMember } from './edits.js';
+import { add, at, type Change, constant, drop, join, prefix, renameMember } from './edits.js';
 
 const failed = (why: string) => expect.stringMatching(new RegExp(`^failed: .*${why}`));
 const thrice = (value: unknown) => [value, value, value] as const;
@@ -11,6 +11,9 @@ const holding = (schema: Definitions, member: string) =>
 const composing = `const { proxy, transform } = await import('tenon-mcp/compose');
   const upstream = defineServer({ name: 'far', version: '1', pageSize: 1 });
   const far = async () => proxy(await open({ protocolVersion: next }, upstream));`;
+const tasking = `const { tasks } = await import('tenon-mcp/tasks');
+  const { clientTasks, tasksOf } = await import('tenon-mcp/tasks/client');
+  const served = defineServer({ name: 'slow', version: '1', subscriptions: true, extensions: [tasks()] });`;
 
 /** A change that only gives a member of one type, or of all, another name. */
 const renaming = (type: string, from: string, to: string): Change => ({
@@ -85,9 +88,7 @@ export const ownMoves: Change[] = [
   renaming('DiscoverResult', 'supportedVersions', 'versions'),
   {
     ...renaming('ElicitRequestFormParams', 'message', 'prompt'),
-    use: `const { tasks } = await import('tenon-mcp/tasks');
-      const { clientTasks, tasksOf } = await import('tenon-mcp/tasks/client');
-      const served = defineServer({ name: 'slow', version: '1', subscriptions: true, extensions: [tasks()] });
+    use: `${tasking}
       const schema = { type: 'object', properties: { echo: { type: 'string' } } } as const;
       served.tool('slow', { task: 'required', replay: true }, async (_, ctx) => {
         await ctx.startTask();
@@ -125,7 +126,63 @@ export const ownMoves: Change[] = [
       return (await open({ fetch }, server.tool('t', {}, () => ''))).callTool('t').catch(({ kind }) => kind);`,
     gives: thrice('invalid'),
   },
-  renaming('CallToolResult', 'isError', 'failed'),
+  {
+    ...renaming('CallToolResult', 'structuredContent', 'structured'),
+    use: `server.tool('object', {}, () => ({ content: [{ type: 'text', text: 'summary' }], structuredContent: { a: 1 } }));
+      server.tool('list', {}, () => ({ content: [], structuredContent: [1] }));
+      const client = await open();
+      const results = [await client.callTool('object'), await client.callTool('list')];
+      return results.map(({ content, structuredContent = null }) => [content.length, structuredContent]);`,
+    // 2025-11-25 carries a list only as text, from which the client rebuilds it.
+    gives: [
+      [
+        [1, { a: 1 }],
+        [0, [1]],
+      ],
+      [
+        [1, { a: 1 }],
+        [0, [1]],
+      ],
+      [
+        [1, { a: 1 }],
+        [1, [1]],
+      ],
+    ],
+  },
+  {
+    ...renaming('CallToolResult', 'isError', 'failed'),
+    use: `${tasking}
+      served.tool('slow', { task: 'required', replay: true }, async (_, ctx) => {
+        await ctx.startTask();
+        await ctx.elicit('form', { message: 'why', schema: { type: 'object', properties: {} } });
+        return { content: [], isError: true };
+      });
+      const seen = new Set<unknown>();
+      const client = await open({ strict: true, extensions: [clientTasks()], onElicit: () => ({ action: 'accept' }) }, served);
+      client.use(async ({ params }, _, next) => {
+        const task = await next();
+        for (const question of Object.values(Object(task.inputRequests))) seen.add(Object(question).params.message);
+        for (const answer of Object.values(Object(Object(params).inputResponses))) seen.add(Object.keys(Object(answer)).join());
+        if (task.status === 'completed') seen.add(Object(task.result).isError);
+        return task;
+      });
+      await client.callTool('slow');
+      const fetch = rewriting(({ result }) => {
+        for (const question of Object.values(result?.inputRequests ?? {})) Object(question).params = { prompt: 'why', requestedSchema: { type: 'object', properties: {} } };
+      });
+      const misled = await open({ fetch, strict: true, extensions: [clientTasks()], onElicit: () => ({ action: 'accept' }) }, served);
+      const { taskId = '' } = (await tasksOf(misled).start('slow')).task ?? {};
+      const status = async (): Promise<string> => {
+        const task = await tasksOf(misled).get(taskId);
+        return task.status === 'working' ? status() : task.status;
+      };
+      return [...seen, await status().catch(({ kind }) => kind)];`,
+    gives: [
+      ['why', 'action,content', true, 'input_required'],
+      ['why', 'action,content', true, 'invalid'],
+      failed('tasks'),
+    ],
+  },
   renaming('ServerCapabilities', 'resources', 'data'),
   {
     ...renaming('CallToolRequestParams', 'arguments', 'input'),
@@ -218,6 +275,45 @@ export const secondMoves: Change[] = [
       ['A', false],
       [null, false],
     ]),
+  },
+  {
+    name: 'a required object in one alternative of a union',
+    edit(schema) {
+      drop(at(schema, 'ElicitRequestFormParams'), 'prompt');
+      add(at(schema, 'ElicitRequestFormParams'), 'wording', object({ prompt: text }, 'prompt'), true);
+    },
+    lines: { moved: { 'ElicitRequestFormParams.message': ['prompt', 'wording.prompt'] } },
+    use: `server.tool('page', { replay: true }, async (_, ctx) =>
+        (await ctx.ask('p', 'elicitation/create', { mode: 'url', message: '?', url: 'https://example.com/' })).action);
+      let members = '';
+      const onElicitUrl = () => ({ action: 'accept' }) as const;
+      const onMessage: ClientOptions['onMessage'] = (_, text) => {
+        for (const question of Object.values(JSON.parse(text).result?.inputRequests ?? {})) members = Object.keys(Object(question).params).sort().join();
+      };
+      await (await open({ protocolVersion: '2098-03-01', onElicitUrl, onMessage })).callTool('page');
+      return members;`,
+    gives: thrice('message,mode,url'),
+  },
+  {
+    name: "an ask whose answer has a form's shape",
+    edit(schema) {
+      const request = object({ method: constant('confirm/ask'), params: object({}) }, 'method', 'params');
+      join(schema, 'InputRequest', 'ConfirmRequest', request);
+      join(
+        schema,
+        'InputResponse',
+        'ConfirmResult',
+        object({ action: text, content: object({ note: text }) }, 'action'),
+      );
+      add(at(schema, 'ClientCapabilities'), 'confirm', { type: 'object' });
+    },
+    lines: { methods: { 'confirm/ask': { capability: ['confirm'] } } },
+    use: `${composing}
+      upstream.tool('t', { replay: true }, async (_, ctx) => (await ctx.ask('q', 'confirm/ask', {})).content?.note ?? 'lost');
+      server.mount('up', proxy(await open({ protocolVersion: '2098-03-01' }, upstream)));
+      const client = await open({ protocolVersion: '2098-03-01', onAsk: { 'confirm/ask': () => ({ action: 'accept', content: { note: 'kept' } }) } });
+      return said(await client.callTool('up_t'));`,
+    gives: thrice('kept'),
   },
   {
     name: 'a third name for the sign that a tool failed',

@@ -1,5 +1,5 @@
 import { checkCreateTaskResult } from '../../../../generated/tasks/checks/rest.js';
-import { requests } from '../../../../generated/tasks/methods.js';
+import { notifications, requests } from '../../../../generated/tasks/methods.js';
 import type { DetailedTask, Task } from '../../../../generated/tasks/types.js';
 import { accept } from '../../../client/accept.js';
 import type { Client } from '../../../client/calling/client.js';
@@ -12,7 +12,7 @@ import type { ClientRuntime } from '../../../client/running/runtime.js';
 import { messageOf } from '../../../protocol/errors.js';
 import type { JsonRecord } from '../../../protocol/json.js';
 import { tasksId } from '../task.js';
-import { getRow, statusRow, taskInModel } from './heard-task.js';
+import { taskInModel } from './heard-task.js';
 import { Poll } from './poll.js';
 import type { TaskReference, Tasks } from './types.js';
 import { watch } from './watch.js';
@@ -25,9 +25,10 @@ const partsKey: unique symbol = Symbol.for('tenon.tasks.parts');
 export function clientTasks(): ClientExtension {
   const extension: BuiltInExtension = {
     id: tasksId,
-    notifications: [statusRow()],
+    notifications: [notifications['notifications/tasks']],
     setup(client, parts) {
       Object.defineProperty(client, partsKey, { value: parts, configurable: true });
+      parts.requester.runtime.translators.set('tasks/get', taskInModel).set('notifications/tasks', taskInModel);
       parts.tools.deferrals.set('task', (handle, operation, tool) => finish(handle, tool, operation, parts.requester));
     },
   };
@@ -77,9 +78,8 @@ export function tasksOf<Known>(client: Client<Known>): Tasks<Known> {
   const { requester, tools } = parts;
   const { runtime } = requester;
   const idOf = (task: TaskReference | string): string => (typeof task === 'string' ? task : task.taskId);
-  const inModel = (task: DetailedTask): DetailedTask => taskInModel(requester.supervisor.latest.spoken.gaps, task);
   const get = (task: TaskReference | string, options?: CallOptions): Promise<DetailedTask> =>
-    client.request(getRow(), { taskId: idOf(task) }, options).then(inModel);
+    client.request(requests['tasks/get'], { taskId: idOf(task) }, options);
 
   const tasks: Record<keyof Tasks, unknown> = {
     start: (name: string, args: unknown = {}, options: CallOptions = {}) =>
@@ -102,7 +102,7 @@ export function tasksOf<Known>(client: Client<Known>): Tasks<Known> {
       await client.request(requests['tasks/cancel'], { taskId: idOf(task) }, options);
     }) satisfies Tasks['cancel'],
     watch: ((watched, options = {}) =>
-      watch(watched.map(idOf), options, { client, runtime, get, inModel })) satisfies Tasks['watch'],
+      watch(watched.map(idOf), options, { client, runtime, get })) satisfies Tasks['watch'],
   };
   // The cast is safe: the types of the server's tools have no counterpart at run time.
   return tasks as Tasks<Known>;

@@ -4,6 +4,7 @@ import type { DetailedTask, Task } from '../../../../generated/tasks/types.js';
 import type { InputRequests } from '../../../../generated/types.js';
 import type { Requester } from '../../../client/calling/requester.js';
 import type { ClientConfig } from '../../../client/config.js';
+import { acceptResult } from '../../../client/connecting/link.js';
 import { ClientError, hasCode, mayPass, RemoteError, statusOf } from '../../../client/errors.js';
 import { rowOf } from '../../../client/rows.js';
 import { Backoff } from '../../../client/running/backoff.js';
@@ -11,7 +12,6 @@ import type { Operation } from '../../../client/running/operation.js';
 import { messageOf } from '../../../protocol/errors.js';
 import { type JsonRecord, valueAt } from '../../../protocol/json.js';
 import type { RequestRow } from '../../../protocol/table.js';
-import { getRow } from './heard-task.js';
 
 const defaultIntervalMs = 1_000;
 /** The least wait between polls, even if the server asks for less. */
@@ -42,7 +42,7 @@ export class Poll {
   async result(created?: Task): Promise<JsonRecord> {
     if (created?.status === 'working') await this.#idle(created);
     for (;;) {
-      const task = (await this.#request(getRow())) as unknown as DetailedTask;
+      const task = (await this.#request(requests['tasks/get'])) as unknown as DetailedTask;
       if (task.status !== 'working' && task.status !== 'input_required') return this.#outcomeOf(task);
       if (task.status === 'working' || !(await this.#answer(task, task.inputRequests))) await this.#idle(task);
     }
@@ -52,10 +52,7 @@ export class Poll {
     this.hasEnded = true;
     if (task.status === 'failed') throw new RemoteError(task.error);
     if (task.status !== 'completed') throw new ClientError('aborted', 'The task was cancelled');
-    return this.#requester.supervisor.latest.decode(rowOf('requests', 'tools/call'), {
-      ...task.result,
-      resultType: 'complete',
-    });
+    return acceptResult(rowOf('requests', 'tools/call'), { ...task.result, resultType: 'complete' }, this.#config);
   }
 
   #idle(task: Task): Promise<void> {
@@ -92,20 +89,18 @@ export class Poll {
     this.#report(task);
     const inputResponses = await this.#requester.answer(Object.fromEntries(unanswered), this.#operation);
     for (const [key] of unanswered) this.#answered.add(key);
-    await this.#request(requests['tasks/update'], { inputResponses });
+    await this.#request(requests['tasks/update'], { inputResponses }, questions);
     return true;
   }
 
   /** A task outlives a server's bad moments, and neither reading nor answering it twice does harm. */
-  async #request(row: RequestRow, params?: JsonRecord): Promise<JsonRecord> {
+  async #request(row: RequestRow, params?: JsonRecord, questions?: InputRequests): Promise<JsonRecord> {
     const operation = this.#operation;
     const backoff = new Backoff(Number.POSITIVE_INFINITY);
     for (;;) {
       try {
         operation.retryAfter = null;
-        return await this.#requester.request(row, { taskId: this.#taskId, ...params }, operation, {
-          hasSpokenAnswers: true,
-        });
+        return await this.#requester.request(row, { taskId: this.#taskId, ...params }, operation, { questions });
       } catch (error) {
         operation.throwIfStopped();
         // A rate limit is no failure.

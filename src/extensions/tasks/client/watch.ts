@@ -17,15 +17,10 @@ interface Watcher {
   readonly client: Pick<Client, 'listen'>;
   readonly runtime: ClientRuntime;
   get(taskId: string, options: CallOptions): Promise<DetailedTask>;
-  inModel(heard: DetailedTask): DetailedTask;
 }
 
 /** Listens first and reads second, so that no change falls between the two. */
-export async function* watch(
-  taskIds: string[],
-  options: CallOptions,
-  { client, runtime, get, inModel }: Watcher,
-): TaskUpdates {
+export async function* watch(taskIds: string[], options: CallOptions, { client, runtime, get }: Watcher): TaskUpdates {
   /** The tasks that have not ended, as last seen. */
   const open = new Map<string, DetailedTask | undefined>(taskIds.map((taskId) => [taskId, undefined]));
   const isNews = (task: DetailedTask): boolean => {
@@ -63,7 +58,7 @@ export async function* watch(
       if (heard) next = undefined;
       else readAt = performance.now();
       const found = heard
-        ? [inModel(heard.value.params as unknown as DetailedTask)]
+        ? [heard.value.params as unknown as DetailedTask]
         : (await Promise.all([...open.keys()].map(recheck))).flat();
       yield* found.filter(isNews);
     }

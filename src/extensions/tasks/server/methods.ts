@@ -1,10 +1,9 @@
 import { requests } from '../../../../generated/tasks/methods.js';
-import type { UpdateTaskRequestParams } from '../../../../generated/tasks/types.js';
 import type { InputResponses } from '../../../../generated/types.js';
 import { invalidParams } from '../../../protocol/errors.js';
 import { describeIssues, issuesOf } from '../../../protocol/issues.js';
-import { isLargerThan, isRecord, own, quote } from '../../../protocol/json.js';
-import type { Check, RequestRow } from '../../../protocol/table.js';
+import { isLargerThan, own, quote } from '../../../protocol/json.js';
+import type { RequestRow } from '../../../protocol/table.js';
 import type { Context } from '../../../server/api/context.js';
 import type { Handler } from '../../../server/asking/asking-handler.js';
 import { methodRoute } from '../../../server/define/custom-method.js';
@@ -29,9 +28,8 @@ export function addTaskMethods(registry: Registry, tasks: TaskServer): void {
     return record.task;
   }
 
-  const update = { ...requests['tasks/update'], params: withAnyAnswers(requests['tasks/update'].params) };
   serve(requests['tasks/get'], ({ taskId }, ctx) => taskOf(taskId, ctx));
-  serve(update, async ({ taskId, inputResponses }, ctx) => {
+  serve(requests['tasks/update'], async ({ taskId, inputResponses }, ctx) => {
     const task = await taskOf(taskId, ctx);
     await tasks
       .recordsFor(roundOf(ctx))
@@ -49,14 +47,10 @@ export function addTaskMethods(registry: Registry, tasks: TaskServer): void {
   });
 }
 
-/** What comes under a key that is not open is ignored, whatever its shape. So answers are checked later. */
-function withAnyAnswers(check: Check<UpdateTaskRequestParams>): Check<UpdateTaskRequestParams> {
-  const lenient = (params: unknown): params is UpdateTaskRequestParams =>
-    check(isRecord(params) && isRecord(params.inputResponses) ? { ...params, inputResponses: {} } : params);
-  return Object.defineProperty(lenient, 'errors', { get: () => check.errors });
-}
-
-/** The record with the answers to its open questions. It is working again once none is left. */
+/**
+ * The record with the answers to its open questions. It is working again once none is left.
+ * What comes under any other key is ignored, whatever its shape.
+ */
 function answered(
   record: TaskRecord,
   given: InputResponses,

@@ -1,4 +1,5 @@
 import type { DetailedTask } from '../../../../generated/tasks/types.js';
+import { messageOf } from '../../../protocol/errors.js';
 import { toRevision } from '../../../protocol/revisions/translate.js';
 import type { Dialect } from '../../../server/pipeline/dialect.js';
 import { modelRow } from '../../../server/pipeline/model-rows.js';
@@ -27,10 +28,12 @@ export function taskUnder(dialect: Dialect | undefined, task: DetailedTask): Det
   if (task.status !== 'completed')
     return withQuestions(task, (method, params) => toRevision(dialect.gaps, 'params', method, params));
   const { result, ...rest } = task;
+  const outcome = { resultType: 'complete' as const, ...result };
   try {
-    return { ...task, result: { ...dialect.result(modelRow('tools/call'), { resultType: 'complete', ...result }) } };
-  } catch {
-    const { code, message } = cannotCarry(dialect, "this task's result");
+    const spoken = dialect.result(modelRow('tools/call'), outcome);
+    return spoken === outcome ? task : { ...task, result: { ...spoken } };
+  } catch (error) {
+    const { code, message } = cannotCarry(dialect, `this task's result. ${messageOf(error)}`);
     return { ...rest, status: 'failed', error: { code, message } };
   }
 }
