@@ -123,11 +123,11 @@ function objectGaps(from: Placed[], to: Placed[], within: readonly Holder[], cro
     crossing.way === 'toModel' ||
     (taken.size === 0 && (crossing.way === 'toHandshake' || !to.every(({ schema }) => schema.properties)));
   const emptied = new Set(from.flatMap(({ schema }) => holdersOf(schema).map(({ member }) => member)));
-  const holders = to.flatMap(({ schema }) =>
-    holdersOf(schema)
-      .filter(({ value }) => value)
-      .map((holder) => (to.length > 1 ? { ...holder, when: signsOf(schema, crossing.to) } : holder)),
-  );
+  const holders = to.flatMap(({ schema, place }) => {
+    const source = from.length > 1 && from.find((each) => each.place === place);
+    const required = holdersOf(schema).filter(({ value }) => value);
+    return source ? required.map((holder) => ({ ...holder, when: signsOf(source.schema, crossing.from) })) : required;
+  });
 
   const gaps = withoutEmpty({
     movesIn: movesAmong(from, crossing.from).map(({ from, to, keeps: _, ...rest }) => ({

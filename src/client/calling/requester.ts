@@ -96,8 +96,7 @@ export class Requester {
     if (kept) return kept;
 
     const { generation } = this.cache;
-    const sent = isRetry ? await this.#withSpokenAnswers(params, extras.questions) : params;
-    let result = await this.#send(row, sent, operation, extras);
+    let result = await this.#send(row, params, operation, extras);
     if (caller !== undefined && result.resultType !== 'input_required' && generation === this.cache.generation)
       this.cache.set(row.method, request, caller, result);
 
@@ -111,17 +110,10 @@ export class Requester {
       const hasQuestions = Object.keys(inputRequests).length > 0;
       if (!hasQuestions) await operation.sleep(pauseAfter(asked));
       const inputResponses = hasQuestions ? await this.answer(inputRequests, operation) : undefined;
-      const retry = await this.#withSpokenAnswers({ ...params, inputResponses, requestState }, inputRequests);
-      result = await this.#send(row, retry, operation, extras);
+      const retry = { ...params, inputResponses, requestState };
+      result = await this.#send(row, retry, operation, { ...extras, questions: inputRequests });
     }
     return result;
-  }
-
-  async #withSpokenAnswers(params: JsonRecord, questions: InputRequests | undefined): Promise<JsonRecord> {
-    const { spoken, isModern } = this.supervisor.latest;
-    const { inputResponses } = params;
-    if (!isModern || !isRecord(inputResponses) || Object.keys(spoken.gaps.answers).length === 0) return params;
-    return { ...params, inputResponses: (await answering()).answersUnder(spoken, inputResponses, questions) };
   }
 
   /** One round. A complete result is validated; one that asks or is deferred is left for the caller to check. */
@@ -129,7 +121,8 @@ export class Requester {
     const send = async (link: Link): Promise<JsonRecord> => {
       const preparing = link.prepare(row, operation);
       if (preparing) await preparing;
-      const raw = await link.rpc.request(link.encode(row, params, operation, extras.headers));
+      const sent = params.inputResponses ? await withSpokenAnswers(params, link, extras.questions) : params;
+      const raw = await link.rpc.request(link.encode(row, sent, operation, extras.headers));
       operation.touch();
       const isOpen =
         raw.resultType === 'input_required'
@@ -141,6 +134,12 @@ export class Requester {
     };
     return this.supervisor.send(operation, send, row.readOnly);
   }
+}
+
+async function withSpokenAnswers(params: JsonRecord, link: Link, questions?: InputRequests): Promise<JsonRecord> {
+  const { inputResponses } = params;
+  if (!link.isModern || !isRecord(inputResponses) || Object.keys(link.spoken.gaps.answers).length === 0) return params;
+  return { ...params, inputResponses: (await answering()).answersUnder(link.spoken, inputResponses, questions) };
 }
 
 export function assertParams(row: MessageRow, params: JsonRecord): void {

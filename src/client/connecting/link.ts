@@ -100,8 +100,12 @@ export abstract class Link implements ServerDescription, Inbox {
 
   /** A complete result of this revision, validated and in the model's shape. */
   decode(row: RequestRow, raw: JsonRecord): JsonRecord | Promise<JsonRecord> {
+    return this.accept(row, this.#inModel('results', row.method, this.adopt(row, raw)), raw);
+  }
+
+  /** Validates a result that is in the model's terms, and repairs it if need be. @param raw It, in the revision's. */
+  accept(row: RequestRow, sent: JsonRecord, raw: JsonRecord): JsonRecord | Promise<JsonRecord> {
     const { config } = this.runtime;
-    const sent = this.#inModel('results', row.method, this.adopt(row, raw));
     const { result: check } = rowIn(this.spoken, 'requests', row);
     const underRevision = (result: JsonRecord, reporter: Tolerant): JsonRecord => {
       if (check !== row.result && !check(raw) && !check(result))
@@ -175,11 +179,6 @@ export abstract class Link implements ServerDescription, Inbox {
     if (check === row.params || check(sent)) return sent;
     throw invalid(`Invalid params for ${row.method} under ${this.protocolVersion}`, issuesOf(check));
   }
-}
-
-/** A result that is already in the model's terms, validated and if need be repaired. */
-export async function acceptResult(row: RequestRow, result: JsonRecord, config: Tolerant): Promise<JsonRecord> {
-  return row.result(result) ? result : (await loaded(repairing)).repairResult(row, result, config)[0];
 }
 
 /** A copy of `params` with another `_meta`. A spread followed by a new member would cost ten times as much. */

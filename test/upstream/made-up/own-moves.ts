@@ -85,7 +85,22 @@ export const ownMoves: Change[] = [
       [{ readOnlyHint: true }, null],
     ],
   },
-  renaming('DiscoverResult', 'supportedVersions', 'versions'),
+  {
+    ...renaming('DiscoverResult', 'supportedVersions', 'versions'),
+    use: `const { createFetchHandler } = await import('tenon-mcp/fetch');
+      const schema = { type: 'object', properties: { note: { type: 'string' } } } as const;
+      const serving = (revisions: protocol.Revision[]) => createFetchHandler(
+        defineServer({ name: 'rolled-back', version: '1', secret: 'x'.repeat(32), revisions })
+          .tool('form', { replay: true }, async (_, ctx) => JSON.stringify(await ctx.elicit('form', { message: '?', schema }))));
+      let handle = serving([next, '2026-07-28']);
+      const onElicit = () => {
+        handle = serving(['2026-07-28']);
+        return { action: 'accept', content: { note: 'kept' } } as const;
+      };
+      const client = await connect('http://localhost/mcp', { onElicit, fetch: (url, init) => handle(new Request(url, init)) });
+      return [JSON.parse(String(said(await client.callTool('form')))).content, client.protocolVersion];`,
+    gives: thrice([{ note: 'kept' }, '2026-07-28']),
+  },
   {
     ...renaming('ElicitRequestFormParams', 'message', 'prompt'),
     use: `${tasking}
@@ -184,6 +199,7 @@ export const ownMoves: Change[] = [
     ],
   },
   renaming('ServerCapabilities', 'resources', 'data'),
+  { name: 'a hint with a page to open', edit: (schema) => add(at(schema, 'ElicitRequestURLParams'), 'hint', text) },
   {
     ...renaming('CallToolRequestParams', 'arguments', 'input'),
     use: `${composing}
@@ -292,7 +308,7 @@ export const secondMoves: Change[] = [
       };
       await (await open({ protocolVersion: '2098-03-01', onElicitUrl, onMessage })).callTool('page');
       return members;`,
-    gives: thrice('message,mode,url'),
+    gives: thrice('extras,message,mode,region,url'),
   },
   {
     name: "an ask whose answer has a form's shape",
@@ -314,6 +330,19 @@ export const secondMoves: Change[] = [
       const client = await open({ protocolVersion: '2098-03-01', onAsk: { 'confirm/ask': () => ({ action: 'accept', content: { note: 'kept' } }) } });
       return said(await client.callTool('up_t'));`,
     gives: thrice('kept'),
+  },
+  {
+    name: 'a required object beside a newly required member, in one alternative',
+    edit(schema) {
+      const params = at(schema, 'ElicitRequestURLParams');
+      drop(params, 'hint');
+      add(params, 'extras', object({ hint: text }), true);
+      add(params, 'region', text, true);
+    },
+    lines: {
+      moved: { 'ElicitRequestURLParams.hint': 'extras.hint' },
+      supplied: { 'ElicitRequestURLParams.region': { value: 'earth' } },
+    },
   },
   {
     name: 'a third name for the sign that a tool failed',

@@ -4,13 +4,13 @@ import type { DetailedTask, Task } from '../../../../generated/tasks/types.js';
 import type { InputRequests } from '../../../../generated/types.js';
 import type { Requester } from '../../../client/calling/requester.js';
 import type { ClientConfig } from '../../../client/config.js';
-import { acceptResult } from '../../../client/connecting/link.js';
 import { ClientError, hasCode, mayPass, RemoteError, statusOf } from '../../../client/errors.js';
 import { rowOf } from '../../../client/rows.js';
 import { Backoff } from '../../../client/running/backoff.js';
 import type { Operation } from '../../../client/running/operation.js';
 import { messageOf } from '../../../protocol/errors.js';
 import { type JsonRecord, valueAt } from '../../../protocol/json.js';
+import { toRevision } from '../../../protocol/revisions/translate.js';
 import type { RequestRow } from '../../../protocol/table.js';
 
 const defaultIntervalMs = 1_000;
@@ -52,7 +52,12 @@ export class Poll {
     this.hasEnded = true;
     if (task.status === 'failed') throw new RemoteError(task.error);
     if (task.status !== 'completed') throw new ClientError('aborted', 'The task was cancelled');
-    return acceptResult(rowOf('requests', 'tools/call'), { ...task.result, resultType: 'complete' }, this.#config);
+    const link = this.#requester.supervisor.latest;
+    const { gaps } = link.spoken;
+    const result = { ...task.result, resultType: 'complete' };
+    // A task that was translated on arrival is put back, so that its result is held to its revision's row too.
+    const raw = gaps.received ? toRevision(gaps, 'results', 'tools/call', result) : result;
+    return link.accept(rowOf('requests', 'tools/call'), result, raw);
   }
 
   #idle(task: Task): Promise<void> {
