@@ -8,7 +8,7 @@ import type {
 import { issuesOf } from '../../protocol/issues.js';
 import { type JsonRecord, own, quote } from '../../protocol/json.js';
 import { missingFeatures } from '../../protocol/revisions/needed-capabilities.js';
-import { toModel, toRevision } from '../../protocol/revisions/translate.js';
+import { toRevision } from '../../protocol/revisions/translate.js';
 import type { RequestRow, Rows } from '../../protocol/table.js';
 import { accept } from '../accept.js';
 import type { ClientConfig } from '../config.js';
@@ -72,10 +72,10 @@ export function answersUnder({ gaps }: Spoken, answers: JsonRecord, questions: I
 
 /**
  * Checks a question and finds its callback. Throws `unsupported` if there is none, and `invalid` if it is malformed.
- * The answer is in the model's terms, and is known to fit the revision once translated.
+ * The question and the answer are in the model's terms. The answer is known to fit the revision once translated.
  */
 export function answererFor(
-  { method, params: sent = {} }: Question,
+  { method, params: heard = {} }: Question,
   call: SharedOptions,
   spoken: Spoken,
   config: ClientConfig,
@@ -85,7 +85,6 @@ export function answererFor(
   // Older servers often ask for what their revision lacks, so the model's table judges their questions.
   const spokenRow = own<RequestRow>((own(inputTables, spoken.revision) ?? inputModel).rows, method);
   if (!spokenRow) throw lacking(spoken, method);
-  const heard = toModel(spoken.gaps, 'params', method, sent);
   const params = accept(row.params, heard, method, config, withSchemasMended) as JsonRecord;
   const named = callbackName(method, params);
   const name = named ?? `onAsk[${quote(method)}]`;

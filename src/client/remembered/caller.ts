@@ -32,5 +32,5 @@ export function describeCaller(
 
 /** Text that differs with the `_meta` keys that regenerating has added, such as a language, which may shape any answer. */
 export function describeLaterMeta(meta: unknown): string {
-  return describeCaller(undefined, pick(Object(meta), metaExtras), false);
+  return metaExtras.length > 0 ? describeCaller(undefined, pick(Object(meta), metaExtras), false) : '';
 }

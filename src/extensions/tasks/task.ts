@@ -1,5 +1,7 @@
 import type { DetailedTask, Task } from '../../../generated/tasks/types.js';
+import type { MessageGaps } from '../../protocol/gaps.js';
 import { isRecord } from '../../protocol/json.js';
+import type { toModel } from '../../protocol/revisions/translate.js';
 
 export const tasksId = 'io.modelcontextprotocol/tasks';
 
@@ -13,15 +15,9 @@ export function gistOf(task: DetailedTask): string {
   return JSON.stringify([task.status, task.statusMessage, 'inputRequests' in task && Object.keys(task.inputRequests)]);
 }
 
-/** A task whose questions have other params, such as those of another revision. It need not have been checked. */
-export function withQuestions(
-  task: DetailedTask,
-  paramsOf: (method: string, params: unknown) => unknown,
-): DetailedTask {
+/** A task whose questions are translated as those of a call's ask are. It need not have been checked. */
+export function withQuestions(task: DetailedTask, cross: typeof toModel, gaps: MessageGaps): DetailedTask {
   if (task.status !== 'input_required' || !isRecord(task.inputRequests)) return task;
-  const questions = Object.entries(task.inputRequests).map(([key, question]) => {
-    const params = typeof question?.method === 'string' ? paramsOf(question.method, question.params) : undefined;
-    return [key, params === undefined ? question : { ...question, params }];
-  });
-  return { ...task, inputRequests: Object.fromEntries(questions) };
+  const ask = { resultType: 'input_required', inputRequests: task.inputRequests };
+  return { ...task, inputRequests: cross(gaps, 'results', 'tools/call', ask).inputRequests };
 }

@@ -9,7 +9,7 @@ import { lazyModule } from '../../loading/lazy.js';
 import { internalError, messageOf } from '../../protocol/errors.js';
 import { own, quote } from '../../protocol/json.js';
 import { columnsUnder } from '../../protocol/revisions/columns.js';
-import { toRevision } from '../../protocol/revisions/translate.js';
+import { toModel, toRevision } from '../../protocol/revisions/translate.js';
 import { encodeError, encodeResult } from '../../protocol/wire/encode-message.js';
 import type { RequestMessage } from '../../protocol/wire/parse-message.js';
 
@@ -76,11 +76,13 @@ export class ServerRequests {
     let isAccepted = false;
     try {
       const { answererFor } = await answering();
-      const answer = answererFor(request, owner?.options ?? {}, this.#spoken, this.#runtime.config);
+      const { method, params = {} } = request;
+      const question = { method, params: toModel(this.#spoken.gaps, 'params', method, params) };
+      const answer = answererFor(question, owner?.options ?? {}, this.#spoken, this.#runtime.config);
       isAccepted = true;
       // A callback need not heed its signal, and must not hold a place or stop the clock after that has fired.
       const result = await this.#runtime.run({ signal, timeout: noTimeout }, () => answer(signal));
-      const translated = toRevision(this.#spoken.gaps, 'answers', request.method, result);
+      const translated = toRevision(this.#spoken.gaps, 'answers', method, result);
       return { text: encodeResult(request.id, JSON.stringify(translated)) };
     } catch (error) {
       if (!signal.aborted) this.#runtime.config.note(`${quote(request.method)} was not answered: ${messageOf(error)}`);

@@ -25,7 +25,7 @@ const partsKey: unique symbol = Symbol.for('tenon.tasks.parts');
 export function clientTasks(): ClientExtension {
   const extension: BuiltInExtension = {
     id: tasksId,
-    notifications: [notifications['notifications/tasks']],
+    notifications: Object.values(notifications),
     setup(client, parts) {
       Object.defineProperty(client, partsKey, { value: parts, configurable: true });
       parts.requester.runtime.translators.set('tasks/get', taskInModel).set('notifications/tasks', taskInModel);

@@ -8,7 +8,5 @@ import { withQuestions } from '../task.js';
 export function taskInModel(gaps: MessageGaps, task: JsonRecord): JsonRecord {
   if (!gaps.received) return task;
   if (task.status === 'completed') return { ...task, result: toModel(gaps, 'results', 'tools/call', task.result) };
-  return {
-    ...withQuestions(task as unknown as DetailedTask, (method, params) => toModel(gaps, 'params', method, params)),
-  };
+  return { ...withQuestions(task as unknown as DetailedTask, toModel, gaps) };
 }

@@ -25,8 +25,7 @@ export const spokenTasks: Stage = {
  */
 export function taskUnder(dialect: Dialect | undefined, task: DetailedTask): DetailedTask {
   if (!dialect) return task;
-  if (task.status !== 'completed')
-    return withQuestions(task, (method, params) => toRevision(dialect.gaps, 'params', method, params));
+  if (task.status !== 'completed') return withQuestions(task, toRevision, dialect.gaps);
   const { result, ...rest } = task;
   const outcome = { resultType: 'complete' as const, ...result };
   try {
