@@ -11,6 +11,8 @@ import {
   constant,
   drop,
   everyResult,
+  flag,
+  integer,
   join,
   loosen,
   prefix,
@@ -25,8 +27,6 @@ import { ownMoves, secondMoves } from './own-moves.js';
 import { refinements } from './refinements.js';
 import { deepenings, reshapings } from './reshapings.js';
 
-const flag = { type: 'boolean' };
-const integer = { type: 'integer' };
 const leftOut = (what: string) => `[${what} content left out: this client's protocol revision cannot carry it]`;
 /** A failure that names what the revision lacks, and the revision. */
 const lacks = (what: string) => expect.stringMatching(new RegExp(`^failed: (?=.*${what})(?=.*20\\d\\d-\\d\\d-\\d\\d)`));

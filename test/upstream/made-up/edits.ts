@@ -1,4 +1,5 @@
 /** The shape of a made-up change, and the edits of a schema that changes are written with. */
+import { expect } from 'vitest';
 import type { Overlay } from '../../../codegen/overlay.js';
 import { type Definitions, refName, refTo, rewrite, type Schema } from '../../../codegen/schema.js';
 import { object, text } from '../../codegen/small-schema.js';
@@ -23,7 +24,19 @@ export interface Change {
   readonly gives?: readonly [unknown, unknown, unknown];
 }
 
+/** What a `use` gives when it fails for this reason. */
+export const failed = (why: string) => expect.stringMatching(new RegExp(`^failed: .*${why}`));
+export const thrice = (value: unknown) => [value, value, value] as const;
+
+/** The start of a `use` that has a server with tasks, as `served`. */
+export const tasking = `const { tasks } = await import('tenon-mcp/tasks');
+  const { clientTasks, tasksOf } = await import('tenon-mcp/tasks/client');
+  const served = defineServer({ name: 'slow', version: '1', subscriptions: true, extensions: [tasks()] });`;
+
 export const prefix = 'io.modelcontextprotocol/';
+export const flag: Schema = { type: 'boolean' };
+export const integer: Schema = { type: 'integer' };
+export const settings = refTo('JSONObject');
 export const constant = (value: string): Schema => ({ type: 'string', const: value });
 
 /** The schema at a path such as `Tool.inputSchema`. */

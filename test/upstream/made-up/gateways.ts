@@ -1,12 +1,20 @@
 /** Made-up changes that must hold through mounts, proxies and caches. */
-import { expect } from 'vitest';
 import { refTo } from '../../../codegen/schema.js';
 import { object, text } from '../../codegen/small-schema.js';
-import { add, addNotification, addRequest, at, type Change, drop, prefix } from './edits.js';
+import {
+  add,
+  addNotification,
+  addRequest,
+  at,
+  type Change,
+  drop,
+  failed,
+  flag,
+  integer,
+  prefix,
+  thrice,
+} from './edits.js';
 
-const [flag, integer] = [{ type: 'boolean' }, { type: 'integer' }];
-const failed = (why: string) => expect.stringMatching(new RegExp(`^failed: .*${why}`));
-const thrice = (value: unknown) => [value, value, value] as const;
 const composing = `const { proxy, transform } = await import('tenon-mcp/compose');
   const another = () => defineServer({ name: 'another', version: '1', subscriptions: true });
   const through = (upstream: Server) => open({ protocolVersion: next }, upstream);`;

@@ -1,5 +1,4 @@
 /** Made-up changes that put a value in another place, and fields that the runtime must carry for a handler. */
-import { expect } from 'vitest';
 import { refTo } from '../../../codegen/schema.js';
 import { object, text } from '../../codegen/small-schema.js';
 import {
@@ -10,14 +9,15 @@ import {
   type Change,
   constant,
   drop,
+  failed,
+  integer,
   join,
   prefix,
   renameMember,
+  settings,
+  tasking,
 } from './edits.js';
 
-const settings = refTo('JSONObject');
-const integer = { type: 'integer' };
-const failed = (why: string) => expect.stringMatching(new RegExp(`^failed: .*${why}`));
 const tasksId = `${prefix}tasks`;
 const taskMethods = ['tasks/get', 'tasks/update', 'tasks/cancel', 'notifications/tasks'];
 
@@ -62,9 +62,7 @@ export const moves: Change[] = [
   {
     name: 'a task that is read under another revision than the one that started it',
     edit: () => undefined,
-    use: `const { tasks } = await import('tenon-mcp/tasks');
-      const { clientTasks, tasksOf } = await import('tenon-mcp/tasks/client');
-      const served = defineServer({ name: 'slow', version: '1', subscriptions: true, extensions: [tasks()] });
+    use: `${tasking}
       let finish = () => {};
       served.tool('slow', { task: 'required' }, async (_, ctx) => {
         await ctx.startTask();

@@ -1,19 +1,14 @@
 /** Made-up moves of the members that Tenon itself reads or edits, in one revision and again in the next. */
 import { expect } from 'vitest';
 import { type Definitions, refTo } from '../../../codegen/schema.js';
-import { object, text } from '../../codegen/small-schema.js';
-import { add, at, type Change, constant, drop, join, prefix, renameMember } from './edits.js';
+import { message, object, text } from '../../codegen/small-schema.js';
+import { add, at, type Change, drop, failed, join, prefix, renameMember, tasking, thrice } from './edits.js';
 
-const failed = (why: string) => expect.stringMatching(new RegExp(`^failed: .*${why}`));
-const thrice = (value: unknown) => [value, value, value] as const;
 const holding = (schema: Definitions, member: string) =>
   Object.values(schema).filter(({ properties }) => properties?.[member]);
 const composing = `const { proxy, transform } = await import('tenon-mcp/compose');
   const upstream = defineServer({ name: 'far', version: '1', pageSize: 1 });
   const far = async () => proxy(await open({ protocolVersion: next }, upstream));`;
-const tasking = `const { tasks } = await import('tenon-mcp/tasks');
-  const { clientTasks, tasksOf } = await import('tenon-mcp/tasks/client');
-  const served = defineServer({ name: 'slow', version: '1', subscriptions: true, extensions: [tasks()] });`;
 
 /** A change that only gives a member of one type, or of all, another name. */
 const renaming = (type: string, from: string, to: string): Change => ({
@@ -313,8 +308,7 @@ export const secondMoves: Change[] = [
   {
     name: "an ask whose answer has a form's shape",
     edit(schema) {
-      const request = object({ method: constant('confirm/ask'), params: object({}) }, 'method', 'params');
-      join(schema, 'InputRequest', 'ConfirmRequest', request);
+      join(schema, 'InputRequest', 'ConfirmRequest', message('confirm/ask', object({})));
       join(
         schema,
         'InputResponse',

@@ -1,12 +1,7 @@
 /** Made-up changes to what may be asked, to a tool's result, and to what a proxy passes on. */
-import { expect } from 'vitest';
-import { refTo } from '../../../codegen/schema.js';
 import { message, object, text } from '../../codegen/small-schema.js';
-import { add, at, type Change, constant, drop, join, remove } from './edits.js';
+import { add, at, type Change, constant, drop, failed, join, remove, settings, thrice } from './edits.js';
 
-const settings = refTo('JSONObject');
-const failed = (why: string) => expect.stringMatching(new RegExp(`^failed: .*${why}`));
-const thrice = (value: unknown) => [value, value, value] as const;
 const calling = (tool: string) =>
   `const call = async (options: ClientOptions, served = server) =>
     (await open(options, served)).callTool('${tool}').then(said, failure);`;
