@@ -5,14 +5,15 @@ import { literal } from '../source.js';
 
 /** The variables with which Ajv counts failures. A planned check returns at its first, so the count is always zero. */
 const counter = /^(errors|vErrors|_errs\d+|valid\d+)$/;
-const missingMember = /^missing\d+$/;
+const missingMember = /^let missing\d+;$/;
+const integerTest = /\(\(typeof (\w+) == "number"\) && \(!\(\1 % 1\) && !isNaN\(\1\)\)\) && \(isFinite\(\1\)\)/g;
 /** What a tightened body must no longer need. */
-const unavailable = /^(require|instancePath|(schema|func|pattern|validate)\d+)$/;
+const unavailable = /^(require|instancePath|(schema|func|pattern|validate|missing)\d+)$/;
 
 /** Ajv's keyword → the one that `issuesOf` words, and the error param that holds its detail. */
 const failures: Readonly<Record<string, readonly [keyword: string, param?: string]>> = {
   type: ['type', 'type'],
-  required: ['required', 'missingProperty'],
+  required: ['required'],
   const: ['enum', 'allowedValue'],
   enum: ['enum', 'allowedValues'],
   minimum: ['minimum', 'limit'],
@@ -80,7 +81,7 @@ export function tighten(module: string, self: string, schema: Schema): string[] 
       );
       return [fails, holds];
     }
-    const source = text(test);
+    const source = text(test).replace(integerTest, 'Number.isInteger($1)');
     const subject = leftmost(test).getText(file);
     if (source === `${subject} && typeof ${subject} == "object" && !Array.isArray(${subject})`) {
       return [`isObject(${subject})`, `!isObject(${subject})`];
@@ -88,12 +89,13 @@ export function tighten(module: string, self: string, schema: Schema): string[] 
     return [source, ts.isCallExpression(test) ? `!${source}` : `!(${source})`];
   }
 
-  /** Reads Ajv's `(data.a === undefined && (missing0 = "a")) || …`. */
-  function noteRequired(test: ts.Node): void {
-    if (ts.isBinaryExpression(test) && test.operatorToken.kind === ts.SyntaxKind.AmpersandAmpersandToken) {
-      if (missingMember.test(leftmost(test.right).getText(file))) present.add(leftmost(test).getText(file));
-    }
-    test.forEachChild(noteRequired);
+  /** Reads Ajv's `(data.a === undefined && (missing0 = "a")) || …`, which becomes one line for each member. */
+  function requiredBy(test: ts.Node): { member: string; name: string }[] {
+    if (ts.isParenthesizedExpression(test)) return requiredBy(test.expression);
+    if (!ts.isBinaryExpression(test)) return [];
+    if (test.operatorToken.kind === ts.SyntaxKind.BarBarToken) return [test.left, test.right].flatMap(requiredBy);
+    const name = /^\(missing\d+ = (.*)\)$/.exec(test.right.getText(file))?.[1];
+    return name === undefined ? [] : [{ member: leftmost(test).getText(file), name }];
   }
 
   function isKnownPresent(test: ts.Expression): boolean {
@@ -102,7 +104,18 @@ export function tighten(module: string, self: string, schema: Schema): string[] 
   }
 
   function branch({ expression, thenStatement, elseStatement }: ts.IfStatement): string[] {
-    noteRequired(expression);
+    const required = requiredBy(expression);
+    for (const { member } of required) present.add(member);
+    if (required.length > 0) {
+      const failing = (name: string): string =>
+        lines(thenStatement)
+          .join(' ')
+          .replace(/\);$/, () => `, ${name});`);
+      return [
+        ...required.map(({ member, name }) => `if (${member} === undefined) ${failing(name)}`),
+        ...lines(elseStatement),
+      ];
+    }
     if (meansNoFailure(expression) || isKnownPresent(expression)) return lines(thenStatement);
     if (ts.isPrefixUnaryExpression(expression) && meansNoFailure(expression.operand)) return lines(elseStatement);
     const [[test, opposite], yes, no] = [condition(expression), lines(thenStatement), lines(elseStatement)];
@@ -121,6 +134,7 @@ export function tighten(module: string, self: string, schema: Schema): string[] 
     }
     if (ts.isVariableStatement(node) && node.declarationList.declarations.every(({ name }) => isCounter(name)))
       return [];
+    if (missingMember.test(node.getText(file))) return [];
     // Ajv's own returns follow an assignment to `errors`, which stands for them.
     if (ts.isReturnStatement(node) && !(node.expression && ts.isCallExpression(node.expression))) return [];
     if (ts.isExpressionStatement(node) && ts.isBinaryExpression(node.expression)) {

@@ -198,16 +198,14 @@ export const checkInputRequests: Check<t.InputRequests> = /* @__PURE__ */ shapeC
 
 export const checkInputRequiredResult$7: Check = function checkInputRequiredResult$7(data) {
   if (isObject(data)) {
-    let missing0;
-    if ((data.inputRequests === undefined) && (missing0 = "inputRequests")) return fail(checkInputRequiredResult$7, "", "required", missing0);
+    if (data.inputRequests === undefined) return fail(checkInputRequiredResult$7, "", "required", "inputRequests");
   }
   return true;
 };
 
 export const checkInputRequiredResult$8: Check = function checkInputRequiredResult$8(data) {
   if (isObject(data)) {
-    let missing0;
-    if ((data.requestState === undefined) && (missing0 = "requestState")) return fail(checkInputRequiredResult$8, "", "required", missing0);
+    if (data.requestState === undefined) return fail(checkInputRequiredResult$8, "", "required", "requestState");
   }
   return true;
 };

@@ -38,8 +38,8 @@ export const checkIcon: Check<t.Icon> = /* @__PURE__ */ shapeCheck({
 
 export const checkImplementation: Check<t.Implementation> = function checkImplementation(data) {
   if (!isObject(data)) return fail(checkImplementation, "", "type", "object");
-  let missing0;
-  if (((data.name === undefined) && (missing0 = "name")) || ((data.version === undefined) && (missing0 = "version"))) return fail(checkImplementation, "", "required", missing0);
+  if (data.name === undefined) return fail(checkImplementation, "", "required", "name");
+  if (data.version === undefined) return fail(checkImplementation, "", "required", "version");
   if (data.description !== undefined) {
     if (typeof data.description !== "string") return fail(checkImplementation, "/description", "type", "string");
   }
@@ -86,8 +86,8 @@ export const checkLoggingLevel: Check<t.LoggingLevel> = /* @__PURE__ */ shapeChe
 
 export const checkRequestMetaObject: Check<t.RequestMetaObject> = function checkRequestMetaObject(data) {
   if (!isObject(data)) return fail(checkRequestMetaObject, "", "type", "object");
-  let missing0;
-  if (((data["io.modelcontextprotocol/clientCapabilities"] === undefined) && (missing0 = "io.modelcontextprotocol/clientCapabilities")) || ((data["io.modelcontextprotocol/protocolVersion"] === undefined) && (missing0 = "io.modelcontextprotocol/protocolVersion"))) return fail(checkRequestMetaObject, "", "required", missing0);
+  if (data["io.modelcontextprotocol/clientCapabilities"] === undefined) return fail(checkRequestMetaObject, "", "required", "io.modelcontextprotocol/clientCapabilities");
+  if (data["io.modelcontextprotocol/protocolVersion"] === undefined) return fail(checkRequestMetaObject, "", "required", "io.modelcontextprotocol/protocolVersion");
   if (!checkClientCapabilities(data["io.modelcontextprotocol/clientCapabilities"])) return failInside(checkRequestMetaObject, "/io.modelcontextprotocol~1clientCapabilities", checkClientCapabilities);
   if (data["io.modelcontextprotocol/clientInfo"] !== undefined) {
     if (!checkImplementation(data["io.modelcontextprotocol/clientInfo"])) return failInside(checkRequestMetaObject, "/io.modelcontextprotocol~1clientInfo", checkImplementation);
@@ -98,15 +98,15 @@ export const checkRequestMetaObject: Check<t.RequestMetaObject> = function check
   if (typeof data["io.modelcontextprotocol/protocolVersion"] !== "string") return fail(checkRequestMetaObject, "/io.modelcontextprotocol~1protocolVersion", "type", "string");
   if (data.progressToken !== undefined) {
     let data4 = data.progressToken;
-    if ((typeof data4 !== "string") && (!(((typeof data4 == "number") && (!(data4 % 1) && !isNaN(data4))) && (isFinite(data4))))) return fail(checkRequestMetaObject, "/progressToken", "type", ["string","integer"]);
+    if ((typeof data4 !== "string") && (!(Number.isInteger(data4)))) return fail(checkRequestMetaObject, "/progressToken", "type", ["string","integer"]);
   }
   return true;
 };
 
 export const checkCallToolRequestParams: Check<t.CallToolRequestParams> = function checkCallToolRequestParams(data) {
   if (!isObject(data)) return fail(checkCallToolRequestParams, "", "type", "object");
-  let missing0;
-  if (((data._meta === undefined) && (missing0 = "_meta")) || ((data.name === undefined) && (missing0 = "name"))) return fail(checkCallToolRequestParams, "", "required", missing0);
+  if (data._meta === undefined) return fail(checkCallToolRequestParams, "", "required", "_meta");
+  if (data.name === undefined) return fail(checkCallToolRequestParams, "", "required", "name");
   if (!checkRequestMetaObject(data._meta)) return failInside(checkCallToolRequestParams, "/_meta", checkRequestMetaObject);
   if (data.arguments !== undefined) {
     let data1 = data.arguments;
@@ -125,8 +125,8 @@ export const checkCallToolRequestParams: Check<t.CallToolRequestParams> = functi
 
 export const checkTextContent: Check<t.TextContent> = function checkTextContent(data) {
   if (!isObject(data)) return fail(checkTextContent, "", "type", "object");
-  let missing0;
-  if (((data.text === undefined) && (missing0 = "text")) || ((data.type === undefined) && (missing0 = "type"))) return fail(checkTextContent, "", "required", missing0);
+  if (data.text === undefined) return fail(checkTextContent, "", "required", "text");
+  if (data.type === undefined) return fail(checkTextContent, "", "required", "type");
   if (data._meta !== undefined) {
     let data0 = data._meta;
     if (!isObject(data0)) return fail(checkTextContent, "/_meta", "type", "object");
@@ -178,8 +178,8 @@ export const checkContentBlock: Check<t.ContentBlock> = /* @__PURE__ */ shapeChe
 
 export const checkCallToolResult: Check<t.CallToolResult> = function checkCallToolResult(data) {
   if (!isObject(data)) return fail(checkCallToolResult, "", "type", "object");
-  let missing0;
-  if (((data.content === undefined) && (missing0 = "content")) || ((data.resultType === undefined) && (missing0 = "resultType"))) return fail(checkCallToolResult, "", "required", missing0);
+  if (data.content === undefined) return fail(checkCallToolResult, "", "required", "content");
+  if (data.resultType === undefined) return fail(checkCallToolResult, "", "required", "resultType");
   if (data._meta !== undefined) {
     if (!checkResultMetaObject(data._meta)) return failInside(checkCallToolResult, "/_meta", checkResultMetaObject);
   }

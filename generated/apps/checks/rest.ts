@@ -159,8 +159,7 @@ export const checkMcpUiToolMeta: Check<t.McpUiToolMeta> = function checkMcpUiToo
     for(let i1=0; i1<len1; i1++) {
       let data4 = data3[i1];
       if (!isObject(data4)) return fail(checkMcpUiToolMeta, "/entrypoints/" + i1, "type", "object");
-      let missing0;
-      if ((data4.type === undefined) && (missing0 = "type")) return fail(checkMcpUiToolMeta, "/entrypoints/" + i1, "required", missing0);
+      if (data4.type === undefined) return fail(checkMcpUiToolMeta, "/entrypoints/" + i1, "required", "type");
       if (typeof data4.type !== "string") return fail(checkMcpUiToolMeta, "/entrypoints/" + i1 + "/type", "type", "string");
     }
   }
