@@ -13,10 +13,9 @@ export function emitUnversioned(model: Model, runtime: Runtime): Files {
     `import type { ${types} } from ${importPath(runtime.table, 0)};`,
     `import type { ${revisionType} } from "./revisions.js";`,
   ];
+  const others = modern.filter((each) => each !== union);
   const importEach = (file: string, what: (alias: string) => string): string[] =>
-    modern
-      .filter((each) => each !== union)
-      .map((each) => `import ${what(aliasOf(each))} from "./${each.revision}/${file}.js";`);
+    others.map((each) => `import ${what(aliasOf(each))} from "./${each.revision}/${file}.js";`);
   const byRevision = (revisions: readonly RevisionModel[], source: (each: RevisionModel) => string): string =>
     objectOf(revisions.map((each) => [each.revision, source(each)]));
   const tuple = (revisions: readonly RevisionModel[]): string =>
@@ -34,7 +33,17 @@ export function emitUnversioned(model: Model, runtime: Runtime): Files {
   return {
     'types.ts': `export type * from "${home}/types.js";\n`,
     'validate.ts': `export * from "${home}/validate.js";\n`,
-    'notifications.ts': `export { notifications as notificationModel } from "${home}/notifications.js";\n`,
+    'notifications.ts': printModule([
+      `import type { NotificationRow, Rows } from ${importPath(runtime.table, 0)};`,
+      ...importEach('notifications', (alias) => `{ notifications as ${alias} }`),
+      `export { notifications as notificationModel } from "${home}/notifications.js";`,
+      exportedConstant(
+        'notificationTables',
+        'What a server sends, under each modern revision that is not the model.',
+        byRevision(others, aliasOf),
+        'Rows<Rows<NotificationRow>>',
+      ),
+    ]),
     'revisions.ts': printModule([
       exportedConstant('modernRevisions', 'The revisions with no handshake, newest first.', tuple(modern)),
       exportedConstant('legacyRevisions', 'The revisions that begin with `initialize`, newest first.', tuple(legacy)),

@@ -44,7 +44,7 @@ export class Dialect<Gaps extends MessageGaps = MessageGaps> {
     return error;
   }
 
-  /** The text of a notification; `undefined` if this revision has no such one. */
+  /** The text of a notification; `undefined` if this revision has no such one. Throws if it is over the revision's bounds. */
   notification(method: string, params: object): string | undefined {
     return encodeNotification(method, params);
   }

@@ -1,3 +1,4 @@
+import { notificationTables } from '../../../generated/notifications.js';
 import type { CallToolResult } from '../../../generated/types.js';
 import { McpError } from '../../protocol/errors.js';
 import type { Gaps, MessageGaps } from '../../protocol/gaps.js';
@@ -32,7 +33,11 @@ export class TranslatingDialect<Own extends MessageGaps = MessageGaps> extends D
   }
 
   override notification(method: string, params: object): string | undefined {
-    return this.lacks(method) ? undefined : super.notification(method, toRevision(this.gaps, 'params', method, params));
+    if (this.lacks(method)) return undefined;
+    const sent = toRevision(this.gaps, 'params', method, params);
+    const row = notificationTables[this.revision]?.[method];
+    if (row) assertValid(row.params, sent, `Invalid params for ${method} under ${this.revision}`);
+    return super.notification(method, sent);
   }
 }
 
