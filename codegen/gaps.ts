@@ -1,4 +1,5 @@
 import type { Gaps, GapsByPart, MessageGaps, Passage, RevisionGaps } from '../src/protocol/gaps.js';
+import { indispensableIn } from './bridge/added-params.js';
 import { type Crossing, defined, gapsBetween, withoutEmpty } from './bridge/difference.js';
 import { assertNothingLost } from './bridge/losses.js';
 import { movesOf } from './bridge/moves.js';
@@ -15,12 +16,17 @@ export interface AllGaps {
   readonly legacy: Readonly<Record<string, RevisionGaps>>;
 }
 
-/** Compares each revision with the model. Stops if the overlay lacks a value that bridging them takes. */
-export function findAllGaps(model: Model, overlay: Overlay): AllGaps {
+/**
+ * Compares each revision with the model. Stops if the overlay lacks a value that bridging them takes.
+ * @param extended The requests of the official extensions.
+ */
+export function findAllGaps(model: Model, overlay: Overlay, extended: readonly Method[] = []): AllGaps {
   const { modern, legacy, union } = model;
   assertNothingLost(model, overlay);
   const standIns = new StandIns(overlay);
-  const ofModern = modern.map((each) => [each.revision, findModernGaps(union, each, modern, standIns)] as const);
+  const ofModern = modern.map(
+    (each) => [each.revision, findModernGaps(union, each, modern, standIns, extended)] as const,
+  );
   standIns.assertComplete();
   // An older peer ignores the params and capabilities of the first modern revision that it does not know.
   const {
@@ -38,7 +44,12 @@ export function findAllGaps(model: Model, overlay: Overlay): AllGaps {
     (old) => [old.revision, { ...findGaps(union, old, standIns, modern.at(-1)), ...asInFirst }] as const,
   );
   const byRevision = <Each extends MessageGaps>(all: (readonly [string, Each])[]): Record<string, Each> =>
-    Object.fromEntries(all.map(([revision, gaps]) => [revision, { ...gaps, ...dispensableIn(gaps, union, overlay) }]));
+    Object.fromEntries(
+      all.map(([revision, gaps]) => [
+        revision,
+        { ...gaps, ...dispensableIn(gaps, union, overlay), ...indispensableIn(gaps, model, overlay) },
+      ]),
+    );
   return { modern: byRevision(ofModern), legacy: byRevision(ofLegacy) };
 }
 
@@ -88,6 +99,7 @@ function findModernGaps(
   own: RevisionModel,
   modern: Model['modern'],
   standIns: StandIns,
+  extended: readonly Method[],
 ): MessageGaps {
   const { revision, aligned: definitions = own.definitions } = own;
   const earlier = modern.slice(modern.indexOf(own) + 1);
@@ -96,12 +108,12 @@ function findModernGaps(
   const hasMoved = (key: string): boolean => movesOf(metaObject).some(({ from }) => from[0] === key);
   const down: Crossing = { revision, way: 'toModern', from: model.definitions, to: definitions, standIns };
   const up: Crossing = { revision, way: 'toModel', from: definitions, to: model.definitions, standIns };
-  const received = passage(own, model, up);
+  const received = passage(own, model, up, extended);
   const { progressToken = {} } = propertiesOf(definitions.RequestMetaObject, definitions);
   const tokenTypes = jsonTypesOf(progressToken, definitions) ?? ['integer'];
   const differs = Object.values(received).some((part) => Object.keys(part).length > 0);
   return {
-    ...keepingLaterMembers(passage(model, own, down), own, earlier),
+    ...keepingLaterMembers(passage(model, own, down, extended), own, earlier),
     ...named(
       {
         implementation: 'Implementation',
@@ -125,7 +137,7 @@ export function ownErrorCodes({ errorCodes }: RevisionModel, modern: Model['mode
   );
 }
 
-function passage(from: RevisionModel, to: RevisionModel, crossing: Crossing): Passage {
+function passage(from: RevisionModel, to: RevisionModel, crossing: Crossing, extended: readonly Method[]): Passage {
   /** Adds the gaps of the definition that an extension's messages build on. The core's own must then each have a row. */
   const withBase = (part: 'params' | 'result', base: string): Record<string, Gaps> => {
     const rows = byMethod(from.clientRequests, to.clientRequests, part, crossing);
@@ -134,14 +146,29 @@ function passage(from: RevisionModel, to: RevisionModel, crossing: Crossing): Pa
       ? { ...Object.fromEntries(to.clientRequests.map(({ method }) => [method, {}])), ...rows, '*': gaps }
       : rows;
   };
+  const results = withBase('result', 'Result');
   return {
     requests: withBase('params', 'RequestParams'),
     clientNotifications: byMethod(from.clientNotifications, to.clientNotifications, 'params', crossing),
     answers: byMethod(from.inputRequests, to.inputRequests, 'result', crossing),
-    results: withBase('result', 'Result'),
+    results: { ...pagesOfCoreItems(extended, results['*'], crossing), ...results },
     params: byMethod(sentByServer(from), sentByServer(to), 'params', crossing),
     ...named({ inputRequired: 'InputRequiredResult' }, crossing),
   };
+}
+
+/** An extension's page may list one of the core's types, as a directory of skills lists resources. */
+function pagesOfCoreItems(
+  extended: readonly Method[],
+  base: Gaps | undefined,
+  crossing: Crossing,
+): Record<string, Gaps> {
+  return defined(
+    extended.map(({ method, paged }) => {
+      const items = paged && gapsBetween(paged.item, paged.item, crossing);
+      return [method, items && { ...base, members: { ...base?.members, [paged.field]: items } }];
+    }),
+  );
 }
 
 /** A modern result and `_meta` are open to members that their revision has never heard of, so only dropped ones go. */

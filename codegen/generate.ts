@@ -1,4 +1,5 @@
 import { assertSameMembers, assertStillServed } from './bridge/absorbed.js';
+import { warnOfAddedParams } from './bridge/added-params.js';
 import { assertBridgeable, warnOfChangedErrors } from './bridge/dead-ends.js';
 import { warnOfLikelyMoves } from './bridge/losses.js';
 import { borrowedFolder, emitBorrowed } from './emit/borrowed.js';
@@ -18,10 +19,11 @@ import type { LoadedExtension, LoadedSchema } from './load.js';
 import { buildModel, type Model, type RevisionModel } from './model.js';
 import type { Docs, Erratum, Overlay } from './overlay.js';
 import { applyErrata, withNamedItems, withNamedParams, withoutProse } from './prepare/correct.js';
+import { followingMoves } from './prepare/moved-errata.js';
 import { respelled } from './prepare/respell.js';
 import { GenerateError, type Warn } from './problems.js';
 import type { Definitions } from './schema.js';
-import { borrowedBy, buildExtension, correctExtension } from './tables/extension.js';
+import { borrowedBy, buildExtension, correctExtension, type ExtensionModel } from './tables/extension.js';
 import { cornerstones } from './tables/facts.js';
 
 export interface GenerateOptions {
@@ -58,7 +60,13 @@ export async function generate(schemas: readonly LoadedSchema[], options: Genera
 
   warnOfChangedErrors(model, warn);
   warnOfLikelyMoves(model, overlay, warn);
-  const gaps = findAllGaps(model, overlay);
+  warnOfAddedParams(model, overlay, warn);
+  const extensions = (options.extensions ?? []).map((extension) => ownPartOf(extension, schemas, model, options));
+  const gaps = findAllGaps(
+    model,
+    overlay,
+    extensions.flatMap(({ clientRequests }) => clientRequests),
+  );
   const emitOptions = { docs, rules: overlay, runtime, warn };
   const files: Files = {
     ...emitUnversioned(model, runtime),
@@ -70,7 +78,6 @@ export async function generate(schemas: readonly LoadedSchema[], options: Genera
   const add = (folder: string, inside: Files): void => {
     for (const [path, source] of Object.entries(inside)) files[`${folder}/${path}`] = source;
   };
-  const extensions = (options.extensions ?? []).map((extension) => ownPartOf(extension, schemas, model, options));
   const lent = [
     ...extensions.flatMap(({ definitions }) => borrowedBy(definitions)),
     ...(options.stillBorrowed ?? []).filter((name) => name in model.definitions),
@@ -98,36 +105,31 @@ export async function generate(schemas: readonly LoadedSchema[], options: Genera
   return files;
 }
 
-/** An extension's own definitions. Those that it shares with the core are then taken from the model. */
+type ExtensionPart = LoadedExtension & ExtensionModel;
+
+/** An extension's own definitions and methods. What it shares with the core is then taken from the model. */
 function ownPartOf(
   { name, definitions, overlay }: LoadedExtension,
   schemas: readonly LoadedSchema[],
   model: Model,
   options: GenerateOptions,
-): LoadedExtension {
+): ExtensionPart {
   const [original, core] = [schemas, [...model.modern, ...model.legacy]].map(
     (each) => each.find(({ revision }) => revision === overlay.core)?.definitions,
   );
   if (!original || !core) throw new GenerateError(`${name} needs revision ${overlay.core}.`);
   const mismatch = onMismatch(name, 'extensions', options);
-  return {
-    name,
-    overlay,
-    definitions: correctExtension(name, definitions, overlay, { original, corrected: core }, mismatch),
-  };
+  const own = correctExtension(name, definitions, overlay, { original, corrected: core }, mismatch);
+  return { name, overlay, ...buildExtension(name, own, { ...overlay, shared: model.definitions, warn: options.warn }) };
 }
 
-function generateExtension(
-  { name, definitions, overlay }: LoadedExtension,
-  shared: Definitions,
-  options: GenerateOptions,
-): Promise<Files> {
+function generateExtension(extension: ExtensionPart, shared: Definitions, options: GenerateOptions): Promise<Files> {
+  const { name, definitions, overlay } = extension;
   const { runtime, warn } = options;
   const homes = new Map(Object.keys(shared).map((each) => [each, each]));
   const core = { revision: borrowedFolder, definitions: shared, homes };
-  const model = buildExtension(name, definitions, { ...overlay, shared, warn });
   const docs = { lines: overlay.lines, deprecations: [], facts: {}, link: () => overlay.link };
-  return emitExtension(model, withDocs(definitions, name, docs), { rules: options.overlay, runtime, warn, core });
+  return emitExtension(extension, withDocs(definitions, name, docs), { rules: options.overlay, runtime, warn, core });
 }
 
 const onMismatch =
@@ -141,12 +143,12 @@ const onMismatch =
 /** One revision's schema as the generator understands it. */
 export function correct(
   { revision, definitions }: LoadedSchema,
-  { errata, unpinned, warn }: Pick<GenerateOptions, 'errata' | 'unpinned' | 'warn'>,
+  { errata, unpinned, warn, overlay }: Pick<GenerateOptions, 'errata' | 'unpinned' | 'warn'> & { overlay?: Overlay },
 ): LoadedSchema {
   const corrected = applyErrata(
     withoutProse(definitions),
     revision,
-    errata,
+    followingMoves(errata, definitions, overlay?.moved ?? {}),
     onMismatch(revision, 'errata', { unpinned, warn }),
   );
   return { revision, definitions: withNamedParams(withNamedItems(corrected)) };

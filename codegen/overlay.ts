@@ -36,7 +36,7 @@ export interface MethodOverlay {
   readonly filter?: string;
   /** Where that field is a list: the param that is looked up in it. Needed unless just one param is required. */
   readonly filterBy?: string;
-  /** For an ask: the params that may be left out where a revision lacks them, as the question stands without them. */
+  /** For a request or an ask: the params that may be left out where a revision lacks them, as it stands without them. */
   readonly dispensable?: readonly string[];
   /** The capability is a boolean. Needed only where the schema does not define the capability. */
   readonly capabilityFlag?: true;

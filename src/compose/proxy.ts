@@ -2,9 +2,9 @@ import { askCapabilities, errorCodes, metaKeys } from '../../generated/constants
 import { serverModel } from '../../generated/server.js';
 import type { ClientCapabilities, ServerCapabilities } from '../../generated/types.js';
 import type { Client, RequestOptions } from '../client/calling/client.js';
-import { RemoteError } from '../client/errors.js';
+import { ClientError, RemoteError, withIssues } from '../client/errors.js';
 import { lazy } from '../loading/lazy.js';
-import { McpError } from '../protocol/errors.js';
+import { invalidParams, McpError } from '../protocol/errors.js';
 import { type JsonRecord, own, quote, valueAt } from '../protocol/json.js';
 import { declarationOf } from '../protocol/revisions/declaration.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
@@ -167,6 +167,9 @@ function asOurs({ _meta, ...result }: JsonRecord): Outcome {
 /** Anything but the upstream's own answer is left as it is, to be masked and reported like any other failure. */
 function relay(error: unknown, { link }: Round, isRead = false): never {
   link.signal.throwIfAborted();
+  // The caller can do without a param that the upstream's revision lacks, so it is told which.
+  if (error instanceof ClientError && error.kind === 'unsupported' && error.issues.length > 0)
+    throw invalidParams(withIssues('The upstream server cannot take these params', error.issues));
   if (!(error instanceof RemoteError) || hopErrors.includes(error.code)) throw error;
   const { code, message, data } = error;
   const isNotFound = isRead && code === errorCodes.InvalidParams;

@@ -80,6 +80,8 @@ export interface MessageGaps extends Passage {
   readonly lacksMethods?: readonly string[];
   /** By ask, the params that it lacks and that the question can do without. Any other that it lacks fails the ask. */
   readonly dispensable?: Rows<readonly string[]>;
+  /** By request, the params that fail it unless they arrive whole, each with any value that means the same as none. */
+  readonly indispensable?: Rows<readonly Supply[]>;
   /** It takes no number as a progress token. */
   readonly textTokens?: true;
   /** By name, the codes of its errors. Those that every modern revision has may be left out. */

@@ -186,3 +186,19 @@ test("a change to an error's shape is warned of", async () => {
   const { warnings } = await generateFrom(twoRevisions(failing(object({ reason: text }, 'reason')), failing({})));
   expect(warnings).toEqual([expect.stringContaining(`${next} changes BusyError`)]);
 });
+
+test('a new param of a request is warned of, until the overlay says whether it may be left out', async () => {
+  const members = { _meta: refTo('RequestMetaObject'), name: text, arguments: { type: 'object' } };
+  const calling = (more: Definitions) => ({
+    CallToolRequest: message('tools/call', object({ ...members, ...more }, 'name')),
+  });
+  const schemas = twoRevisions(calling({ dryRun: { type: 'boolean' } }));
+  const lines = 'add "CallToolRequestParams.dryRun" to `indispensable`';
+  expect((await generateFrom(schemas)).warnings).toEqual([expect.stringContaining(lines)]);
+
+  const methods = { 'tools/call': { ...base.methods['tools/call'], dispensable: ['dryRun'] } };
+  for (const settled of [{ indispensable: ['*.dryRun'] }, { methods }]) {
+    expect((await generateFrom(schemas, { overlay: { ...base, ...settled } })).warnings).toEqual([]);
+  }
+  expect((await generateFrom(twoRevisions({}, calling({ dryRun: { type: 'boolean' } })))).warnings).toEqual([]);
+});

@@ -20,6 +20,7 @@ import type { CallOptions } from '../options.js';
 import { model, rowIn, type Spoken } from '../rows.js';
 import type { Operation } from '../running/operation.js';
 import type { ClientRuntime } from '../running/runtime.js';
+import { assertParamsCarried } from './lost-params.js';
 import { acceptNotification, deliverLog, deliverProgress } from './notifications.js';
 import type { Inbox, Pending, Request, Rpc } from './rpc.js';
 
@@ -89,6 +90,7 @@ export abstract class Link implements ServerDescription, Inbox {
   encode(row: RequestRow, params: JsonRecord, operation: Operation, headers?: Request['headers']): Request {
     const { options } = operation;
     const spoken = rowIn(this.spoken, 'requests', row);
+    assertParamsCarried(this.spoken, row.method, params);
     const id = this.rpc.nextId();
     // What runs a handler always gets a token, as progress defers the timeout.
     const hasToken = columnsUnder(this.protocolVersion, row).inputRequired || options.onProgress;

@@ -37,6 +37,53 @@ export const gateways: Change[] = [
     gives: thrice(['ours', 'theirs', 'called']),
   },
   {
+    name: 'params without which a request would do something else',
+    edit(schema) {
+      add(at(schema, 'CallToolRequestParams'), 'dryRun', flag);
+      add(at(schema, 'CallToolRequestParams'), 'hint', text);
+      add(at(schema, 'CallToolRequestParams'), 'copies', { ...integer, default: 1 });
+    },
+    lines: {
+      methods: {
+        'tools/call': { capability: ['tools'], nameHeader: 'name', paramHeaders: 'arguments', dispensable: ['hint'] },
+      },
+    },
+    use: `${composing}
+      let runs = 0;
+      const upstream = await open({}, another().tool('t', {}, () => 'run ' + ++runs));
+      const gateway = await through(server.mount('up', proxy(upstream)));
+      const tried = [];
+      for (const params of [{ dryRun: true }, { copies: 2 }, { dryRun: false, copies: 1, hint: 'soon' }])
+        tried.push(await upstream.request('tools/call', { name: 't', ...params }).then(said, failure));
+      return [...tried, await gateway.request('tools/call', { name: 'up_t', dryRun: true }).then(said, failure)];`,
+    gives: [
+      ['run 1', 'run 2', 'run 3', 'run 4'],
+      ...(['2026-07-28', '2025-11-25'].map((revision) => [
+        failed(`Revision ${revision} cannot carry this tools/call: /dryRun: would be lost`),
+        failed('/copies: would be lost'),
+        'run 1',
+        failed('The upstream server cannot take these params: /dryRun'),
+      ]) as [unknown, unknown]),
+    ],
+  },
+  {
+    name: 'a bound on a notification',
+    edit: (schema) => add(at(schema, 'LoggingMessageNotificationParams'), 'logger', { ...text, maxLength: 8 }),
+    use: `const heard: unknown[] = [];
+      const noisy = defineServer({ name: 'noisy', version: '1', onError: (error) => void heard.push(failure(error as Error)) });
+      noisy.tool('t', {}, async (_, ctx) => {
+        for (const logger of ['far too long', 'short']) await ctx.info('hello', { logger });
+        return '';
+      });
+      await (await open({ onLog: ({ logger }) => heard.push(logger) }, noisy)).callTool('t');
+      return heard;`,
+    gives: [
+      [failed('notifications/message under 2097-03-01: /logger'), 'short'],
+      ['far too long', 'short'],
+      ['far too long', 'short'],
+    ],
+  },
+  {
     name: 'a method about one resource, among mounts',
     edit(schema) {
       addRequest(schema, 'StatResource', 'resources/stat', { uri: text }, { size: integer });
@@ -75,6 +122,21 @@ export const gateways: Change[] = [
       failed('tools/describe'),
       failed('tools/describe'),
     ],
+  },
+  {
+    name: 'methods about a tool that has hidden arguments',
+    edit(schema) {
+      addRequest(schema, 'PriceTool', 'tools/price', { name: text, arguments: { type: 'object' } }, { sent: text });
+    },
+    lines: { methods: { 'tools/price': { capability: ['tools'], nameHeader: 'name' } } },
+    use: `${composing}
+      const inner = another().tool('t', {}, () => '');
+      inner.method('tools/price', {}, (params) => ({ sent: JSON.stringify(params.arguments) }));
+      inner.method('tools/describe', {}, (params) => ({ about: Object.keys(params).sort().join() }));
+      const client = await through(server.mount('', transform(inner, { edit: { t: { arguments: { key: 'ours' } } } })));
+      const { sent } = await client.request('tools/price', { name: 't', arguments: { key: 'theirs' } });
+      return [sent, (await client.request('tools/describe', { name: 't' })).about];`,
+    gives: thrice(['{"key":"ours"}', '_meta,name']),
   },
   {
     name: "a param of progress and a call's own notification, through a proxy",

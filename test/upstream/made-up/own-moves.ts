@@ -20,7 +20,28 @@ const renaming = (type: string, from: string, to: string): Change => ({
 });
 
 export const ownMoves: Change[] = [
-  renaming('*', 'requestState', 'state'),
+  {
+    ...renaming('*', 'requestState', 'state'),
+    use: `const { validate } = await import(\`tenon-mcp/protocol/\${next}\`);
+      return [{ state: 'sealed' }, {}].map((members) => validate.InputRequiredResult({ resultType: 'input_required', ...members }).ok);`,
+    gives: thrice([true, false]),
+  },
+  {
+    ...renaming('Resource', 'mimeType', 'mediaType'),
+    use: `const { skills, skillsOf } = await import('tenon-mcp/skills').then(async (serving) => ({ ...serving, ...(await import('tenon-mcp/skills/client')) }));
+      const { mkdirSync, writeFileSync } = await import('node:fs');
+      mkdirSync('skills/oak', { recursive: true });
+      writeFileSync('skills/oak/SKILL.md', '---\\nname: oak\\ndescription: Trees\\n---\\nPlant one.');
+      const { options, received } = watching();
+      const client = await open(options, defineServer({ name: 'skilled', version: '1', extensions: [skills('skills')] }));
+      const [listed] = await skillsOf(client).readDirectory('skill://oak');
+      return [listed?.mimeType, Object.keys(received().result.resources[0]).filter((name) => name.endsWith('Type')).join()];`,
+    gives: [
+      ['text/markdown', 'mediaType'],
+      ['text/markdown', 'mimeType'],
+      ['text/markdown', 'mimeType'],
+    ],
+  },
   {
     ...renaming('*', 'inputResponses', 'answers'),
     use: `${composing}
@@ -127,8 +148,8 @@ export const ownMoves: Change[] = [
       server.tool('form', { replay: true }, async (_, ctx) => JSON.stringify(await ctx.elicit('form', { message: '?', schema })));
       const client = await open({ onElicit: () => ({ action: 'accept', content: { size: 1.5 } }) });
       return JSON.parse(String(said(await client.callTool('form')))).content;`,
-    // The erratum that allows fractions names the old place.
-    gives: [failed('/values/size: must be'), { size: 1.5 }, { size: 1.5 }],
+    // An erratum allows the fraction.
+    gives: thrice({ size: 1.5 }),
   },
   {
     ...renaming('CallToolResult', 'content', 'blocks'),

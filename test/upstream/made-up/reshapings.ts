@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { refTo, type Schema } from '../../../codegen/schema.js';
 import { object, text } from '../../codegen/small-schema.js';
-import { add, at, type Change, constant, drop, join, prefix } from './edits.js';
+import { add, at, type Change, constant, drop, failed, flag, join, prefix, thrice } from './edits.js';
 
 const listOf = (items: Schema): Schema => ({ type: 'array', items });
 const leftOut = (what: string) => `[${what} content left out: this client's protocol revision cannot carry it]`;
@@ -17,7 +17,14 @@ const exportedTypes = ['index', 'protocol'].flatMap(
 const completing = `server.resource('a://{id}', { name: 'a', complete: { id: () => [String(++runs)] } }, () => '');
   const params = { ref: { type: 'ref/resource', uri: 'a://{id}' }, argument: { name: 'id', value: '' } } as const;`;
 
+const lost = failed('/sandbox: would be lost');
+
 export const reshapings: Change[] = [
+  {
+    name: 'a param that is an object',
+    edit: (schema) =>
+      add(at(schema, 'CallToolRequestParams'), 'sandbox', object({ disk: { ...text, enum: ['own', 'shared'] } })),
+  },
   {
     name: 'definitions with the names that the entries export',
     edit(schema) {
@@ -149,6 +156,17 @@ export const reshapings: Change[] = [
 ];
 
 export const deepenings: Change[] = [
+  {
+    name: 'a member and a value that a new param has gained',
+    edit(schema) {
+      add(at(schema, 'CallToolRequestParams.sandbox'), 'offline', flag);
+      at(schema, 'CallToolRequestParams.sandbox.disk').enum?.push('none');
+    },
+    use: `const client = await open({}, server.tool('t', {}, () => 'ran'));
+      const boxes = [{ disk: 'own' }, { disk: 'none' }, { disk: 'own', offline: true }] as const;
+      return Promise.all(boxes.map((sandbox) => client.request('tools/call', { name: 't', sandbox }).then(said, failure)));`,
+    gives: [['ran', lost, lost], thrice(lost), thrice(lost)],
+  },
   {
     name: 'a content type, deep inside one that holds content',
     edit: (schema) => join(schema, 'ContentBlock', 'Film', object({ type: constant('film') }, 'type')),

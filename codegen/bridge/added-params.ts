@@ -1,0 +1,75 @@
+import type { MessageGaps, Supply } from '../../src/protocol/gaps.js';
+import { own } from '../../src/protocol/json.js';
+import type { Model, RevisionModel } from '../model.js';
+import type { Overlay } from '../overlay.js';
+import type { Warn } from '../problems.js';
+import { refTo, resolve } from '../schema.js';
+import type { Method } from '../tables/methods.js';
+import { alternativesOf, jsonTypesOf, membersOf, type Placed } from './shapes.js';
+
+/*
+ * Without a param such as `dryRun` or `range`, a request would do something else and still succeed. No schema says which
+ * params are like that, so each new one is taken to be, unless the overlay calls it dispensable.
+ */
+
+/** A param that a request has gained since the first revision that had the request. */
+interface AddedParam {
+  readonly row: Method;
+  /** Its name, and the value that means the same as its absence, if one does. */
+  readonly absence: Supply;
+}
+
+function paramsOf(
+  method: string,
+  { clientRequests, definitions, aligned = definitions }: RevisionModel,
+): Map<string, Placed[]> {
+  const place = clientRequests.find((row) => row.method === method)?.params;
+  return membersOf(place ? alternativesOf([{ schema: refTo(place), place }], aligned) : [], aligned);
+}
+
+/** A list's params are not among them: without one, the list is only longer or in another order. */
+function addedParams({ union, modern, definitions }: Model, overlay: Overlay): AddedParam[] {
+  const requests = union.clientRequests.filter(({ paged, nameHeader }) => !paged || nameHeader);
+  return requests.flatMap((row) => {
+    const first = modern.map((each) => paramsOf(row.method, each)).findLast(({ size }) => size > 0);
+    const exempt = ['_meta', 'inputResponses', 'requestState', ...(overlay.methods[row.method]?.dispensable ?? [])];
+    return [...paramsOf(row.method, union)].flatMap(([member, [declared]]) => {
+      if (!declared || first?.has(member) || exempt.includes(member)) return [];
+      const schema = resolve(declared.schema, definitions);
+      const isFlag = jsonTypesOf(schema, definitions)?.join() === 'boolean';
+      const value = declared.schema.default ?? schema.default ?? (isFlag ? false : undefined);
+      const line = own(overlay.supplied, `${row.params}.${member}`) ?? own(overlay.supplied, `*.${member}`);
+      return { row, absence: { member, ...(line ?? (value !== undefined && { value })) } };
+    });
+  });
+}
+
+/** The added params that a revision lacks, or takes only in part. */
+export function indispensableIn(
+  { requests }: MessageGaps,
+  model: Model,
+  overlay: Overlay,
+): Pick<MessageGaps, 'indispensable'> {
+  const indispensable: Record<string, Supply[]> = {};
+  for (const { row, absence } of addedParams(model, overlay)) {
+    const { lacks = [], members = {} } = requests[row.method] ?? {};
+    if (lacks.includes(absence.member) || own(members, absence.member))
+      indispensable[row.method] = [...(own(indispensable, row.method) ?? []), absence];
+  }
+  return Object.keys(indispensable).length > 0 ? { indispensable } : {};
+}
+
+/** The runtime serves the first modern revision's methods itself, and does not act on what they gain. */
+export function warnOfAddedParams(model: Model, overlay: Overlay, warn: Warn): void {
+  const isDecided = ({ row, absence: { member } }: AddedParam): boolean =>
+    [row.params, '*'].some((type) => overlay.indispensable.includes(`${type}.${member}`));
+  const isBuiltIn = ({ row }: AddedParam): boolean => paramsOf(row.method, model.modern.at(-1) ?? model.union).size > 0;
+  const undecided = addedParams(model, overlay).filter((each) => isBuiltIn(each) && !isDecided(each));
+  for (const name of new Set(undecided.map(({ absence }) => absence.member))) {
+    const rows = undecided.filter(({ absence }) => absence.member === name).map(({ row }) => row);
+    const key = JSON.stringify(`${rows.length > 1 ? '*' : rows[0]?.params}.${name}`);
+    warn(
+      `${JSON.stringify(name)} is a new param of ${rows.map(({ method }) => method).join(', ')}. A server acts on it only if its middleware does, and a client refuses to send it under a revision that lacks it. In schema/overlay.ts, add ${key} to \`indispensable\` to keep that, or ${JSON.stringify(name)} to the method's \`dispensable\` to leave it out instead.`,
+    );
+  }
+}
