@@ -5,9 +5,7 @@ interface Recorder {
   errors?: readonly CheckError[] | null;
 }
 
-export function isObject(value: unknown): boolean {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
+export { isRecord as isObject } from "../src/protocol/json.js";
 
 export function fail(check: Recorder, instancePath: string, keyword: string, detail?: unknown): false {
   check.errors = [{ instancePath, keyword, detail }];

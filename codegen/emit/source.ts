@@ -19,6 +19,8 @@ export interface Runtime {
   readonly issues: string;
   /** Exports `keywordChecks`. */
   readonly keywords: string;
+  /** Exports `isRecord`. Without it, the checks get a copy of their own. */
+  readonly json?: string;
 }
 
 export type Statement = StatementStructures | string;

@@ -129,6 +129,10 @@ function calledFirst(plans: ReadonlyMap<string, PlannedCheck>): [string, Planned
   return [...plans.keys()].flatMap(withCalled);
 }
 
+const ownIsObject = `export function isObject(value: unknown): boolean {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}`;
+
 /** `check-helpers.ts`, at the top of the output folder: what the checks of every revision share. */
 export function emitCheckHelpers(runtime: Runtime): string {
   return `import type { CheckError } from ${importPath(runtime.table, 0)};
@@ -137,9 +141,7 @@ interface Recorder {
   errors?: readonly CheckError[] | null;
 }
 
-export function isObject(value: unknown): boolean {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
+${runtime.json ? `export { isRecord as isObject } from ${importPath(runtime.json, 0)};` : ownIsObject}
 
 export function fail(check: Recorder, instancePath: string, keyword: string, detail?: unknown): false {
   check.errors = [{ instancePath, keyword, detail }];

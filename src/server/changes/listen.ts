@@ -117,11 +117,15 @@ export async function listen(
   const held = interests.length > 0 ? link.hold() : undefined;
   const watch = held && (await (await runtime.changes()).watch(send));
   const filter = Object.assign({}, ...grants.map((grant) => grant.filter));
-  send('notifications/subscriptions/acknowledged', { notifications: filter });
-  watch?.follow(interests);
-  const leaves = grants.map((grant) => grant.attend?.(send));
-  await held;
-  for (const leave of leaves) leave?.();
-  watch?.stop();
+  try {
+    // If this cannot be sent the listen fails, since its caller waits for it.
+    link.notify('notifications/subscriptions/acknowledged', { notifications: filter, _meta });
+    watch?.follow(interests);
+    const leaves = grants.map((grant) => grant.attend?.(send));
+    await held;
+    for (const leave of leaves) leave?.();
+  } finally {
+    watch?.stop();
+  }
   return { resultType: 'complete', _meta };
 }
