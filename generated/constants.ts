@@ -73,6 +73,9 @@ export const definitionFields = {
 /** The params of lists, apart from the cursor. */
 export const listParams = [] as const;
 
+/** The requests that have the param `arguments`. */
+export const methodsWithArguments: readonly string[] = ["prompts/get", "tools/call"];
+
 /** Each is also a member of the capability `elicitation`. */
 export const elicitationModes = ["form", "url"] as const;
 

@@ -93,6 +93,12 @@ export function emitConstants(model: Model): string {
     ),
     exportedConstant('listParams', 'The params of lists, apart from the cursor.', othersIn(lists, ['_meta', 'cursor'])),
     exportedConstant(
+      'methodsWithArguments',
+      'The requests that have the param `arguments`.',
+      literal(clientRequests.flatMap(({ method, params }) => (membersAt(params).has('arguments') ? method : []))),
+      'readonly string[]',
+    ),
+    exportedConstant(
       'elicitationModes',
       'Each is also a member of the capability `elicitation`.',
       `${literal([...new Set(modes.flatMap(({ schema }) => valuesOf(schema) ?? []))])} as const`,

@@ -1,7 +1,7 @@
+import { methodsWithArguments } from '../../generated/constants.js';
 import type { ToolAnnotations } from '../../generated/types.js';
 import { referenceResolver } from '../json-schema/references.js';
 import { copyPlain, isRecord, type JsonRecord, quote } from '../protocol/json.js';
-import type { RequestRow } from '../protocol/table.js';
 import type { Context } from '../server/api/context.js';
 import type { Found } from '../server/composition/backend.js';
 import type { Outcome } from '../server/pipeline/outcome.js';
@@ -74,7 +74,9 @@ export function editedDefinition(found: Found, edit: Edit): Found {
     ...found,
     entry: entry?.description ? { ...entry, description: editedItem(entry.description as JsonRecord, edit) } : entry,
     async send(row, sent, round) {
-      if (fixed.length === 0 || !takesArguments(row, sent)) return found.send(row, sent, round);
+      // A later revision's method may be about a tool or prompt, and yet have nothing to do with its arguments.
+      const takesArguments = !row.nameHeader || methodsWithArguments.includes(row.method);
+      if (fixed.length === 0 || !takesArguments) return found.send(row, sent, round);
       const completed = !row.nameHeader && (sent.argument as JsonRecord).name;
       if (fixed.some(([name]) => name === completed)) {
         return { resultType: 'complete', completion: { values: [] } } as Outcome;
@@ -93,11 +95,6 @@ export function editedDefinition(found: Found, edit: Edit): Found {
       return found.send(row, row.nameHeader ? filled : { ...sent, context: filled }, onward);
     },
   };
-}
-
-/** A later revision's method may be about a tool or prompt, and yet have nothing to do with its arguments. */
-function takesArguments({ method, nameHeader, paramHeaders }: RequestRow, sent: JsonRecord): boolean {
-  return !nameHeader || paramHeaders !== undefined || method === 'prompts/get' || sent.arguments !== undefined;
 }
 
 /** An object's schema without some members, wherever it names or requires them. */
