@@ -36,7 +36,7 @@ export interface MethodOverlay {
   readonly filter?: string;
   /** Where that field is a list: the param that is looked up in it. Needed unless just one param is required. */
   readonly filterBy?: string;
-  /** For a request or an ask: the params that may be left out where a revision lacks them, as it stands without them. */
+  /** For a request or an ask: the params that it can do without, which are left out where a revision lacks them. */
   readonly dispensable?: readonly string[];
   /** The capability is a boolean. Needed only where the schema does not define the capability. */
   readonly capabilityFlag?: true;
@@ -75,7 +75,10 @@ export interface Overlay {
    * such as `display.title`, `_meta.KEY` or `extensions.ID`. The model keeps the first place.
    */
   readonly moved: Readonly<Record<string, string | readonly string[]>>;
-  /** The members, likewise, without which a message would mean something else. */
+  /**
+   * The members, likewise, without which a message would mean something else. Generation stops if a revision removes one,
+   * and does not warn if one is a new param.
+   */
   readonly indispensable: readonly string[];
   /** The members, likewise, that a revision has dropped for good. */
   readonly dropped: readonly string[];

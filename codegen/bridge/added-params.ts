@@ -3,7 +3,7 @@ import { own } from '../../src/protocol/json.js';
 import type { Model, RevisionModel } from '../model.js';
 import type { Overlay } from '../overlay.js';
 import type { Warn } from '../problems.js';
-import { refTo, resolve } from '../schema.js';
+import { propertiesOf, refTo, resolve } from '../schema.js';
 import type { Method } from '../tables/methods.js';
 import { alternativesOf, jsonTypesOf, membersOf, type Placed } from './shapes.js';
 
@@ -30,15 +30,18 @@ function paramsOf(
 /** A list's params are not among them: without one, the list is only longer or in another order. */
 function addedParams({ union, modern, definitions }: Model, overlay: Overlay): AddedParam[] {
   const requests = union.clientRequests.filter(({ paged, nameHeader }) => !paged || nameHeader);
+  const retryParams = ['_meta', ...Object.keys(propertiesOf(definitions.InputResponseRequestParams, definitions))];
   return requests.flatMap((row) => {
     const first = modern.map((each) => paramsOf(row.method, each)).findLast(({ size }) => size > 0);
-    const exempt = ['_meta', 'inputResponses', 'requestState', ...(overlay.methods[row.method]?.dispensable ?? [])];
+    const exempt = [...retryParams, ...(overlay.methods[row.method]?.dispensable ?? [])];
     return [...paramsOf(row.method, union)].flatMap(([member, [declared]]) => {
       if (!declared || first?.has(member) || exempt.includes(member)) return [];
       const schema = resolve(declared.schema, definitions);
       const isFlag = jsonTypesOf(schema, definitions)?.join() === 'boolean';
       const value = declared.schema.default ?? schema.default ?? (isFlag ? false : undefined);
       const line = own(overlay.supplied, `${row.params}.${member}`) ?? own(overlay.supplied, `*.${member}`);
+      // A copy of a sibling says nothing new, and no longer matches once a mount has renamed that sibling.
+      if (line?.from) return [];
       return { row, absence: { member, ...(line ?? (value !== undefined && { value })) } };
     });
   });
@@ -59,7 +62,7 @@ export function indispensableIn(
   return Object.keys(indispensable).length > 0 ? { indispensable } : {};
 }
 
-/** The runtime serves the first modern revision's methods itself, and does not act on what they gain. */
+/** Warns of each undecided param of a method that the runtime serves itself, since its handlers never see the param. */
 export function warnOfAddedParams(model: Model, overlay: Overlay, warn: Warn): void {
   const isDecided = ({ row, absence: { member } }: AddedParam): boolean =>
     [row.params, '*'].some((type) => overlay.indispensable.includes(`${type}.${member}`));

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Move, Supply } from '../../src/protocol/gaps.js';
 import { own } from '../../src/protocol/json.js';
 import type { Overlay } from '../overlay.js';
@@ -75,7 +76,12 @@ export class Moves {
         const isDeclared = older !== undefined || from.length === 1;
         const restored =
           keeps || !isDeclared ? emptied : having(emptied, from, newer ?? older ?? {}, isRequired, definitions);
-        schema = { ...restored, [movesKeyword]: [...movesOf(schema), { from, to, ...(keeps && { keeps }) }] };
+        const anyOf = restored.anyOf?.map((each) => (isDeepStrictEqual(each, requiring(to)) ? requiring(from) : each));
+        schema = {
+          ...restored,
+          ...(anyOf && { anyOf }),
+          [movesKeyword]: [...movesOf(schema), { from, to, ...(keeps && { keeps }) }],
+        };
       }
       return schema;
     });
@@ -94,13 +100,18 @@ export class Moves {
 }
 
 /** Splits text such as `_meta.com.example/key` into members. Its last may be any key of an object that is declared. */
-function pathIn(schema: Schema, text: string, definitions: Definitions, isInside = false): Path | undefined {
+export function pathIn(schema: Schema, text: string, definitions: Definitions, isInside = false): Path | undefined {
   const members = propertiesOf(schema, definitions);
   if (Object.hasOwn(members, text)) return [text];
   const [name, object] = Object.entries(members).find(([each]) => text.startsWith(`${each}.`)) ?? [];
   const rest = name && object && pathIn(object, text.slice(name.length + 1), definitions, true);
   if (rest) return [name, ...rest];
   return isInside && text.includes('/') ? [text] : undefined;
+}
+
+/** The schema that asks only that an object has a member at a path. */
+export function requiring([name = '', ...rest]: Path): Schema {
+  return { required: [name], ...(rest.length > 0 && { properties: { [name]: requiring(rest) } }) };
 }
 
 function isRequiredAt(schema: Schema, [name = '', ...rest]: Path, definitions: Definitions): boolean {

@@ -1,4 +1,6 @@
+import { toPointer } from '../../src/json-schema/pointer.js';
 import { own } from '../../src/protocol/json.js';
+import { pathIn, requiring } from '../bridge/moves.js';
 import { memberAt } from '../bridge/shapes.js';
 import type { Erratum, Overlay } from '../overlay.js';
 import { type Definitions, refName, refTo, type Schema } from '../schema.js';
@@ -10,17 +12,17 @@ export function followingMoves(
   moved: Overlay['moved'],
 ): Erratum[] {
   /** The path of a member that this revision has in a new place only. */
-  function newPlaceOf(type: string, member: string): string[] | undefined {
-    const has = (path: readonly string[]): unknown => memberAt(refTo(type), path, definitions);
+  function newPlaceOf(type: string, member: string): readonly string[] | undefined {
+    if (memberAt(refTo(type), [member], definitions)) return undefined;
     const places = [type, '*'].flatMap((holder) => own(moved, `${holder}.${member}`) ?? []);
-    return has([member]) ? undefined : places.map((place) => place.split('.')).find(has);
+    return places.map((place) => pathIn(refTo(type), place, definitions)).find(Boolean);
   }
 
   /** The pointer of a member, which is in another definition once its path passes through a reference. */
   function pointerOf(type: string, path: readonly string[]): string {
     return path.reduce((pointer, name, depth) => {
       const named = refName(memberAt(refTo(type), path.slice(0, depth), definitions));
-      return `${named === undefined ? pointer : `/${named}`}/properties/${name}`;
+      return `${named === undefined ? pointer : `/${named}`}${toPointer(['properties', name])}`;
     }, '');
   }
 
@@ -32,10 +34,10 @@ export function followingMoves(
     if (path) return { ...erratum, at: pointerOf(type, path) + rest };
     if (member || rest !== '/anyOf' || !Array.isArray(now)) return erratum;
     // These alternatives each require a member of the type.
-    const respelt = (schema: Schema): Schema =>
-      schema.required
-        ? { ...schema, required: schema.required.map((name) => newPlaceOf(type, name)?.[0] ?? name) }
-        : schema;
+    const respelt = (schema: Schema): Schema => {
+      const place = newPlaceOf(type, schema.required?.[0] ?? '');
+      return place ? requiring(place) : schema;
+    };
     return { ...erratum, now: now.map(respelt) };
   });
 }

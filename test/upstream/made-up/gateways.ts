@@ -67,6 +67,31 @@ export const gateways: Change[] = [
     ],
   },
   {
+    name: 'params that a request can do without: a copy of its name, and one of a retry',
+    edit(schema) {
+      add(at(schema, 'GetPromptRequestParams'), 'label', text, true);
+      for (const name of ['InputResponse', 'GetPrompt']) add(at(schema, `${name}RequestParams`), 'attempt', integer);
+    },
+    lines: { supplied: { 'GetPromptRequestParams.label': { from: 'name' } } },
+    use: `${composing}
+      const upstream = await open({}, another().prompt('p', {}, () => 'Hello'));
+      const gateway = await through(server.mount('up', proxy(upstream)));
+      const results = [await gateway.getPrompt('up_p'), await upstream.request('prompts/get', { name: 'p', attempt: 2 })];
+      return results.map(({ messages }) => messages.length);`,
+    gives: thrice([1, 1]),
+  },
+  {
+    name: 'a bound that only an acknowledgement has',
+    edit(schema) {
+      const granted = structuredClone(at(schema, 'SubscriptionFilter'));
+      add(granted, 'resourceSubscriptions', { type: 'array', items: text, maxItems: 2 });
+      add(at(schema, 'SubscriptionsAcknowledgedNotificationParams'), 'notifications', granted);
+    },
+    use: `const client = await open({}, server.resource('a://{id}', { name: 'a' }, () => ''));
+      return client.listen({ resourceSubscriptions: ['a://1', 'a://2', 'a://3'] }).then(() => 'listening', failure);`,
+    gives: [failed('Internal error'), 'listening', 'listening'],
+  },
+  {
     name: 'a bound on a notification',
     edit: (schema) => add(at(schema, 'LoggingMessageNotificationParams'), 'logger', { ...text, maxLength: 8 }),
     use: `const heard: unknown[] = [];
@@ -134,9 +159,9 @@ export const gateways: Change[] = [
       inner.method('tools/price', {}, (params) => ({ sent: JSON.stringify(params.arguments) }));
       inner.method('tools/describe', {}, (params) => ({ about: Object.keys(params).sort().join() }));
       const client = await through(server.mount('', transform(inner, { edit: { t: { arguments: { key: 'ours' } } } })));
-      const { sent } = await client.request('tools/price', { name: 't', arguments: { key: 'theirs' } });
-      return [sent, (await client.request('tools/describe', { name: 't' })).about];`,
-    gives: thrice(['{"key":"ours"}', '_meta,name']),
+      const priced = async (params = {}) => (await client.request('tools/price', { name: 't', ...params })).sent;
+      return [await priced({ arguments: { key: 'theirs' } }), await priced(), (await client.request('tools/describe', { name: 't' })).about];`,
+    gives: thrice(['{"key":"ours"}', '{"key":"ours"}', '_meta,name']),
   },
   {
     name: "a param of progress and a call's own notification, through a proxy",

@@ -19,12 +19,18 @@ const renaming = (type: string, from: string, to: string): Change => ({
   lines: { moved: { [`${type}.${from}`]: to } },
 });
 
+/** An erratum refuses an ask with no question and no state, in the revision's terms and in the model's. */
+const askingWith = (revision: string, state: object, none: object): Pick<Change, 'use' | 'gives'> => ({
+  use: `const [own, model] = await Promise.all([import('tenon-mcp/protocol/${revision}'), import('tenon-mcp/protocol')]);
+      const passes = (members: object, { validate }: typeof own | typeof model = own) => validate.InputRequiredResult({ resultType: 'input_required', ...members }).ok;
+      return [passes(${JSON.stringify(state)}), passes(${JSON.stringify(none)}), passes({ requestState: 'sealed' }, model), passes({}, model)];`,
+  gives: thrice([true, false, true, false]),
+});
+
 export const ownMoves: Change[] = [
   {
     ...renaming('*', 'requestState', 'state'),
-    use: `const { validate } = await import(\`tenon-mcp/protocol/\${next}\`);
-      return [{ state: 'sealed' }, {}].map((members) => validate.InputRequiredResult({ resultType: 'input_required', ...members }).ok);`,
-    gives: thrice([true, false]),
+    ...askingWith('2097-03-01', { state: 'sealed' }, {}),
   },
   {
     ...renaming('Resource', 'mimeType', 'mediaType'),
@@ -291,6 +297,14 @@ export const secondMoves: Change[] = [
       }
     },
     lines: { moved: { '*.inputResponses': ['answers', 'retry.answers'], '*.requestState': ['state', 'retry.state'] } },
+  },
+  {
+    name: "an ask's state in an object",
+    edit(schema) {
+      drop(at(schema, 'InputRequiredResult'), 'state');
+      add(at(schema, 'InputRequiredResult'), 'retry', object({ state: text }));
+    },
+    ...askingWith('2098-03-01', { retry: { state: 'sealed' } }, { retry: {} }),
   },
   {
     name: 'optional fields in required objects',
