@@ -34,342 +34,159 @@ import { checkPromptArgument as checkPromptArgument_20260728 } from "./2026-07-2
 import { checkEmbeddedResource as checkEmbeddedResource_20260728 } from "./2026-07-28/checks/server.js";
 import { checkBooleanSchema as checkBooleanSchema_20260728 } from "./2026-07-28/checks/inputs.js";
 
+function rows(cells, direction = "clientToServer") {
+  return Object.fromEntries(
+    Object.entries(cells).map(([method, [params, result, capability]]) => [
+      method,
+      { method, direction, params: shapeCheck(params), ...(result && { result: shapeCheck(result) }), capability },
+    ]),
+  );
+}
+
 /** For each handshake revision: what a server receives, what it may ask, and the gaps. */
 export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: ServerTable; readonly inputs: Rows<RequestRow>; readonly gaps: RevisionGaps }>> = {
   "2025-11-25": {
     server: {
       revision: "2025-11-25",
-      requests: {
-        initialize: {
-          method: "initialize",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "capabilities!": {
-              elicitation: {
-                form: "object",
-                url: "object",
-              },
-              experimental: ["mapOf", "object"],
-              roots: {
-                listChanged: "boolean",
-              },
-              sampling: {
-                context: "object",
-                tools: "object",
-              },
-              tasks: {
-                cancel: "object",
-                list: "object",
-                requests: {
-                  elicitation: {
-                    create: "object",
-                  },
-                  sampling: {
-                    createMessage: "object",
-                  },
-                },
-              },
-            },
-            "clientInfo!": checkImplementation_20260728,
-            "protocolVersion!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            "capabilities!": {
-              completions: "object",
-              experimental: ["mapOf", "object"],
-              logging: "object",
-              prompts: {
-                listChanged: "boolean",
-              },
-              resources: {
-                listChanged: "boolean",
-                subscribe: "boolean",
-              },
-              tasks: {
-                cancel: "object",
-                list: "object",
-                requests: {
-                  tools: {
-                    call: "object",
-                  },
-                },
-              },
-              tools: {
-                listChanged: "boolean",
-              },
-            },
-            instructions: "string",
-            "protocolVersion!": "string",
-            "serverInfo!": checkImplementation_20260728,
-          }),
-        },
-        ping: {
-          method: "ping",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-          }),
-          result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-        },
-        "resources/list": {
-          method: "resources/list",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            cursor: "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            nextCursor: "string",
-            "resources!": ["listOf", checkResource_20260728],
-          }),
-          capability: ["resources"],
-        },
-        "resources/templates/list": {
-          method: "resources/templates/list",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            cursor: "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            nextCursor: "string",
-            "resourceTemplates!": ["listOf", checkResourceTemplate_20260728],
-          }),
-          capability: ["resources"],
-        },
-        "resources/read": {
-          method: "resources/read",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "uri!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            "contents!": ["listOf", ["either", [checkTextResourceContents_20260728, "text"], [checkBlobResourceContents_20260728, "blob"]]],
-          }),
-          capability: ["resources"],
-        },
-        "resources/subscribe": {
-          method: "resources/subscribe",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "uri!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-          capability: ["resources", "subscribe"],
-        },
-        "resources/unsubscribe": {
-          method: "resources/unsubscribe",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "uri!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-          capability: ["resources", "subscribe"],
-        },
-        "prompts/list": {
-          method: "prompts/list",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            cursor: "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            nextCursor: "string",
-            "prompts!": ["listOf", checkPrompt_20260728],
-          }),
-          capability: ["prompts"],
-        },
-        "prompts/get": {
-          method: "prompts/get",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            arguments: ["mapOf", "string"],
-            "name!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            description: "string",
-            "messages!": ["listOf", checkPromptMessage_20260728],
-          }),
-          capability: ["prompts"],
-        },
-        "tools/list": {
-          method: "tools/list",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            cursor: "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            nextCursor: "string",
-            "tools!": ["listOf", {
-              "_meta": "object",
-              annotations: checkToolAnnotations_20260728,
-              description: "string",
-              execution: {
-                taskSupport: ["enum", "forbidden", "optional", "required"],
-              },
-              icons: ["listOf", checkIcon_20260728],
-              "inputSchema!": {
-                "$schema": "string",
-                properties: ["mapOf", "object"],
-                required: ["listOf", "string"],
-                "type!": ["const", "object"],
-              },
-              "name!": "string",
-              outputSchema: {
-                "$schema": "string",
-                properties: ["mapOf", "object"],
-                required: ["listOf", "string"],
-                "type!": ["const", "object"],
-              },
-              title: "string",
-            }],
-          }),
-          capability: ["tools"],
-        },
-        "tools/call": {
-          method: "tools/call",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            arguments: "object",
-            "name!": "string",
-            task: {
-              ttl: "integer",
-            },
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            "content!": ["listOf", checkContentBlock_20260728],
-            isError: "boolean",
-            structuredContent: "object",
-          }),
-          capability: ["tools"],
-        },
-        "logging/setLevel": {
-          method: "logging/setLevel",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "level!": checkLoggingLevel_20260728,
-          }),
-          result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-          capability: ["logging"],
-        },
-        "completion/complete": {
-          method: "completion/complete",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "argument!": {
-              "name!": "string",
-              "value!": "string",
-            },
-            context: {
-              arguments: ["mapOf", "string"],
-            },
-            "ref!": ["tagged", "type", ["ref/prompt", checkPromptReference_20260728], ["ref/resource", checkResourceTemplateReference_20260728]],
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            "completion!": {
-              hasMore: "boolean",
-              total: "integer",
-              "values!": ["allOf", "array", ["maxItems", 100], ["listOf", "string"]],
-            },
-          }),
-          capability: ["completions"],
-        },
-      },
-      notifications: {
-        "notifications/cancelled": {
-          method: "notifications/cancelled",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            reason: "string",
-            requestId: checkRequestId_20260728,
-          }),
-        },
-      },
-    },
-    inputs: {
-      "sampling/createMessage": {
-        method: "sampling/createMessage",
-        direction: "serverToClient",
-        params: /* @__PURE__ */ shapeCheck({
+      requests: /* @__PURE__ */ rows({
+        initialize: [{
           "_meta": {
             progressToken: ["type", "string", "integer"],
           },
-          includeContext: ["enum", "allServers", "none", "thisServer"],
-          "maxTokens!": "integer",
-          "messages!": ["listOf", {
-            "_meta": "object",
-            "content!": ["either", [["tagged", "type", ["text", checkTextContent_20260728], ["image", checkImageContent_20260728], ["audio", checkAudioContent_20260728], ["tool_use", checkToolUseContent_20260728], ["tool_result", {
-              "_meta": "object",
-              "content!": ["listOf", checkContentBlock_20260728],
-              isError: "boolean",
-              structuredContent: "object",
-              "toolUseId!": "string",
-              "type!": ["const", "tool_result"],
-            }]]], [["listOf", ["tagged", "type", ["text", checkTextContent_20260728], ["image", checkImageContent_20260728], ["audio", checkAudioContent_20260728], ["tool_use", checkToolUseContent_20260728], ["tool_result", {
-              "_meta": "object",
-              "content!": ["listOf", checkContentBlock_20260728],
-              isError: "boolean",
-              structuredContent: "object",
-              "toolUseId!": "string",
-              "type!": ["const", "tool_result"],
-            }]]]]],
-            "role!": checkRole_20260728,
-          }],
-          metadata: "object",
-          modelPreferences: checkModelPreferences_20260728,
-          stopSequences: ["listOf", "string"],
-          systemPrompt: "string",
-          task: {
-            ttl: "integer",
+          "capabilities!": {
+            elicitation: {
+              form: "object",
+              url: "object",
+            },
+            experimental: ["mapOf", "object"],
+            roots: {
+              listChanged: "boolean",
+            },
+            sampling: {
+              context: "object",
+              tools: "object",
+            },
+            tasks: {
+              cancel: "object",
+              list: "object",
+              requests: {
+                elicitation: {
+                  create: "object",
+                },
+                sampling: {
+                  createMessage: "object",
+                },
+              },
+            },
           },
-          temperature: "number",
-          toolChoice: checkToolChoice_20260728,
-          tools: ["listOf", {
+          "clientInfo!": checkImplementation_20260728,
+          "protocolVersion!": "string",
+        }, {
+          "_meta": "object",
+          "capabilities!": {
+            completions: "object",
+            experimental: ["mapOf", "object"],
+            logging: "object",
+            prompts: {
+              listChanged: "boolean",
+            },
+            resources: {
+              listChanged: "boolean",
+              subscribe: "boolean",
+            },
+            tasks: {
+              cancel: "object",
+              list: "object",
+              requests: {
+                tools: {
+                  call: "object",
+                },
+              },
+            },
+            tools: {
+              listChanged: "boolean",
+            },
+          },
+          instructions: "string",
+          "protocolVersion!": "string",
+          "serverInfo!": checkImplementation_20260728,
+        }],
+        ping: [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+        }, checkListRootsRequestParams_20260728],
+        "resources/list": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          cursor: "string",
+        }, {
+          "_meta": "object",
+          nextCursor: "string",
+          "resources!": ["listOf", checkResource_20260728],
+        }, ["resources"]],
+        "resources/templates/list": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          cursor: "string",
+        }, {
+          "_meta": "object",
+          nextCursor: "string",
+          "resourceTemplates!": ["listOf", checkResourceTemplate_20260728],
+        }, ["resources"]],
+        "resources/read": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "uri!": "string",
+        }, {
+          "_meta": "object",
+          "contents!": ["listOf", ["either", [checkTextResourceContents_20260728, "text"], [checkBlobResourceContents_20260728, "blob"]]],
+        }, ["resources"]],
+        "resources/subscribe": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "uri!": "string",
+        }, checkListRootsRequestParams_20260728, ["resources", "subscribe"]],
+        "resources/unsubscribe": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "uri!": "string",
+        }, checkListRootsRequestParams_20260728, ["resources", "subscribe"]],
+        "prompts/list": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          cursor: "string",
+        }, {
+          "_meta": "object",
+          nextCursor: "string",
+          "prompts!": ["listOf", checkPrompt_20260728],
+        }, ["prompts"]],
+        "prompts/get": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          arguments: ["mapOf", "string"],
+          "name!": "string",
+        }, {
+          "_meta": "object",
+          description: "string",
+          "messages!": ["listOf", checkPromptMessage_20260728],
+        }, ["prompts"]],
+        "tools/list": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          cursor: "string",
+        }, {
+          "_meta": "object",
+          nextCursor: "string",
+          "tools!": ["listOf", {
             "_meta": "object",
             annotations: checkToolAnnotations_20260728,
             description: "string",
@@ -392,8 +209,65 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             },
             title: "string",
           }],
-        }),
-        result: /* @__PURE__ */ shapeCheck({
+        }, ["tools"]],
+        "tools/call": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          arguments: "object",
+          "name!": "string",
+          task: {
+            ttl: "integer",
+          },
+        }, {
+          "_meta": "object",
+          "content!": ["listOf", checkContentBlock_20260728],
+          isError: "boolean",
+          structuredContent: "object",
+        }, ["tools"]],
+        "logging/setLevel": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "level!": checkLoggingLevel_20260728,
+        }, checkListRootsRequestParams_20260728, ["logging"]],
+        "completion/complete": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "argument!": {
+            "name!": "string",
+            "value!": "string",
+          },
+          context: {
+            arguments: ["mapOf", "string"],
+          },
+          "ref!": ["tagged", "type", ["ref/prompt", checkPromptReference_20260728], ["ref/resource", checkResourceTemplateReference_20260728]],
+        }, {
+          "_meta": "object",
+          "completion!": {
+            hasMore: "boolean",
+            total: "integer",
+            "values!": ["allOf", "array", ["maxItems", 100], ["listOf", "string"]],
+          },
+        }, ["completions"]],
+      }),
+      notifications: /* @__PURE__ */ rows({
+        "notifications/cancelled": [{
+          "_meta": "object",
+          reason: "string",
+          requestId: checkRequestId_20260728,
+        }],
+      }),
+    },
+    inputs: /* @__PURE__ */ rows({
+      "sampling/createMessage": [{
+        "_meta": {
+          progressToken: ["type", "string", "integer"],
+        },
+        includeContext: ["enum", "allServers", "none", "thisServer"],
+        "maxTokens!": "integer",
+        "messages!": ["listOf", {
           "_meta": "object",
           "content!": ["either", [["tagged", "type", ["text", checkTextContent_20260728], ["image", checkImageContent_20260728], ["audio", checkAudioContent_20260728], ["tool_use", checkToolUseContent_20260728], ["tool_result", {
             "_meta": "object",
@@ -410,328 +284,255 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             "toolUseId!": "string",
             "type!": ["const", "tool_result"],
           }]]]]],
-          "model!": "string",
           "role!": checkRole_20260728,
-          stopReason: "string",
-        }),
-        capability: ["sampling"],
-      },
-      "roots/list": {
-        method: "roots/list",
-        direction: "serverToClient",
-        params: /* @__PURE__ */ shapeCheck({
-          "_meta": {
-            progressToken: ["type", "string", "integer"],
-          },
-        }),
-        result: /* @__PURE__ */ shapeCheck({
+        }],
+        metadata: "object",
+        modelPreferences: checkModelPreferences_20260728,
+        stopSequences: ["listOf", "string"],
+        systemPrompt: "string",
+        task: {
+          ttl: "integer",
+        },
+        temperature: "number",
+        toolChoice: checkToolChoice_20260728,
+        tools: ["listOf", {
           "_meta": "object",
-          "roots!": ["listOf", checkRoot_20260728],
-        }),
-        capability: ["roots"],
-      },
-      "elicitation/create": {
-        method: "elicitation/create",
-        direction: "serverToClient",
-        params: /* @__PURE__ */ shapeCheck(["tagged", "mode", ["url", {
-          "_meta": {
-            progressToken: ["type", "string", "integer"],
+          annotations: checkToolAnnotations_20260728,
+          description: "string",
+          execution: {
+            taskSupport: ["enum", "forbidden", "optional", "required"],
           },
-          "elicitationId!": "string",
-          "message!": "string",
-          "mode!": ["const", "url"],
-          task: {
-            ttl: "integer",
-          },
-          "url!": "string",
-        }], ["form", {
-          "_meta": {
-            progressToken: ["type", "string", "integer"],
-          },
-          "message!": "string",
-          mode: ["const", "form"],
-          "requestedSchema!": {
+          icons: ["listOf", checkIcon_20260728],
+          "inputSchema!": {
             "$schema": "string",
-            "properties!": ["mapOf", checkPrimitiveSchemaDefinition_20260728],
+            properties: ["mapOf", "object"],
             required: ["listOf", "string"],
             "type!": ["const", "object"],
           },
-          task: {
-            ttl: "integer",
-          },
-        }], [undefined, {
-          "_meta": {
-            progressToken: ["type", "string", "integer"],
-          },
-          "message!": "string",
-          mode: ["const", "form"],
-          "requestedSchema!": {
+          "name!": "string",
+          outputSchema: {
             "$schema": "string",
-            "properties!": ["mapOf", checkPrimitiveSchemaDefinition_20260728],
+            properties: ["mapOf", "object"],
             required: ["listOf", "string"],
             "type!": ["const", "object"],
           },
-          task: {
-            ttl: "integer",
-          },
-        }]]),
-        result: /* @__PURE__ */ shapeCheck({
+          title: "string",
+        }],
+      }, {
+        "_meta": "object",
+        "content!": ["either", [["tagged", "type", ["text", checkTextContent_20260728], ["image", checkImageContent_20260728], ["audio", checkAudioContent_20260728], ["tool_use", checkToolUseContent_20260728], ["tool_result", {
           "_meta": "object",
-          "action!": ["enum", "accept", "cancel", "decline"],
-          content: ["mapOf", ["either", [checkElicitResult$3_20260728], [checkElicitResult$4_20260728]]],
-        }),
-        capability: ["elicitation"],
-      },
-    },
+          "content!": ["listOf", checkContentBlock_20260728],
+          isError: "boolean",
+          structuredContent: "object",
+          "toolUseId!": "string",
+          "type!": ["const", "tool_result"],
+        }]]], [["listOf", ["tagged", "type", ["text", checkTextContent_20260728], ["image", checkImageContent_20260728], ["audio", checkAudioContent_20260728], ["tool_use", checkToolUseContent_20260728], ["tool_result", {
+          "_meta": "object",
+          "content!": ["listOf", checkContentBlock_20260728],
+          isError: "boolean",
+          structuredContent: "object",
+          "toolUseId!": "string",
+          "type!": ["const", "tool_result"],
+        }]]]]],
+        "model!": "string",
+        "role!": checkRole_20260728,
+        stopReason: "string",
+      }, ["sampling"]],
+      "roots/list": [{
+        "_meta": {
+          progressToken: ["type", "string", "integer"],
+        },
+      }, {
+        "_meta": "object",
+        "roots!": ["listOf", checkRoot_20260728],
+      }, ["roots"]],
+      "elicitation/create": [["tagged", "mode", ["url", {
+        "_meta": {
+          progressToken: ["type", "string", "integer"],
+        },
+        "elicitationId!": "string",
+        "message!": "string",
+        "mode!": ["const", "url"],
+        task: {
+          ttl: "integer",
+        },
+        "url!": "string",
+      }], ["form", {
+        "_meta": {
+          progressToken: ["type", "string", "integer"],
+        },
+        "message!": "string",
+        mode: ["const", "form"],
+        "requestedSchema!": {
+          "$schema": "string",
+          "properties!": ["mapOf", checkPrimitiveSchemaDefinition_20260728],
+          required: ["listOf", "string"],
+          "type!": ["const", "object"],
+        },
+        task: {
+          ttl: "integer",
+        },
+      }], [undefined, {
+        "_meta": {
+          progressToken: ["type", "string", "integer"],
+        },
+        "message!": "string",
+        mode: ["const", "form"],
+        "requestedSchema!": {
+          "$schema": "string",
+          "properties!": ["mapOf", checkPrimitiveSchemaDefinition_20260728],
+          required: ["listOf", "string"],
+          "type!": ["const", "object"],
+        },
+        task: {
+          ttl: "integer",
+        },
+      }]], {
+        "_meta": "object",
+        "action!": ["enum", "accept", "cancel", "decline"],
+        content: ["mapOf", ["either", [checkElicitResult$3_20260728], [checkElicitResult$4_20260728]]],
+      }, ["elicitation"]],
+    }, "serverToClient"),
     gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "variants": { "tool_result": { "members": { "structuredContent": { "onlyObjectWith": {} } } } } } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"] }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"] }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"] }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"] }, "prompts/get": { "lacks": ["resultType"] }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "members": { "inputSchema": { "schemaMaps": ["properties"] }, "outputSchema": { "schemaMaps": ["properties"], "onlyObjectWith": { "type": "object" } } } } } }, "tools/call": { "lacks": ["resultType"], "members": { "structuredContent": { "onlyObjectWith": {} } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "sampling/createMessage": { "members": { "messages": { "members": { "content": { "variants": { "tool_result": { "members": { "structuredContent": { "onlyObjectWith": {} } } } } } } }, "tools": { "members": { "inputSchema": { "schemaMaps": ["properties"] }, "outputSchema": { "schemaMaps": ["properties"], "onlyObjectWith": { "type": "object" } } } } } } }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged"], "requiredMetaKeys": [], "errorCodes": { "URLElicitationRequired": -32042, "ResourceNotFound": -32002 }, "batches": false, "primesStreams": true },
   },
   "2025-06-18": {
     server: {
       revision: "2025-06-18",
-      requests: {
-        initialize: {
-          method: "initialize",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
+      requests: /* @__PURE__ */ rows({
+        initialize: [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "capabilities!": {
+            elicitation: "object",
+            experimental: ["mapOf", "object"],
+            roots: {
+              listChanged: "boolean",
             },
-            "capabilities!": {
-              elicitation: "object",
-              experimental: ["mapOf", "object"],
-              roots: {
-                listChanged: "boolean",
-              },
-              sampling: "object",
-            },
-            "clientInfo!": {
-              "name!": "string",
-              title: "string",
-              "version!": "string",
-            },
-            "protocolVersion!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            "capabilities!": {
-              completions: "object",
-              experimental: ["mapOf", "object"],
-              logging: "object",
-              prompts: {
-                listChanged: "boolean",
-              },
-              resources: {
-                listChanged: "boolean",
-                subscribe: "boolean",
-              },
-              tools: {
-                listChanged: "boolean",
-              },
-            },
-            instructions: "string",
-            "protocolVersion!": "string",
-            "serverInfo!": {
-              "name!": "string",
-              title: "string",
-              "version!": "string",
-            },
-          }),
-        },
-        ping: {
-          method: "ping",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-          }),
-          result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-        },
-        "resources/list": {
-          method: "resources/list",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            cursor: "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            nextCursor: "string",
-            "resources!": ["listOf", {
-              "_meta": "object",
-              annotations: checkAnnotations_20260728,
-              description: "string",
-              mimeType: "string",
-              "name!": "string",
-              size: "integer",
-              title: "string",
-              "uri!": "string",
-            }],
-          }),
-          capability: ["resources"],
-        },
-        "resources/templates/list": {
-          method: "resources/templates/list",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            cursor: "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            nextCursor: "string",
-            "resourceTemplates!": ["listOf", {
-              "_meta": "object",
-              annotations: checkAnnotations_20260728,
-              description: "string",
-              mimeType: "string",
-              "name!": "string",
-              title: "string",
-              "uriTemplate!": "string",
-            }],
-          }),
-          capability: ["resources"],
-        },
-        "resources/read": {
-          method: "resources/read",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "uri!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            "contents!": ["listOf", ["either", [checkTextResourceContents_20260728, "text"], [checkBlobResourceContents_20260728, "blob"]]],
-          }),
-          capability: ["resources"],
-        },
-        "resources/subscribe": {
-          method: "resources/subscribe",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "uri!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-          capability: ["resources", "subscribe"],
-        },
-        "resources/unsubscribe": {
-          method: "resources/unsubscribe",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "uri!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-          capability: ["resources", "subscribe"],
-        },
-        "prompts/list": {
-          method: "prompts/list",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            cursor: "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            nextCursor: "string",
-            "prompts!": ["listOf", {
-              "_meta": "object",
-              arguments: ["listOf", checkPromptArgument_20260728],
-              description: "string",
-              "name!": "string",
-              title: "string",
-            }],
-          }),
-          capability: ["prompts"],
-        },
-        "prompts/get": {
-          method: "prompts/get",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            arguments: ["mapOf", "string"],
+            sampling: "object",
+          },
+          "clientInfo!": {
             "name!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
+            title: "string",
+            "version!": "string",
+          },
+          "protocolVersion!": "string",
+        }, {
+          "_meta": "object",
+          "capabilities!": {
+            completions: "object",
+            experimental: ["mapOf", "object"],
+            logging: "object",
+            prompts: {
+              listChanged: "boolean",
+            },
+            resources: {
+              listChanged: "boolean",
+              subscribe: "boolean",
+            },
+            tools: {
+              listChanged: "boolean",
+            },
+          },
+          instructions: "string",
+          "protocolVersion!": "string",
+          "serverInfo!": {
+            "name!": "string",
+            title: "string",
+            "version!": "string",
+          },
+        }],
+        ping: [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+        }, checkListRootsRequestParams_20260728],
+        "resources/list": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          cursor: "string",
+        }, {
+          "_meta": "object",
+          nextCursor: "string",
+          "resources!": ["listOf", {
             "_meta": "object",
+            annotations: checkAnnotations_20260728,
             description: "string",
-            "messages!": ["listOf", {
-              "content!": ["tagged", "type", ["text", checkTextContent_20260728], ["image", checkImageContent_20260728], ["audio", checkAudioContent_20260728], ["resource_link", {
-                "_meta": "object",
-                annotations: checkAnnotations_20260728,
-                description: "string",
-                mimeType: "string",
-                "name!": "string",
-                size: "integer",
-                title: "string",
-                "type!": ["const", "resource_link"],
-                "uri!": "string",
-              }], ["resource", checkEmbeddedResource_20260728]],
-              "role!": checkRole_20260728,
-            }],
-          }),
-          capability: ["prompts"],
-        },
-        "tools/list": {
-          method: "tools/list",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            cursor: "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            nextCursor: "string",
-            "tools!": ["listOf", {
-              "_meta": "object",
-              annotations: checkToolAnnotations_20260728,
-              description: "string",
-              "inputSchema!": {
-                properties: ["mapOf", "object"],
-                required: ["listOf", "string"],
-                "type!": ["const", "object"],
-              },
-              "name!": "string",
-              outputSchema: {
-                properties: ["mapOf", "object"],
-                required: ["listOf", "string"],
-                "type!": ["const", "object"],
-              },
-              title: "string",
-            }],
-          }),
-          capability: ["tools"],
-        },
-        "tools/call": {
-          method: "tools/call",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            arguments: "object",
+            mimeType: "string",
             "name!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
+            size: "integer",
+            title: "string",
+            "uri!": "string",
+          }],
+        }, ["resources"]],
+        "resources/templates/list": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          cursor: "string",
+        }, {
+          "_meta": "object",
+          nextCursor: "string",
+          "resourceTemplates!": ["listOf", {
             "_meta": "object",
-            "content!": ["listOf", ["tagged", "type", ["text", checkTextContent_20260728], ["image", checkImageContent_20260728], ["audio", checkAudioContent_20260728], ["resource_link", {
+            annotations: checkAnnotations_20260728,
+            description: "string",
+            mimeType: "string",
+            "name!": "string",
+            title: "string",
+            "uriTemplate!": "string",
+          }],
+        }, ["resources"]],
+        "resources/read": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "uri!": "string",
+        }, {
+          "_meta": "object",
+          "contents!": ["listOf", ["either", [checkTextResourceContents_20260728, "text"], [checkBlobResourceContents_20260728, "blob"]]],
+        }, ["resources"]],
+        "resources/subscribe": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "uri!": "string",
+        }, checkListRootsRequestParams_20260728, ["resources", "subscribe"]],
+        "resources/unsubscribe": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "uri!": "string",
+        }, checkListRootsRequestParams_20260728, ["resources", "subscribe"]],
+        "prompts/list": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          cursor: "string",
+        }, {
+          "_meta": "object",
+          nextCursor: "string",
+          "prompts!": ["listOf", {
+            "_meta": "object",
+            arguments: ["listOf", checkPromptArgument_20260728],
+            description: "string",
+            "name!": "string",
+            title: "string",
+          }],
+        }, ["prompts"]],
+        "prompts/get": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          arguments: ["mapOf", "string"],
+          "name!": "string",
+        }, {
+          "_meta": "object",
+          description: "string",
+          "messages!": ["listOf", {
+            "content!": ["tagged", "type", ["text", checkTextContent_20260728], ["image", checkImageContent_20260728], ["audio", checkAudioContent_20260728], ["resource_link", {
               "_meta": "object",
               annotations: checkAnnotations_20260728,
               description: "string",
@@ -741,436 +542,316 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               title: "string",
               "type!": ["const", "resource_link"],
               "uri!": "string",
-            }], ["resource", checkEmbeddedResource_20260728]]],
-            isError: "boolean",
-            structuredContent: "object",
-          }),
-          capability: ["tools"],
-        },
-        "logging/setLevel": {
-          method: "logging/setLevel",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "level!": checkLoggingLevel_20260728,
-          }),
-          result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-          capability: ["logging"],
-        },
-        "completion/complete": {
-          method: "completion/complete",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "argument!": {
-              "name!": "string",
-              "value!": "string",
-            },
-            context: {
-              arguments: ["mapOf", "string"],
-            },
-            "ref!": ["tagged", "type", ["ref/prompt", checkPromptReference_20260728], ["ref/resource", checkResourceTemplateReference_20260728]],
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            "completion!": {
-              hasMore: "boolean",
-              total: "integer",
-              "values!": ["allOf", "array", ["maxItems", 100], ["listOf", "string"]],
-            },
-          }),
-          capability: ["completions"],
-        },
-      },
-      notifications: {
-        "notifications/cancelled": {
-          method: "notifications/cancelled",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            reason: "string",
-            "requestId!": checkRequestId_20260728,
-          }),
-        },
-      },
-    },
-    inputs: {
-      "sampling/createMessage": {
-        method: "sampling/createMessage",
-        direction: "serverToClient",
-        params: /* @__PURE__ */ shapeCheck({
-          "_meta": {
-            progressToken: ["type", "string", "integer"],
-          },
-          includeContext: ["enum", "allServers", "none", "thisServer"],
-          "maxTokens!": "integer",
-          "messages!": ["listOf", {
-            "content!": ["tagged", "type", ["text", checkTextContent_20260728], ["image", checkImageContent_20260728], ["audio", checkAudioContent_20260728]],
+            }], ["resource", checkEmbeddedResource_20260728]],
             "role!": checkRole_20260728,
           }],
-          metadata: "object",
-          modelPreferences: checkModelPreferences_20260728,
-          stopSequences: ["listOf", "string"],
-          systemPrompt: "string",
-          temperature: "number",
-        }),
-        result: /* @__PURE__ */ shapeCheck({
-          "_meta": "object",
-          "content!": ["tagged", "type", ["text", checkTextContent_20260728], ["image", checkImageContent_20260728], ["audio", checkAudioContent_20260728]],
-          "model!": "string",
-          "role!": checkRole_20260728,
-          stopReason: "string",
-        }),
-        capability: ["sampling"],
-      },
-      "roots/list": {
-        method: "roots/list",
-        direction: "serverToClient",
-        params: /* @__PURE__ */ shapeCheck({
+        }, ["prompts"]],
+        "tools/list": [{
           "_meta": {
             progressToken: ["type", "string", "integer"],
           },
-        }),
-        result: /* @__PURE__ */ shapeCheck({
+          cursor: "string",
+        }, {
           "_meta": "object",
-          "roots!": ["listOf", checkRoot_20260728],
-        }),
-        capability: ["roots"],
-      },
-      "elicitation/create": {
-        method: "elicitation/create",
-        direction: "serverToClient",
-        params: /* @__PURE__ */ shapeCheck({
+          nextCursor: "string",
+          "tools!": ["listOf", {
+            "_meta": "object",
+            annotations: checkToolAnnotations_20260728,
+            description: "string",
+            "inputSchema!": {
+              properties: ["mapOf", "object"],
+              required: ["listOf", "string"],
+              "type!": ["const", "object"],
+            },
+            "name!": "string",
+            outputSchema: {
+              properties: ["mapOf", "object"],
+              required: ["listOf", "string"],
+              "type!": ["const", "object"],
+            },
+            title: "string",
+          }],
+        }, ["tools"]],
+        "tools/call": [{
           "_meta": {
             progressToken: ["type", "string", "integer"],
           },
-          "message!": "string",
-          "requestedSchema!": {
-            "properties!": ["mapOf", ["tagged", "type", ["string", ["either", [{
-              oneOf: false,
-              enum: false,
-              description: "string",
-              format: ["enum", "date", "date-time", "email", "uri"],
-              maxLength: "integer",
-              minLength: "integer",
-              title: "string",
-              "type!": ["const", "string"],
-            }], [{
-              description: "string",
-              "enum!": ["listOf", "string"],
-              enumNames: ["listOf", "string"],
-              title: "string",
-              "type!": ["const", "string"],
-            }, "enum"]]], ["integer", {
-              description: "string",
-              maximum: "number",
-              minimum: "number",
-              title: "string",
-              "type!": ["enum", "integer", "number"],
-            }], ["number", {
-              description: "string",
-              maximum: "number",
-              minimum: "number",
-              title: "string",
-              "type!": ["enum", "integer", "number"],
-            }], ["boolean", checkBooleanSchema_20260728]]],
-            required: ["listOf", "string"],
-            "type!": ["const", "object"],
-          },
-        }),
-        result: /* @__PURE__ */ shapeCheck({
+          arguments: "object",
+          "name!": "string",
+        }, {
           "_meta": "object",
-          "action!": ["enum", "accept", "cancel", "decline"],
-          content: ["mapOf", ["type", "string", "number", "boolean"]],
-        }),
-        capability: ["elicitation"],
-      },
+          "content!": ["listOf", ["tagged", "type", ["text", checkTextContent_20260728], ["image", checkImageContent_20260728], ["audio", checkAudioContent_20260728], ["resource_link", {
+            "_meta": "object",
+            annotations: checkAnnotations_20260728,
+            description: "string",
+            mimeType: "string",
+            "name!": "string",
+            size: "integer",
+            title: "string",
+            "type!": ["const", "resource_link"],
+            "uri!": "string",
+          }], ["resource", checkEmbeddedResource_20260728]]],
+          isError: "boolean",
+          structuredContent: "object",
+        }, ["tools"]],
+        "logging/setLevel": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "level!": checkLoggingLevel_20260728,
+        }, checkListRootsRequestParams_20260728, ["logging"]],
+        "completion/complete": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "argument!": {
+            "name!": "string",
+            "value!": "string",
+          },
+          context: {
+            arguments: ["mapOf", "string"],
+          },
+          "ref!": ["tagged", "type", ["ref/prompt", checkPromptReference_20260728], ["ref/resource", checkResourceTemplateReference_20260728]],
+        }, {
+          "_meta": "object",
+          "completion!": {
+            hasMore: "boolean",
+            total: "integer",
+            "values!": ["allOf", "array", ["maxItems", 100], ["listOf", "string"]],
+          },
+        }, ["completions"]],
+      }),
+      notifications: /* @__PURE__ */ rows({
+        "notifications/cancelled": [{
+          "_meta": "object",
+          reason: "string",
+          "requestId!": checkRequestId_20260728,
+        }],
+      }),
     },
+    inputs: /* @__PURE__ */ rows({
+      "sampling/createMessage": [{
+        "_meta": {
+          progressToken: ["type", "string", "integer"],
+        },
+        includeContext: ["enum", "allServers", "none", "thisServer"],
+        "maxTokens!": "integer",
+        "messages!": ["listOf", {
+          "content!": ["tagged", "type", ["text", checkTextContent_20260728], ["image", checkImageContent_20260728], ["audio", checkAudioContent_20260728]],
+          "role!": checkRole_20260728,
+        }],
+        metadata: "object",
+        modelPreferences: checkModelPreferences_20260728,
+        stopSequences: ["listOf", "string"],
+        systemPrompt: "string",
+        temperature: "number",
+      }, {
+        "_meta": "object",
+        "content!": ["tagged", "type", ["text", checkTextContent_20260728], ["image", checkImageContent_20260728], ["audio", checkAudioContent_20260728]],
+        "model!": "string",
+        "role!": checkRole_20260728,
+        stopReason: "string",
+      }, ["sampling"]],
+      "roots/list": [{
+        "_meta": {
+          progressToken: ["type", "string", "integer"],
+        },
+      }, {
+        "_meta": "object",
+        "roots!": ["listOf", checkRoot_20260728],
+      }, ["roots"]],
+      "elicitation/create": [{
+        "_meta": {
+          progressToken: ["type", "string", "integer"],
+        },
+        "message!": "string",
+        "requestedSchema!": {
+          "properties!": ["mapOf", ["tagged", "type", ["string", ["either", [{
+            oneOf: false,
+            enum: false,
+            description: "string",
+            format: ["enum", "date", "date-time", "email", "uri"],
+            maxLength: "integer",
+            minLength: "integer",
+            title: "string",
+            "type!": ["const", "string"],
+          }], [{
+            description: "string",
+            "enum!": ["listOf", "string"],
+            enumNames: ["listOf", "string"],
+            title: "string",
+            "type!": ["const", "string"],
+          }, "enum"]]], ["integer", {
+            description: "string",
+            maximum: "number",
+            minimum: "number",
+            title: "string",
+            "type!": ["enum", "integer", "number"],
+          }], ["number", {
+            description: "string",
+            maximum: "number",
+            minimum: "number",
+            title: "string",
+            "type!": ["enum", "integer", "number"],
+          }], ["boolean", checkBooleanSchema_20260728]]],
+          required: ["listOf", "string"],
+          "type!": ["const", "object"],
+        },
+      }, {
+        "_meta": "object",
+        "action!": ["enum", "accept", "cancel", "decline"],
+        content: ["mapOf", ["type", "string", "number", "boolean"]],
+      }, ["elicitation"]],
+    }, "serverToClient"),
     gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "variants": { "tool_use": false, "tool_result": false } } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resources": { "lacks": ["icons"] } } }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resourceTemplates": { "lacks": ["icons"] } } }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"] }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "prompts": { "lacks": ["icons"] } } }, "prompts/get": { "lacks": ["resultType"], "members": { "messages": { "members": { "content": { "variants": { "resource_link": { "lacks": ["icons"] } } } } } } }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "lacks": ["icons"], "members": { "inputSchema": { "schemaMaps": ["properties"] }, "outputSchema": { "schemaMaps": ["properties"], "onlyObjectWith": { "type": "object" } } } } } }, "tools/call": { "lacks": ["resultType"], "members": { "content": { "variants": { "resource_link": { "lacks": ["icons"] } } }, "structuredContent": { "onlyObjectWith": {} } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "sampling/createMessage": { "lacks": ["toolChoice", "tools"], "members": { "messages": { "lacks": ["_meta"], "members": { "content": { "variants": { "tool_use": false, "tool_result": false } } } } } }, "elicitation/create": { "lacks": ["mode", "url"], "members": { "requestedSchema": { "lacks": ["$schema"] } } } }, "implementation": { "lacks": ["description", "icons", "websiteUrl"] }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged"], "requiredMetaKeys": [], "errorCodes": { "InvalidToolArguments": -32602, "ResourceNotFound": -32002 }, "batches": false, "primesStreams": false },
   },
   "2025-03-26": {
     server: {
       revision: "2025-03-26",
-      requests: {
-        initialize: {
-          method: "initialize",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
+      requests: /* @__PURE__ */ rows({
+        initialize: [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "capabilities!": {
+            experimental: ["mapOf", "object"],
+            roots: {
+              listChanged: "boolean",
             },
-            "capabilities!": {
-              experimental: ["mapOf", "object"],
-              roots: {
-                listChanged: "boolean",
-              },
-              sampling: "object",
-            },
-            "clientInfo!": {
-              "name!": "string",
-              "version!": "string",
-            },
-            "protocolVersion!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            "capabilities!": {
-              completions: "object",
-              experimental: ["mapOf", "object"],
-              logging: "object",
-              prompts: {
-                listChanged: "boolean",
-              },
-              resources: {
-                listChanged: "boolean",
-                subscribe: "boolean",
-              },
-              tools: {
-                listChanged: "boolean",
-              },
-            },
-            instructions: "string",
-            "protocolVersion!": "string",
-            "serverInfo!": {
-              "name!": "string",
-              "version!": "string",
-            },
-          }),
-        },
-        ping: {
-          method: "ping",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-          }),
-          result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-        },
-        "resources/list": {
-          method: "resources/list",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            cursor: "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            nextCursor: "string",
-            "resources!": ["listOf", {
-              annotations: {
-                audience: ["listOf", checkRole_20260728],
-                priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-              },
-              description: "string",
-              mimeType: "string",
-              "name!": "string",
-              size: "integer",
-              "uri!": "string",
-            }],
-          }),
-          capability: ["resources"],
-        },
-        "resources/templates/list": {
-          method: "resources/templates/list",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            cursor: "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            nextCursor: "string",
-            "resourceTemplates!": ["listOf", {
-              annotations: {
-                audience: ["listOf", checkRole_20260728],
-                priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-              },
-              description: "string",
-              mimeType: "string",
-              "name!": "string",
-              "uriTemplate!": "string",
-            }],
-          }),
-          capability: ["resources"],
-        },
-        "resources/read": {
-          method: "resources/read",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "uri!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            "contents!": ["listOf", ["either", [{
-              mimeType: "string",
-              "text!": "string",
-              "uri!": "string",
-            }, "text"], [{
-              text: false,
-              "blob!": "string",
-              mimeType: "string",
-              "uri!": "string",
-            }, "blob"]]],
-          }),
-          capability: ["resources"],
-        },
-        "resources/subscribe": {
-          method: "resources/subscribe",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "uri!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-          capability: ["resources", "subscribe"],
-        },
-        "resources/unsubscribe": {
-          method: "resources/unsubscribe",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "uri!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-          capability: ["resources", "subscribe"],
-        },
-        "prompts/list": {
-          method: "prompts/list",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            cursor: "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            nextCursor: "string",
-            "prompts!": ["listOf", {
-              arguments: ["listOf", {
-                description: "string",
-                "name!": "string",
-                required: "boolean",
-              }],
-              description: "string",
-              "name!": "string",
-            }],
-          }),
-          capability: ["prompts"],
-        },
-        "prompts/get": {
-          method: "prompts/get",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            arguments: ["mapOf", "string"],
+            sampling: "object",
+          },
+          "clientInfo!": {
             "name!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
+            "version!": "string",
+          },
+          "protocolVersion!": "string",
+        }, {
+          "_meta": "object",
+          "capabilities!": {
+            completions: "object",
+            experimental: ["mapOf", "object"],
+            logging: "object",
+            prompts: {
+              listChanged: "boolean",
+            },
+            resources: {
+              listChanged: "boolean",
+              subscribe: "boolean",
+            },
+            tools: {
+              listChanged: "boolean",
+            },
+          },
+          instructions: "string",
+          "protocolVersion!": "string",
+          "serverInfo!": {
+            "name!": "string",
+            "version!": "string",
+          },
+        }],
+        ping: [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+        }, checkListRootsRequestParams_20260728],
+        "resources/list": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          cursor: "string",
+        }, {
+          "_meta": "object",
+          nextCursor: "string",
+          "resources!": ["listOf", {
+            annotations: {
+              audience: ["listOf", checkRole_20260728],
+              priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+            },
             description: "string",
-            "messages!": ["listOf", {
-              "content!": ["tagged", "type", ["text", {
-                annotations: {
-                  audience: ["listOf", checkRole_20260728],
-                  priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-                },
-                "text!": "string",
-                "type!": ["const", "text"],
-              }], ["image", {
-                annotations: {
-                  audience: ["listOf", checkRole_20260728],
-                  priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-                },
-                "data!": "string",
-                "mimeType!": "string",
-                "type!": ["const", "image"],
-              }], ["audio", {
-                annotations: {
-                  audience: ["listOf", checkRole_20260728],
-                  priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-                },
-                "data!": "string",
-                "mimeType!": "string",
-                "type!": ["const", "audio"],
-              }], ["resource", {
-                annotations: {
-                  audience: ["listOf", checkRole_20260728],
-                  priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-                },
-                "resource!": ["either", [{
-                  mimeType: "string",
-                  "text!": "string",
-                  "uri!": "string",
-                }, "text"], [{
-                  text: false,
-                  "blob!": "string",
-                  mimeType: "string",
-                  "uri!": "string",
-                }, "blob"]],
-                "type!": ["const", "resource"],
-              }]],
-              "role!": checkRole_20260728,
-            }],
-          }),
-          capability: ["prompts"],
-        },
-        "tools/list": {
-          method: "tools/list",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            cursor: "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            nextCursor: "string",
-            "tools!": ["listOf", {
-              annotations: checkToolAnnotations_20260728,
-              description: "string",
-              "inputSchema!": {
-                properties: ["mapOf", "object"],
-                required: ["listOf", "string"],
-                "type!": ["const", "object"],
-              },
-              "name!": "string",
-            }],
-          }),
-          capability: ["tools"],
-        },
-        "tools/call": {
-          method: "tools/call",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            arguments: "object",
+            mimeType: "string",
             "name!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            "content!": ["listOf", ["tagged", "type", ["text", {
+            size: "integer",
+            "uri!": "string",
+          }],
+        }, ["resources"]],
+        "resources/templates/list": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          cursor: "string",
+        }, {
+          "_meta": "object",
+          nextCursor: "string",
+          "resourceTemplates!": ["listOf", {
+            annotations: {
+              audience: ["listOf", checkRole_20260728],
+              priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+            },
+            description: "string",
+            mimeType: "string",
+            "name!": "string",
+            "uriTemplate!": "string",
+          }],
+        }, ["resources"]],
+        "resources/read": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "uri!": "string",
+        }, {
+          "_meta": "object",
+          "contents!": ["listOf", ["either", [{
+            mimeType: "string",
+            "text!": "string",
+            "uri!": "string",
+          }, "text"], [{
+            text: false,
+            "blob!": "string",
+            mimeType: "string",
+            "uri!": "string",
+          }, "blob"]]],
+        }, ["resources"]],
+        "resources/subscribe": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "uri!": "string",
+        }, checkListRootsRequestParams_20260728, ["resources", "subscribe"]],
+        "resources/unsubscribe": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "uri!": "string",
+        }, checkListRootsRequestParams_20260728, ["resources", "subscribe"]],
+        "prompts/list": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          cursor: "string",
+        }, {
+          "_meta": "object",
+          nextCursor: "string",
+          "prompts!": ["listOf", {
+            arguments: ["listOf", {
+              description: "string",
+              "name!": "string",
+              required: "boolean",
+            }],
+            description: "string",
+            "name!": "string",
+          }],
+        }, ["prompts"]],
+        "prompts/get": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          arguments: ["mapOf", "string"],
+          "name!": "string",
+        }, {
+          "_meta": "object",
+          description: "string",
+          "messages!": ["listOf", {
+            "content!": ["tagged", "type", ["text", {
               annotations: {
                 audience: ["listOf", checkRole_20260728],
                 priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
@@ -1209,107 +890,122 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
                 "uri!": "string",
               }, "blob"]],
               "type!": ["const", "resource"],
-            }]]],
-            isError: "boolean",
-          }),
-          capability: ["tools"],
-        },
-        "logging/setLevel": {
-          method: "logging/setLevel",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "level!": checkLoggingLevel_20260728,
-          }),
-          result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-          capability: ["logging"],
-        },
-        "completion/complete": {
-          method: "completion/complete",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "argument!": {
-              "name!": "string",
-              "value!": "string",
-            },
-            "ref!": ["tagged", "type", ["ref/prompt", {
-              "name!": "string",
-              "type!": ["const", "ref/prompt"],
-            }], ["ref/resource", checkResourceTemplateReference_20260728]],
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            "completion!": {
-              hasMore: "boolean",
-              total: "integer",
-              "values!": ["allOf", "array", ["maxItems", 100], ["listOf", "string"]],
-            },
-          }),
-          capability: ["completions"],
-        },
-      },
-      notifications: {
-        "notifications/cancelled": {
-          method: "notifications/cancelled",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            reason: "string",
-            "requestId!": checkRequestId_20260728,
-          }),
-        },
-      },
-    },
-    inputs: {
-      "sampling/createMessage": {
-        method: "sampling/createMessage",
-        direction: "serverToClient",
-        params: /* @__PURE__ */ shapeCheck({
-          "_meta": {
-            progressToken: ["type", "string", "integer"],
-          },
-          includeContext: ["enum", "allServers", "none", "thisServer"],
-          "maxTokens!": "integer",
-          "messages!": ["listOf", {
-            "content!": ["tagged", "type", ["text", {
-              annotations: {
-                audience: ["listOf", checkRole_20260728],
-                priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-              },
-              "text!": "string",
-              "type!": ["const", "text"],
-            }], ["image", {
-              annotations: {
-                audience: ["listOf", checkRole_20260728],
-                priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-              },
-              "data!": "string",
-              "mimeType!": "string",
-              "type!": ["const", "image"],
-            }], ["audio", {
-              annotations: {
-                audience: ["listOf", checkRole_20260728],
-                priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-              },
-              "data!": "string",
-              "mimeType!": "string",
-              "type!": ["const", "audio"],
             }]],
             "role!": checkRole_20260728,
           }],
-          metadata: "object",
-          modelPreferences: checkModelPreferences_20260728,
-          stopSequences: ["listOf", "string"],
-          systemPrompt: "string",
-          temperature: "number",
-        }),
-        result: /* @__PURE__ */ shapeCheck({
+        }, ["prompts"]],
+        "tools/list": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          cursor: "string",
+        }, {
           "_meta": "object",
+          nextCursor: "string",
+          "tools!": ["listOf", {
+            annotations: checkToolAnnotations_20260728,
+            description: "string",
+            "inputSchema!": {
+              properties: ["mapOf", "object"],
+              required: ["listOf", "string"],
+              "type!": ["const", "object"],
+            },
+            "name!": "string",
+          }],
+        }, ["tools"]],
+        "tools/call": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          arguments: "object",
+          "name!": "string",
+        }, {
+          "_meta": "object",
+          "content!": ["listOf", ["tagged", "type", ["text", {
+            annotations: {
+              audience: ["listOf", checkRole_20260728],
+              priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+            },
+            "text!": "string",
+            "type!": ["const", "text"],
+          }], ["image", {
+            annotations: {
+              audience: ["listOf", checkRole_20260728],
+              priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+            },
+            "data!": "string",
+            "mimeType!": "string",
+            "type!": ["const", "image"],
+          }], ["audio", {
+            annotations: {
+              audience: ["listOf", checkRole_20260728],
+              priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+            },
+            "data!": "string",
+            "mimeType!": "string",
+            "type!": ["const", "audio"],
+          }], ["resource", {
+            annotations: {
+              audience: ["listOf", checkRole_20260728],
+              priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+            },
+            "resource!": ["either", [{
+              mimeType: "string",
+              "text!": "string",
+              "uri!": "string",
+            }, "text"], [{
+              text: false,
+              "blob!": "string",
+              mimeType: "string",
+              "uri!": "string",
+            }, "blob"]],
+            "type!": ["const", "resource"],
+          }]]],
+          isError: "boolean",
+        }, ["tools"]],
+        "logging/setLevel": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "level!": checkLoggingLevel_20260728,
+        }, checkListRootsRequestParams_20260728, ["logging"]],
+        "completion/complete": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "argument!": {
+            "name!": "string",
+            "value!": "string",
+          },
+          "ref!": ["tagged", "type", ["ref/prompt", {
+            "name!": "string",
+            "type!": ["const", "ref/prompt"],
+          }], ["ref/resource", checkResourceTemplateReference_20260728]],
+        }, {
+          "_meta": "object",
+          "completion!": {
+            hasMore: "boolean",
+            total: "integer",
+            "values!": ["allOf", "array", ["maxItems", 100], ["listOf", "string"]],
+          },
+        }, ["completions"]],
+      }),
+      notifications: /* @__PURE__ */ rows({
+        "notifications/cancelled": [{
+          "_meta": "object",
+          reason: "string",
+          "requestId!": checkRequestId_20260728,
+        }],
+      }),
+    },
+    inputs: /* @__PURE__ */ rows({
+      "sampling/createMessage": [{
+        "_meta": {
+          progressToken: ["type", "string", "integer"],
+        },
+        includeContext: ["enum", "allServers", "none", "thisServer"],
+        "maxTokens!": "integer",
+        "messages!": ["listOf", {
           "content!": ["tagged", "type", ["text", {
             annotations: {
               audience: ["listOf", checkRole_20260728],
@@ -1334,301 +1030,203 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             "mimeType!": "string",
             "type!": ["const", "audio"],
           }]],
-          "model!": "string",
           "role!": checkRole_20260728,
-          stopReason: "string",
-        }),
-        capability: ["sampling"],
-      },
-      "roots/list": {
-        method: "roots/list",
-        direction: "serverToClient",
-        params: /* @__PURE__ */ shapeCheck({
-          "_meta": {
-            progressToken: ["type", "string", "integer"],
+        }],
+        metadata: "object",
+        modelPreferences: checkModelPreferences_20260728,
+        stopSequences: ["listOf", "string"],
+        systemPrompt: "string",
+        temperature: "number",
+      }, {
+        "_meta": "object",
+        "content!": ["tagged", "type", ["text", {
+          annotations: {
+            audience: ["listOf", checkRole_20260728],
+            priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
           },
-        }),
-        result: /* @__PURE__ */ shapeCheck({
-          "_meta": "object",
-          "roots!": ["listOf", {
-            name: "string",
-            "uri!": "string",
-          }],
-        }),
-        capability: ["roots"],
-      },
-    },
+          "text!": "string",
+          "type!": ["const", "text"],
+        }], ["image", {
+          annotations: {
+            audience: ["listOf", checkRole_20260728],
+            priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+          },
+          "data!": "string",
+          "mimeType!": "string",
+          "type!": ["const", "image"],
+        }], ["audio", {
+          annotations: {
+            audience: ["listOf", checkRole_20260728],
+            priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+          },
+          "data!": "string",
+          "mimeType!": "string",
+          "type!": ["const", "audio"],
+        }]],
+        "model!": "string",
+        "role!": checkRole_20260728,
+        stopReason: "string",
+      }, ["sampling"]],
+      "roots/list": [{
+        "_meta": {
+          progressToken: ["type", "string", "integer"],
+        },
+      }, {
+        "_meta": "object",
+        "roots!": ["listOf", {
+          name: "string",
+          "uri!": "string",
+        }],
+      }, ["roots"]],
+    }, "serverToClient"),
     gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "tool_use": false, "tool_result": false } } } }, "roots/list": { "members": { "roots": { "lacks": ["_meta"] } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resources": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resourceTemplates": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "contents": { "lacks": ["_meta"] } } }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "prompts": { "lacks": ["_meta", "icons", "title"], "members": { "arguments": { "lacks": ["title"] } } } } }, "prompts/get": { "lacks": ["resultType"], "members": { "messages": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } } } }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "lacks": ["_meta", "icons", "outputSchema", "title"], "members": { "inputSchema": { "schemaMaps": ["properties"] } } } } }, "tools/call": { "lacks": ["resultType", "structuredContent"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "sampling/createMessage": { "lacks": ["toolChoice", "tools"], "members": { "messages": { "lacks": ["_meta"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "tool_use": false, "tool_result": false } } } } } } }, "implementation": { "lacks": ["description", "icons", "title", "websiteUrl"] }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged", "elicitation/create"], "requiredMetaKeys": [], "errorCodes": { "InvalidToolArguments": -32602, "ResourceNotFound": -32002 }, "batches": true, "primesStreams": false },
   },
   "2024-11-05": {
     server: {
       revision: "2024-11-05",
-      requests: {
-        initialize: {
-          method: "initialize",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
+      requests: /* @__PURE__ */ rows({
+        initialize: [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "capabilities!": {
+            experimental: ["mapOf", "object"],
+            roots: {
+              listChanged: "boolean",
             },
-            "capabilities!": {
-              experimental: ["mapOf", "object"],
-              roots: {
-                listChanged: "boolean",
-              },
-              sampling: "object",
-            },
-            "clientInfo!": {
-              "name!": "string",
-              "version!": "string",
-            },
-            "protocolVersion!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            "capabilities!": {
-              experimental: ["mapOf", "object"],
-              logging: "object",
-              prompts: {
-                listChanged: "boolean",
-              },
-              resources: {
-                listChanged: "boolean",
-                subscribe: "boolean",
-              },
-              tools: {
-                listChanged: "boolean",
-              },
-            },
-            instructions: "string",
-            "protocolVersion!": "string",
-            "serverInfo!": {
-              "name!": "string",
-              "version!": "string",
-            },
-          }),
-        },
-        ping: {
-          method: "ping",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-          }),
-          result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-        },
-        "resources/list": {
-          method: "resources/list",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            cursor: "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            nextCursor: "string",
-            "resources!": ["listOf", {
-              annotations: {
-                audience: ["listOf", checkRole_20260728],
-                priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-              },
-              description: "string",
-              mimeType: "string",
-              "name!": "string",
-              size: "integer",
-              "uri!": "string",
-            }],
-          }),
-          capability: ["resources"],
-        },
-        "resources/templates/list": {
-          method: "resources/templates/list",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            cursor: "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            nextCursor: "string",
-            "resourceTemplates!": ["listOf", {
-              annotations: {
-                audience: ["listOf", checkRole_20260728],
-                priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-              },
-              description: "string",
-              mimeType: "string",
-              "name!": "string",
-              "uriTemplate!": "string",
-            }],
-          }),
-          capability: ["resources"],
-        },
-        "resources/read": {
-          method: "resources/read",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "uri!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            "contents!": ["listOf", ["either", [{
-              mimeType: "string",
-              "text!": "string",
-              "uri!": "string",
-            }, "text"], [{
-              text: false,
-              "blob!": "string",
-              mimeType: "string",
-              "uri!": "string",
-            }, "blob"]]],
-          }),
-          capability: ["resources"],
-        },
-        "resources/subscribe": {
-          method: "resources/subscribe",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "uri!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-          capability: ["resources", "subscribe"],
-        },
-        "resources/unsubscribe": {
-          method: "resources/unsubscribe",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "uri!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-          capability: ["resources", "subscribe"],
-        },
-        "prompts/list": {
-          method: "prompts/list",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            cursor: "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            nextCursor: "string",
-            "prompts!": ["listOf", {
-              arguments: ["listOf", {
-                description: "string",
-                "name!": "string",
-                required: "boolean",
-              }],
-              description: "string",
-              "name!": "string",
-            }],
-          }),
-          capability: ["prompts"],
-        },
-        "prompts/get": {
-          method: "prompts/get",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            arguments: ["mapOf", "string"],
+            sampling: "object",
+          },
+          "clientInfo!": {
             "name!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
+            "version!": "string",
+          },
+          "protocolVersion!": "string",
+        }, {
+          "_meta": "object",
+          "capabilities!": {
+            experimental: ["mapOf", "object"],
+            logging: "object",
+            prompts: {
+              listChanged: "boolean",
+            },
+            resources: {
+              listChanged: "boolean",
+              subscribe: "boolean",
+            },
+            tools: {
+              listChanged: "boolean",
+            },
+          },
+          instructions: "string",
+          "protocolVersion!": "string",
+          "serverInfo!": {
+            "name!": "string",
+            "version!": "string",
+          },
+        }],
+        ping: [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+        }, checkListRootsRequestParams_20260728],
+        "resources/list": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          cursor: "string",
+        }, {
+          "_meta": "object",
+          nextCursor: "string",
+          "resources!": ["listOf", {
+            annotations: {
+              audience: ["listOf", checkRole_20260728],
+              priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+            },
             description: "string",
-            "messages!": ["listOf", {
-              "content!": ["tagged", "type", ["text", {
-                annotations: {
-                  audience: ["listOf", checkRole_20260728],
-                  priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-                },
-                "text!": "string",
-                "type!": ["const", "text"],
-              }], ["image", {
-                annotations: {
-                  audience: ["listOf", checkRole_20260728],
-                  priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-                },
-                "data!": "string",
-                "mimeType!": "string",
-                "type!": ["const", "image"],
-              }], ["resource", {
-                annotations: {
-                  audience: ["listOf", checkRole_20260728],
-                  priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-                },
-                "resource!": ["either", [{
-                  mimeType: "string",
-                  "text!": "string",
-                  "uri!": "string",
-                }, "text"], [{
-                  text: false,
-                  "blob!": "string",
-                  mimeType: "string",
-                  "uri!": "string",
-                }, "blob"]],
-                "type!": ["const", "resource"],
-              }]],
-              "role!": checkRole_20260728,
-            }],
-          }),
-          capability: ["prompts"],
-        },
-        "tools/list": {
-          method: "tools/list",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            cursor: "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            nextCursor: "string",
-            "tools!": ["listOf", {
-              description: "string",
-              "inputSchema!": {
-                properties: ["mapOf", "object"],
-                required: ["listOf", "string"],
-                "type!": ["const", "object"],
-              },
-              "name!": "string",
-            }],
-          }),
-          capability: ["tools"],
-        },
-        "tools/call": {
-          method: "tools/call",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            arguments: "object",
+            mimeType: "string",
             "name!": "string",
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            "content!": ["listOf", ["tagged", "type", ["text", {
+            size: "integer",
+            "uri!": "string",
+          }],
+        }, ["resources"]],
+        "resources/templates/list": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          cursor: "string",
+        }, {
+          "_meta": "object",
+          nextCursor: "string",
+          "resourceTemplates!": ["listOf", {
+            annotations: {
+              audience: ["listOf", checkRole_20260728],
+              priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+            },
+            description: "string",
+            mimeType: "string",
+            "name!": "string",
+            "uriTemplate!": "string",
+          }],
+        }, ["resources"]],
+        "resources/read": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "uri!": "string",
+        }, {
+          "_meta": "object",
+          "contents!": ["listOf", ["either", [{
+            mimeType: "string",
+            "text!": "string",
+            "uri!": "string",
+          }, "text"], [{
+            text: false,
+            "blob!": "string",
+            mimeType: "string",
+            "uri!": "string",
+          }, "blob"]]],
+        }, ["resources"]],
+        "resources/subscribe": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "uri!": "string",
+        }, checkListRootsRequestParams_20260728, ["resources", "subscribe"]],
+        "resources/unsubscribe": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "uri!": "string",
+        }, checkListRootsRequestParams_20260728, ["resources", "subscribe"]],
+        "prompts/list": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          cursor: "string",
+        }, {
+          "_meta": "object",
+          nextCursor: "string",
+          "prompts!": ["listOf", {
+            arguments: ["listOf", {
+              description: "string",
+              "name!": "string",
+              required: "boolean",
+            }],
+            description: "string",
+            "name!": "string",
+          }],
+        }, ["prompts"]],
+        "prompts/get": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          arguments: ["mapOf", "string"],
+          "name!": "string",
+        }, {
+          "_meta": "object",
+          description: "string",
+          "messages!": ["listOf", {
+            "content!": ["tagged", "type", ["text", {
               annotations: {
                 audience: ["listOf", checkRole_20260728],
                 priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
@@ -1659,98 +1257,113 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
                 "uri!": "string",
               }, "blob"]],
               "type!": ["const", "resource"],
-            }]]],
-            isError: "boolean",
-          }),
-          capability: ["tools"],
-        },
-        "logging/setLevel": {
-          method: "logging/setLevel",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "level!": checkLoggingLevel_20260728,
-          }),
-          result: /* @__PURE__ */ shapeCheck(checkListRootsRequestParams_20260728),
-          capability: ["logging"],
-        },
-        "completion/complete": {
-          method: "completion/complete",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": {
-              progressToken: ["type", "string", "integer"],
-            },
-            "argument!": {
-              "name!": "string",
-              "value!": "string",
-            },
-            "ref!": ["tagged", "type", ["ref/prompt", {
-              "name!": "string",
-              "type!": ["const", "ref/prompt"],
-            }], ["ref/resource", checkResourceTemplateReference_20260728]],
-          }),
-          result: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            "completion!": {
-              hasMore: "boolean",
-              total: "integer",
-              "values!": ["allOf", "array", ["maxItems", 100], ["listOf", "string"]],
-            },
-          }),
-        },
-      },
-      notifications: {
-        "notifications/cancelled": {
-          method: "notifications/cancelled",
-          direction: "clientToServer",
-          params: /* @__PURE__ */ shapeCheck({
-            "_meta": "object",
-            reason: "string",
-            "requestId!": checkRequestId_20260728,
-          }),
-        },
-      },
-    },
-    inputs: {
-      "sampling/createMessage": {
-        method: "sampling/createMessage",
-        direction: "serverToClient",
-        params: /* @__PURE__ */ shapeCheck({
-          "_meta": {
-            progressToken: ["type", "string", "integer"],
-          },
-          includeContext: ["enum", "allServers", "none", "thisServer"],
-          "maxTokens!": "integer",
-          "messages!": ["listOf", {
-            "content!": ["tagged", "type", ["text", {
-              annotations: {
-                audience: ["listOf", checkRole_20260728],
-                priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-              },
-              "text!": "string",
-              "type!": ["const", "text"],
-            }], ["image", {
-              annotations: {
-                audience: ["listOf", checkRole_20260728],
-                priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
-              },
-              "data!": "string",
-              "mimeType!": "string",
-              "type!": ["const", "image"],
             }]],
             "role!": checkRole_20260728,
           }],
-          metadata: "object",
-          modelPreferences: checkModelPreferences_20260728,
-          stopSequences: ["listOf", "string"],
-          systemPrompt: "string",
-          temperature: "number",
-        }),
-        result: /* @__PURE__ */ shapeCheck({
+        }, ["prompts"]],
+        "tools/list": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          cursor: "string",
+        }, {
           "_meta": "object",
+          nextCursor: "string",
+          "tools!": ["listOf", {
+            description: "string",
+            "inputSchema!": {
+              properties: ["mapOf", "object"],
+              required: ["listOf", "string"],
+              "type!": ["const", "object"],
+            },
+            "name!": "string",
+          }],
+        }, ["tools"]],
+        "tools/call": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          arguments: "object",
+          "name!": "string",
+        }, {
+          "_meta": "object",
+          "content!": ["listOf", ["tagged", "type", ["text", {
+            annotations: {
+              audience: ["listOf", checkRole_20260728],
+              priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+            },
+            "text!": "string",
+            "type!": ["const", "text"],
+          }], ["image", {
+            annotations: {
+              audience: ["listOf", checkRole_20260728],
+              priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+            },
+            "data!": "string",
+            "mimeType!": "string",
+            "type!": ["const", "image"],
+          }], ["resource", {
+            annotations: {
+              audience: ["listOf", checkRole_20260728],
+              priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+            },
+            "resource!": ["either", [{
+              mimeType: "string",
+              "text!": "string",
+              "uri!": "string",
+            }, "text"], [{
+              text: false,
+              "blob!": "string",
+              mimeType: "string",
+              "uri!": "string",
+            }, "blob"]],
+            "type!": ["const", "resource"],
+          }]]],
+          isError: "boolean",
+        }, ["tools"]],
+        "logging/setLevel": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "level!": checkLoggingLevel_20260728,
+        }, checkListRootsRequestParams_20260728, ["logging"]],
+        "completion/complete": [{
+          "_meta": {
+            progressToken: ["type", "string", "integer"],
+          },
+          "argument!": {
+            "name!": "string",
+            "value!": "string",
+          },
+          "ref!": ["tagged", "type", ["ref/prompt", {
+            "name!": "string",
+            "type!": ["const", "ref/prompt"],
+          }], ["ref/resource", checkResourceTemplateReference_20260728]],
+        }, {
+          "_meta": "object",
+          "completion!": {
+            hasMore: "boolean",
+            total: "integer",
+            "values!": ["allOf", "array", ["maxItems", 100], ["listOf", "string"]],
+          },
+        }],
+      }),
+      notifications: /* @__PURE__ */ rows({
+        "notifications/cancelled": [{
+          "_meta": "object",
+          reason: "string",
+          "requestId!": checkRequestId_20260728,
+        }],
+      }),
+    },
+    inputs: /* @__PURE__ */ rows({
+      "sampling/createMessage": [{
+        "_meta": {
+          progressToken: ["type", "string", "integer"],
+        },
+        includeContext: ["enum", "allServers", "none", "thisServer"],
+        "maxTokens!": "integer",
+        "messages!": ["listOf", {
           "content!": ["tagged", "type", ["text", {
             annotations: {
               audience: ["listOf", checkRole_20260728],
@@ -1767,30 +1380,47 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             "mimeType!": "string",
             "type!": ["const", "image"],
           }]],
-          "model!": "string",
           "role!": checkRole_20260728,
-          stopReason: "string",
-        }),
-        capability: ["sampling"],
-      },
-      "roots/list": {
-        method: "roots/list",
-        direction: "serverToClient",
-        params: /* @__PURE__ */ shapeCheck({
-          "_meta": {
-            progressToken: ["type", "string", "integer"],
+        }],
+        metadata: "object",
+        modelPreferences: checkModelPreferences_20260728,
+        stopSequences: ["listOf", "string"],
+        systemPrompt: "string",
+        temperature: "number",
+      }, {
+        "_meta": "object",
+        "content!": ["tagged", "type", ["text", {
+          annotations: {
+            audience: ["listOf", checkRole_20260728],
+            priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
           },
-        }),
-        result: /* @__PURE__ */ shapeCheck({
-          "_meta": "object",
-          "roots!": ["listOf", {
-            name: "string",
-            "uri!": "string",
-          }],
-        }),
-        capability: ["roots"],
-      },
-    },
+          "text!": "string",
+          "type!": ["const", "text"],
+        }], ["image", {
+          annotations: {
+            audience: ["listOf", checkRole_20260728],
+            priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
+          },
+          "data!": "string",
+          "mimeType!": "string",
+          "type!": ["const", "image"],
+        }]],
+        "model!": "string",
+        "role!": checkRole_20260728,
+        stopReason: "string",
+      }, ["sampling"]],
+      "roots/list": [{
+        "_meta": {
+          progressToken: ["type", "string", "integer"],
+        },
+      }, {
+        "_meta": "object",
+        "roots!": ["listOf", {
+          name: "string",
+          "uri!": "string",
+        }],
+      }, ["roots"]],
+    }, "serverToClient"),
     gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "tool_use": false, "tool_result": false } } } }, "roots/list": { "members": { "roots": { "lacks": ["_meta"] } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resources": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resourceTemplates": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "contents": { "lacks": ["_meta"] } } }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "prompts": { "lacks": ["_meta", "icons", "title"], "members": { "arguments": { "lacks": ["title"] } } } } }, "prompts/get": { "lacks": ["resultType"], "members": { "messages": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } } } }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "lacks": ["_meta", "annotations", "icons", "outputSchema", "title"], "members": { "inputSchema": { "schemaMaps": ["properties"] } } } } }, "tools/call": { "lacks": ["resultType", "structuredContent"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "notifications/progress": { "lacks": ["message"] }, "sampling/createMessage": { "lacks": ["toolChoice", "tools"], "members": { "messages": { "lacks": ["_meta"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "tool_use": false, "tool_result": false } } } } } } }, "implementation": { "lacks": ["description", "icons", "title", "websiteUrl"] }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged", "elicitation/create"], "requiredMetaKeys": [], "errorCodes": { "InvalidToolArguments": -32602, "ResourceNotFound": -32002 }, "batches": false, "primesStreams": false },
   },
 };

@@ -3,8 +3,17 @@ import type { Model, RevisionModel } from '../model.js';
 import type { Method } from '../tables/methods.js';
 import { type EmittedChecks, inlinerBeside } from './checks/inline.js';
 import { gapsSource } from './gaps.js';
-import { rowsOf } from './revision.js';
 import { exportedConstant, importPath, literal, objectOf, printModule, type Runtime } from './source.js';
+
+const rowsFunction = `
+function rows(cells, direction = "clientToServer") {
+  return Object.fromEntries(
+    Object.entries(cells).map(([method, [params, result, capability]]) => [
+      method,
+      { method, direction, params: shapeCheck(params), ...(result && { result: shapeCheck(result) }), capability },
+    ]),
+  );
+}`;
 
 /**
  * `legacy-server.ts`: all that a server needs of the handshake revisions. Every bundle of a server carries the four,
@@ -19,8 +28,14 @@ export function emitLegacyServer(
   const { shapeOf, imports } = inlinerBeside(checksIn(union));
   const revisions = legacy.map((each) => {
     const { requests, notifications, asks } = servedBy(each, union);
-    const rows = (methods: readonly Method[]): string =>
-      rowsOf(methods.map(columnsRead), (name) => `/* @__PURE__ */ shapeCheck(${shapeOf(checksIn(each), name)})`);
+    // A server takes the other columns from the model's row.
+    const cellsOf = ({ params, result, capability }: Method): string =>
+      [shapeOf(checksIn(each), params), result && shapeOf(checksIn(each), result), capability && literal(capability)]
+        .map((cell) => cell ?? 'undefined')
+        .join(', ')
+        .replace(/(, undefined)+$/, '');
+    const rows = (methods: readonly Method[], ...direction: string[]): string =>
+      `/* @__PURE__ */ rows(${[objectOf(methods.map((row) => [row.method, `[${cellsOf(row)}]`])), ...direction.map(literal)].join(', ')})`;
     const server = objectOf([
       ['revision', literal(each.revision)],
       ['requests', rows(requests)],
@@ -28,7 +43,7 @@ export function emitLegacyServer(
     ]);
     const members = {
       server,
-      inputs: rows(asks),
+      inputs: rows(asks, 'serverToClient'),
       gaps: gapsSource({ ...gaps[each.revision], errorCodes: ownErrorCodes(each, modern) }, 'RevisionGaps', literal),
     };
     return [each.revision, objectOf(Object.entries(members))] as const;
@@ -39,6 +54,7 @@ export function emitLegacyServer(
     `import type { RequestRow, RevisionGaps, Rows, ServerTable } from ${importPath(runtime.table, 0)};`,
     'import type { LegacyRevision } from "./revisions.js";',
     ...imports,
+    rowsFunction,
     exportedConstant(
       'legacyServers',
       'For each handshake revision: what a server receives, what it may ask, and the gaps.',
@@ -46,11 +62,6 @@ export function emitLegacyServer(
       'Readonly<Record<LegacyRevision, { readonly server: ServerTable; readonly inputs: Rows<RequestRow>; readonly gaps: RevisionGaps }>>',
     ),
   ]);
-}
-
-/** A server takes the other columns from the model's row. */
-function columnsRead({ method, direction, params, result, capability }: Method): Method {
-  return { method, direction, params, result, capability };
 }
 
 /**

@@ -141,19 +141,18 @@ export function checksOf(methods: readonly Method[]): string[] {
   return methods.flatMap(({ params, result, paged }) => [params, result ?? [], paged?.item ?? []].flat());
 }
 
-/** @param sourceOf Gives the source of a check, by its definition's name. */
-export function rowsOf(methods: readonly Method[], sourceOf = checkName): string {
-  return objectOf(methods.map((method) => [method.method, rowOf(method, sourceOf)]));
+export function rowsOf(methods: readonly Method[]): string {
+  return objectOf(methods.map((method) => [method.method, rowOf(method)]));
 }
 
-function rowOf({ method, direction, params, result, paged, ...columns }: Method, sourceOf: typeof checkName): string {
+function rowOf({ method, direction, params, result, paged, ...columns }: Method): string {
   const key = paged?.key === undefined ? '' : `, key: ${literal(paged.key)}`;
   return objectOf([
     ['method', literal(method)],
     ['direction', literal(direction)],
-    ['params', sourceOf(params)],
-    ['result', result && sourceOf(result)],
-    ['paged', paged && `{ field: ${literal(paged.field)}, item: ${sourceOf(paged.item)}${key} }`],
+    ['params', checkName(params)],
+    ['result', result && checkName(result)],
+    ['paged', paged && `{ field: ${literal(paged.field)}, item: ${checkName(paged.item)}${key} }`],
     ...Object.entries(columns).map(([column, value]) => [column, value && literal(value)] as const),
   ]);
 }
