@@ -1,8 +1,9 @@
 import { askCapabilities, errorCodes, metaKeys } from '../../generated/constants.js';
-import { serverModel } from '../../generated/server.js';
+import { type ServerRequests, serverModel } from '../../generated/server.js';
 import type { ClientCapabilities, ServerCapabilities } from '../../generated/types.js';
 import type { Client, RequestOptions } from '../client/calling/client.js';
 import { ClientError, RemoteError, withIssues } from '../client/errors.js';
+import { rowOf } from '../client/rows.js';
 import { lazy } from '../loading/lazy.js';
 import { invalidParams, McpError } from '../protocol/errors.js';
 import { type JsonRecord, own, quote, valueAt } from '../protocol/json.js';
@@ -48,10 +49,10 @@ const hopErrors: readonly number[] = [
  * upstream's errors are passed on. The caller's headers, token and `_meta` are not: the client speaks for itself.
  */
 export function proxy<Known>(client: Client<Known>): Source<Known>;
-/** @param options `methods` are the rows of the upstream's custom methods to pass on too. */
+/** @param options `methods` are the upstream's other methods to pass on too: rows, or the names of the protocol's. */
 export function proxy<Known>(
   client: Client<Known>,
-  options: { readonly methods?: readonly RequestRow[] },
+  options: { readonly methods?: readonly (RequestRow | keyof ServerRequests)[] },
 ): Source<Known>;
 /**
  * @param connect Is called when the upstream is first needed, and again until it succeeds, so a gateway can start
@@ -60,11 +61,11 @@ export function proxy<Known>(
 export function proxy<Known>(connect: () => Promise<Client<Known>>): Source<Known>;
 export function proxy(
   upstream: Client | (() => Promise<Client>),
-  options: { readonly methods?: readonly RequestRow[] } = {},
+  options: { readonly methods?: readonly (RequestRow | keyof ServerRequests)[] } = {},
 ): Source {
   checkSpelling('proxy', options, 'methods');
   const { methods } = options;
-  const given = new Set(methods);
+  const given = new Set(methods?.map((method) => rowOf('requests', method)));
   const connecting = lazy(async () => clientIn(typeof upstream === 'function' ? await upstream() : upstream));
   const connected = async (): Promise<Client> => connecting();
   /** Until it is connected, an upstream may have anything. */

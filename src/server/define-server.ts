@@ -8,14 +8,16 @@ import type { HandleOptions, Server, ServerMethods } from './api/server.js';
 import type { MountOptions } from './api/source.js';
 import type { Handler } from './asking/asking-handler.js';
 import { assemble } from './assemble.js';
-import { feedOf, methodRoute, notificationRoute } from './define/custom-method.js';
+import { methodRoute, notificationRoute } from './define/custom-method.js';
 import { define } from './define/definition.js';
 import { promptEntry } from './define/prompts.js';
 import { addResource } from './define/resources.js';
 import { toolEntry } from './define/tools.js';
 import { addModule } from './define-module.js';
 import { addMiddleware, methodOf } from './middleware-stage.js';
+import { sentRow } from './pipeline/notification-rows.js';
 import type { Route } from './pipeline/pipeline.js';
+import { scopesOf } from './pipeline/scopes.js';
 import { callToolDirectly, handle } from './serving/direct.js';
 
 const optionNames =
@@ -83,9 +85,10 @@ export function defineServer<Claims = Record<string, unknown>>(
       define('Notification', nameOf(row), {}, handler, () => addRoute(notificationRoute(row, handler)));
       return server;
     },
-    announces(row: NotificationRow, definition: Protected = {}) {
+    announces(given: NotificationRow | string, definition: Protected = {}) {
       checkSpelling('announces', definition, 'scopes');
-      registry.addFeed(feedOf(row, definition));
+      const row = sentRow(given);
+      registry.addFeed({ row, scopes: scopesOf(definition) });
       registry.declareFor(row);
       return server;
     },

@@ -101,7 +101,7 @@ test('a mistake in sending or defining says what it is', async () => {
   await expect(server.notify.send(tide, { level: 1 })).rejects.toThrow('announces()');
   await expect(server.announces(tide).notify.send(tide, {} as never)).rejects.toThrow('Invalid params');
   await expect(server.notify.send(reading, { level: 1 })).rejects.toThrow('no notification that a server sends');
-  expect(() => server.announces(reading)).toThrow("a server's notification");
+  expect(() => server.announces(reading)).toThrow('no notification that a server sends');
   expect(() => server.onNotification(tide, () => {})).toThrow("a notification's row");
 });
 

@@ -1,3 +1,4 @@
+import type { ClientNotifications } from '../../../generated/client.js';
 import type { ServerRequests } from '../../../generated/server.js';
 import type { CallToolResult, InputRequests } from '../../../generated/types.js';
 import type { DatesAsText, FromJsonSchema, JsonSchema } from '../../json-schema/infer.js';
@@ -223,7 +224,7 @@ export interface ServerMethods {
    */
   announces<Known, Locals, Claims>(
     this: Server<Known, Locals, Claims>,
-    row: NotificationRow,
+    row: NotificationRow | keyof ClientNotifications,
     definition?: Protected,
   ): Server<Known, Locals, Claims>;
 

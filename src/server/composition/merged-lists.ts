@@ -3,7 +3,7 @@ import { copyPlain, type JsonRecord, pick, quote } from '../../protocol/json.js'
 import type { ListRow } from '../define/catalog.js';
 import type { Listed } from '../define/entries.js';
 import { Listing, type ListingRound, listResult, takesWhole } from '../define/paging.js';
-import { ConstantOutcome, type Outcome } from '../pipeline/outcome.js';
+import { ConstantOutcome, isAsk, type Outcome } from '../pipeline/outcome.js';
 import type { Step } from '../pipeline/pipeline.js';
 import type { Round } from '../pipeline/round.js';
 import type { Service } from '../serving/service.js';
@@ -94,6 +94,7 @@ export async function wholeList({ paged }: ListRow, read: Step, params: JsonReco
   let cursor: unknown;
   do {
     const page = (await read(cursor === undefined ? params : { ...params, cursor }, whole)) as Outcome & JsonRecord;
+    if (isAsk(page)) throw new Error('Lists that ask for input cannot be merged');
     pages.push(page[paged.field] as Items);
     cursor = page.nextCursor;
   } while (cursor !== undefined);

@@ -9,25 +9,31 @@ import { askOutcomeOf, completed } from '../pipeline/outcome.js';
 import type { Route } from '../pipeline/pipeline.js';
 import { contextOf } from '../pipeline/request-context.js';
 import { requireScopes, scopesOf } from '../pipeline/scopes.js';
-import type { Feed } from './entries.js';
+import { notFound, permits } from './read-resources.js';
 import type { Registry } from './registry.js';
 
-/** Serves a generated row, or a method of the protocol's own table that has no built-in behaviour. */
+/**
+ * Serves a generated row, or a method of the protocol's own table that has no built-in behaviour. One of the latter that
+ * is about a tool, prompt or resource is guarded by that definition too.
+ */
 export function methodRoute(
-  { cache }: Registry,
+  registry: Registry,
   given: RequestRow | string,
   definition: Protected,
   handler: Handler,
 ): Route {
   const { row, isCustom } = rowOf<RequestRow>(given, serverModel.requests, 'request');
   const protection = { scopes: scopesOf(definition) };
-  const hints = protection.scopes ? { ...cache, cacheScope: 'private' } : cache;
+  const kind = !isCustom && row.nameHeader && row.capability?.[0];
+  const hints = protection.scopes || kind ? { ...registry.cache, cacheScope: 'private' } : registry.cache;
   return {
     row,
     isCustom,
     origin: 'added',
     async handle(params, round) {
-      requireScopes(round, protection);
+      const key = params[row.nameHeader as string] as string;
+      requireScopes(round, protection, ((kind === 'tools' || kind === 'prompts') && registry[kind].get(key)) || {});
+      if (kind === 'resources' && (await permits(registry, key, round)) === false) throw notFound(key);
       const returned = await handler(params, contextOf(round));
       return returned instanceof InputRequired ? askOutcomeOf(returned) : completed(returned, row, hints);
     },
@@ -47,11 +53,6 @@ export function notificationRoute(given: NotificationRow | string, handler: Hand
       return { resultType: 'complete' };
     },
   };
-}
-
-export function feedOf(row: NotificationRow, definition: Protected): Feed {
-  if (isRowOf('notification', row, 'serverToClient')) return { row, scopes: scopesOf(definition) };
-  throw new TypeError("announces takes the row of a server's notification, from a generated table");
 }
 
 function rowOf<Row extends MessageRow>(

@@ -48,12 +48,12 @@ export function requireAnswerable(questions: readonly InputRequest[], { facts, d
   }
   if (Object.keys(requiredCapabilities).length === 0) return;
   const lacked = questions.find(({ method }) => dialect?.lacks(method));
-  const why = dialect && lacked ? `. ${cannotCarry(dialect, lacked.method).message}` : '';
+  const why = dialect && lacked ? `${cannotCarry(dialect, lacked.method).message}. ` : '';
   const message = `This call needs client capabilities that were not declared: ${JSON.stringify(requiredCapabilities)}`;
   const data = {
     requiredCapabilities: translate(requiredCapabilities, lacked ? undefined : dialect?.gaps.clientCapabilities),
   };
-  throw new McpError(errorCodes.MissingRequiredClientCapability, message + why, data);
+  throw new McpError(errorCodes.MissingRequiredClientCapability, why + message, data);
 }
 
 export function cannotCarry({ revision }: Dialect, what: string): McpError {
