@@ -14,7 +14,7 @@ import { summaryOf } from './diff/summary.js';
 import { borrowedFolder } from './emit/borrowed.js';
 import { generate } from './generate.js';
 import { type LoadedSchema, loadExtensions, loadSchemas } from './load.js';
-import { GenerateError } from './problems.js';
+import { Faults, GenerateError } from './problems.js';
 import { writeFiles } from './write.js';
 
 const usage = `Usage: npm run generate -- [options]
@@ -95,7 +95,8 @@ async function main(): Promise<void> {
 main().catch((error: NodeJS.ErrnoException) => {
   process.exitCode = 1;
   clearStatus();
-  if (error instanceof GenerateError) console.error(`error: ${oneLine(error.message)}`);
+  if (error instanceof Faults) console.error(`error: ${error.lines.map((line) => oneLine(line)).join('\n  ')}`);
+  else if (error instanceof GenerateError) console.error(`error: ${oneLine(error.message)}`);
   else if (error.code?.startsWith('ERR_PARSE_ARGS')) console.error(`error: ${error.message}\n\n${usage}`);
   else console.error(error);
 });

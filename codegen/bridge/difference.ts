@@ -63,12 +63,14 @@ function isSameSlot(one: Slot, other: Slot): boolean {
   return one.dispensable === other.dispensable && isSame('from') && isSame('to');
 }
 
-/** Where one side takes only a list and the other a single value of the kind that it lists. */
+/** Where one side takes only lists, or none, and the other may give their items singly, or in a list. */
 function listGaps({ from, to }: Pick<Slot, 'from' | 'to'>, crossing: Crossing): Pick<Gaps, 'asList'> | undefined {
   const [given, taken] = [typesOf(from, crossing.from), typesOf(to, crossing.to)];
   if (!given || !taken || given.includes('null')) return undefined;
   const isOnlyList = (types: readonly string[]): boolean => types.join() === 'array';
-  if (isOnlyList(given) === isOnlyList(taken) || (isOnlyList(given) && taken.includes('array'))) return undefined;
+  // The legacy edge has its own spellings for a member that may be either.
+  const mayBeList = crossing.way === 'toHandshake' ? isOnlyList(given) : given.includes('array');
+  if (isOnlyList(taken) ? isOnlyList(given) : !mayBeList || taken.includes('array')) return undefined;
   const [items, singles] = isOnlyList(taken)
     ? [typesOf(alternativesOf(to, crossing.to), crossing.to), given]
     : [typesOf(alternativesOf(from, crossing.from), crossing.from), taken];

@@ -1,6 +1,6 @@
 import type { Model, RevisionModel } from '../model.js';
 import type { Overlay } from '../overlay.js';
-import { GenerateError, type Warn } from '../problems.js';
+import { Faults, type Warn } from '../problems.js';
 import { type Definitions, propertiesOf, refTo, resolve, type Schema } from '../schema.js';
 import { alternativesOf, jsonTypesOf, memberAt, valuesOf } from './shapes.js';
 
@@ -35,7 +35,7 @@ export function assertNothingLost(model: Model, overlay: Overlay): void {
       grave.filter((loss) => !isListed(overlay.dropped, loss)),
     );
   });
-  if (faults.length > 0) throw new GenerateError(`${faults.join(' ')} No line converts a value to another shape.`);
+  if (faults.length > 0) throw new Faults(...faults, 'No line converts a value to another shape.');
 }
 
 export function warnOfLikelyMoves({ modern }: Model, overlay: Overlay, warn: Warn): void {
@@ -116,7 +116,11 @@ function lossesIn(
       const isAlike = (schema: Schema | undefined, definitions: Definitions): boolean =>
         kindOf(schema, definitions) === kindOf(then[name], older);
       const alike = come.filter((other) => isAlike(now[other], newer));
-      const isOnlyPair = alike.length === 1 && gone.filter((other) => isAlike(then[other], older)).length === 1;
+      // Capabilities all look alike, so there only a name is evidence.
+      const isOnlyPair =
+        !type.endsWith('Capabilities') &&
+        alike.length === 1 &&
+        gone.filter((other) => isAlike(then[other], older)).length === 1;
       const [namesake, ...others] = alike.filter((other) => areNamesakes(name, other));
       const nested = innerPlaces.find(([, key]) => shortName(key) === shortName(name))?.join('.');
       const place = nested ?? (isOnlyPair ? alike[0] : others.length === 0 ? namesake : undefined);

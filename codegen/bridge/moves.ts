@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Move, Supply } from '../../src/protocol/gaps.js';
 import { own } from '../../src/protocol/json.js';
 import type { Overlay } from '../overlay.js';
-import { GenerateError } from '../problems.js';
+import { Faults, GenerateError } from '../problems.js';
 import { type Definitions, mapValues, propertiesOf, resolve, rewrite, type Schema } from '../schema.js';
 import { memberAt, requiredOf } from './shapes.js';
 
@@ -95,7 +95,7 @@ export class Moves {
           ? `${line.key} cannot move to ${line.place}, which earlier revisions have too. In schema/overlay.ts, put it under \`dropped\` instead.`
           : `No revision moves ${line.key} to ${line.place}. Correct it under \`moved\` in schema/overlay.ts.`,
       );
-    if (faults.length > 0) throw new GenerateError(faults.join(' '));
+    if (faults.length > 0) throw new Faults(...faults);
   }
 }
 

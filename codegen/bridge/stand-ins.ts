@@ -1,7 +1,7 @@
 import type { Gaps, Supply } from '../../src/protocol/gaps.js';
 import { isRecord, own } from '../../src/protocol/json.js';
 import type { Overlay } from '../overlay.js';
-import { GenerateError } from '../problems.js';
+import { Faults } from '../problems.js';
 import { type Definitions, propertiesOf, resolve, type Schema } from '../schema.js';
 import { admits, alternativesOf, jsonTypeOf, jsonTypesOf, type Placed, requiredOf, valuesOf } from './shapes.js';
 
@@ -95,12 +95,11 @@ export class StandIns {
       return [...examples].slice(0, isOneLine ? 1 : undefined).map(([holder, example]) => {
         const line = `${JSON.stringify(`${isOneLine ? '*' : holder}.${member}`)}: { ${example} }`;
         const holders = isOneLine ? [...examples.keys()].join(', ') : holder;
-        return `${reason} ${member} in ${holders}. Under \`supplied\`, add ${line} with the value to use where there is none, or with no value to refuse such messages.`;
+        return `${reason} ${member} in ${holders}. Under \`supplied\`, add ${line} with the one value that every message without it will get, or with no value to refuse such messages.`;
       });
     });
     const advice = [...unsupplied, ...this.#advice.values()];
-    if (advice.length > 0)
-      throw new GenerateError(`schema/overlay.ts cannot bridge the revisions yet. ${advice.join(' ')}`);
+    if (advice.length > 0) throw new Faults('schema/overlay.ts cannot bridge the revisions yet.', ...advice);
   }
 }
 

@@ -2,6 +2,7 @@ import { alternativesOf, jsonTypesOf, requiredOf } from '../bridge/shapes.js';
 import type { MethodOverlay, Overlay } from '../overlay.js';
 import { GenerateError, type Warn } from '../problems.js';
 import { type Definitions, propertiesOf, refName, refTo, resolve, type Schema } from '../schema.js';
+import { adviceOnNewMethod } from './new-method.js';
 
 type Direction = 'clientToServer' | 'serverToClient';
 
@@ -111,8 +112,7 @@ function messageRow(name: string, direction: Direction, capabilities: string, sc
   const row = { method, direction, params, paramsOptional: !message.required?.includes('params') || undefined };
   const { capability: path, capabilityFlag } = overlay.methods[method] ?? {};
   if (!path && scope.extension) return { ...row, capability: scope.extension.capability };
-  if (!path)
-    warn(`${revision}: ${JSON.stringify(method)} has no capability. Add it to \`methods\` in schema/overlay.ts.`);
+  if (!path) warn(`${revision}: ${adviceOnNewMethod(row, definitions[capabilities], definitions)}`);
   const declared = path?.reduce((parent, key) => memberOf(parent, key, definitions), definitions[capabilities]);
   // An extension's schema seldom holds the capabilities, so there the overlay's word is taken.
   if (path?.length && scope.extension && !declared && (!definitions[capabilities] || path[0] === 'extensions'))

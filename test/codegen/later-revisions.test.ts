@@ -202,3 +202,24 @@ test('a new param of a request is warned of, until the overlay says whether it m
   }
   expect((await generateFrom(twoRevisions({}, calling({ dryRun: { type: 'boolean' } })))).warnings).toEqual([]);
 });
+
+test('a new method is given a line to paste, and is told what would route it with the resource that it names', async () => {
+  const writing = {
+    WriteResourceRequest: message('resources/write', object({ uri: text }, 'uri')),
+    WriteResourceResult: object({}),
+    ClientRequest: { anyOf: [refTo('CallToolRequest'), refTo('WriteResourceRequest')] },
+    ServerCapabilities: object({ tools: object({}), resources: object({ write: { type: 'boolean' } }) }),
+  };
+  const { warnings } = await generateFrom(twoRevisions(writing));
+  expect(warnings).toEqual([
+    expect.stringMatching(/"resources\/write": { capability: \["resources","write"\] }.*nameHeader: "uri"/),
+  ]);
+});
+
+test('a capability that has gone is not taken to have moved to an unlike name', async () => {
+  const declaring = (name: string) => ({ ClientCapabilities: object({ elicitation: object({}), [name]: object({}) }) });
+  const warningsOn = async (name: string) =>
+    (await generateFrom(twoRevisions(declaring(name), declaring('roots')))).warnings;
+  expect(await warningsOn('partialResults')).toEqual([]);
+  expect(await warningsOn('workspaceRoots')).toEqual([expect.stringContaining('"workspaceRoots" under `moved`')]);
+});

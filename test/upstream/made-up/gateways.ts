@@ -164,6 +164,75 @@ export const gateways: Change[] = [
     gives: thrice(['{"key":"ours"}', '{"key":"ours"}', '_meta,name']),
   },
   {
+    name: 'those methods, about definitions that are guarded',
+    edit: () => undefined,
+    use: `${composing}
+      const inner = another().tool('t', { scopes: ['admin'] }, () => '').tool('open', {}, () => '');
+      inner.resource('a://scoped', { name: 'a', scopes: ['admin'] }, () => '');
+      inner.resource('a://{id}', { name: 'b', authorize: ({ id }) => id === 'mine' }, () => '');
+      inner.method('tools/describe', {}, () => ({ about: 'it' })).method('resources/stat', {}, () => ({ size: 1 }));
+      const tried = [];
+      for (const client of [await through(inner), await through(server.mount('', inner))]) {
+        for (const name of ['t', 'open']) tried.push(await client.request('tools/describe', { name }).then(() => 'served', failure));
+        for (const uri of ['a://scoped', 'a://theirs', 'a://mine']) tried.push(await client.request('resources/stat', { uri }).then(() => 'served', failure));
+      }
+      return tried;`,
+    gives: thrice([0, 1].flatMap(() => [failed('admin'), 'served', failed('admin'), failed('not found'), 'served'])),
+  },
+  {
+    name: 'a paged method and a notification, given by their names',
+    edit(schema) {
+      const groups = { type: 'array', items: object({ name: text }, 'name') };
+      addRequest(schema, 'ListGroups', 'groups/list', { cursor: text }, { groups, nextCursor: text });
+      addNotification(schema, 'ServerNotification', 'RegroupedNotification', 'notifications/regrouped', {});
+      add(at(schema, 'SubscriptionFilter'), 'regrouped', flag);
+    },
+    lines: {
+      methods: {
+        'groups/list': { capability: [], key: 'name' },
+        'notifications/regrouped': { capability: [], filter: 'regrouped' },
+      },
+    },
+    use: `${composing}
+      const upstream = another().method('groups/list', {}, ({ cursor }) => (cursor ? { groups: [{ name: 'b' }] } : { groups: [{ name: 'a' }], nextCursor: 'on' }));
+      server.mount('', proxy(await through(upstream), { methods: ['groups/list'] })).announces('notifications/regrouped', { scopes: ['admin'] });
+      const client = await through(server);
+      return [(await client.list('groups/list', {})).map(({ name }) => name), await client.listen({ regrouped: true }).then(() => 'listening', failure)];`,
+    gives: thrice([['a', 'b'], failed('admin')]),
+  },
+  {
+    name: 'a list that may ask, in a mount',
+    edit(schema) {
+      schema.ListPromptsRequestParams = structuredClone(at(schema, 'PaginatedRequestParams'));
+      add(at(schema, 'ListPromptsRequestParams'), 'inputResponses', refTo('InputResponses'));
+      add(at(schema, 'ListPromptsRequestParams'), 'requestState', text);
+      add(at(schema, 'ListPromptsRequest'), 'params', refTo('ListPromptsRequestParams'));
+    },
+    use: `${composing}
+      const { inputRequired } = await import('tenon-mcp');
+      let reported = '';
+      const host = defineServer({ name: 'host', version: '1', onError: (error) => void (reported = failure(error as Error)) });
+      host.mount('', another().prompt('p', {}, () => '').use('prompts/list', () => inputRequired({ requestState: 'again' })));
+      await (await through(host)).listPrompts().catch(failure);
+      return reported;`,
+    gives: thrice(failed('Lists that ask for input cannot be merged')),
+  },
+  {
+    name: 'one block or a list of them, where programs take one',
+    edit: (schema) =>
+      add(at(schema, 'PromptMessage'), 'content', {
+        anyOf: [refTo('ContentBlock'), { type: 'array', items: refTo('ContentBlock') }],
+      }),
+    lines: { merged: { '/PromptMessage/properties/content': refTo('ContentBlock') } },
+    use: `server.prompt('p', {}, () => 'Hello');
+      const got = async (count: number) => {
+        const fetch = rewriting(({ result }) => void result?.messages?.forEach((each: { content: unknown }) => (each.content = Array(count).fill(each.content))));
+        return (await open({ fetch, protocolVersion: next })).getPrompt('p').then(({ messages }) => messages[0]?.content.type, failure);
+      };
+      return [await got(1), await got(2)];`,
+    gives: thrice(['text', failed('/messages/0/content')]),
+  },
+  {
     name: "a param of progress and a call's own notification, through a proxy",
     edit(schema) {
       add(at(schema, 'ProgressNotificationParams'), 'stage', text);

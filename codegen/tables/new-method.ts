@@ -1,0 +1,35 @@
+import { requiredOf } from '../bridge/shapes.js';
+import { type Definitions, propertiesOf, refTo, type Schema } from '../schema.js';
+
+/** The param by which a request names one of the definitions that a capability stands for. */
+const subjectParams = new Map([
+  ['tools', 'name'],
+  ['prompts', 'name'],
+  ['resources', 'uri'],
+]);
+
+/** What to add to the overlay for a method that it lacks, with what its name and params suggest. */
+export function adviceOnNewMethod(
+  { method, direction, params }: { method: string; direction: string; params: string },
+  capabilities: Schema | undefined,
+  definitions: Definitions,
+): string {
+  const [group = '', verb = ''] = method.replace(/^notifications\//, '').split('/');
+  const declared = propertiesOf(capabilities, definitions);
+  const path = Object.hasOwn(declared, group) ? [group] : [];
+  if (Object.hasOwn(propertiesOf(declared[path[0] ?? ''], definitions), verb)) path.push(verb);
+  const subject = subjectParams.get(group) ?? '';
+  const isServed = direction === 'clientToServer' && !method.startsWith('notifications/');
+  return [
+    `${JSON.stringify(method)} has no capability. Under \`methods\` in schema/overlay.ts, add ${JSON.stringify(method)}: { capability: ${JSON.stringify(path)} }, or the path that the specification gives.`,
+    isServed &&
+      requiredOf(refTo(params), definitions).includes(subject) &&
+      `If its ${subject} is sent as Mcp-Name, add \`nameHeader: "${subject}"\`: only then is it routed, hidden and guarded with what it names.`,
+    isServed &&
+      propertiesOf(refTo(params), definitions).cursor &&
+      'Give the member that tells its items apart as `key`.',
+    isServed && 'Add `readOnly: true` if it may be sent twice.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
