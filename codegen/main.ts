@@ -78,7 +78,6 @@ async function main(): Promise<void> {
       table: '../src/protocol/table.js',
       issues: '../src/protocol/issues.js',
       keywords: '../src/protocol/keyword-checks.js',
-      json: '../src/protocol/json.js',
     },
     warn: (message) => warnings.push(message),
   }).finally(() => {

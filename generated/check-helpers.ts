@@ -5,7 +5,7 @@ interface Recorder {
   errors?: readonly CheckError[] | null;
 }
 
-export { isRecord as isObject } from "../src/protocol/json.js";
+export { isRecord as isObject } from "../src/protocol/issues.js";
 
 export function fail(check: Recorder, instancePath: string, keyword: string, detail?: unknown): false {
   check.errors = [{ instancePath, keyword, detail }];

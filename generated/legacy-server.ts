@@ -275,14 +275,12 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             isError: "boolean",
             structuredContent: "object",
             "toolUseId!": "string",
-            "type!": ["const", "tool_result"],
           }]]], [["listOf", ["tagged", "type", ["text", checkTextContent_20260728], ["image", checkImageContent_20260728], ["audio", checkAudioContent_20260728], ["tool_use", checkToolUseContent_20260728], ["tool_result", {
             "_meta": "object",
             "content!": ["listOf", checkContentBlock_20260728],
             isError: "boolean",
             structuredContent: "object",
             "toolUseId!": "string",
-            "type!": ["const", "tool_result"],
           }]]]]],
           "role!": checkRole_20260728,
         }],
@@ -326,14 +324,12 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           isError: "boolean",
           structuredContent: "object",
           "toolUseId!": "string",
-          "type!": ["const", "tool_result"],
         }]]], [["listOf", ["tagged", "type", ["text", checkTextContent_20260728], ["image", checkImageContent_20260728], ["audio", checkAudioContent_20260728], ["tool_use", checkToolUseContent_20260728], ["tool_result", {
           "_meta": "object",
           "content!": ["listOf", checkContentBlock_20260728],
           isError: "boolean",
           structuredContent: "object",
           "toolUseId!": "string",
-          "type!": ["const", "tool_result"],
         }]]]]],
         "model!": "string",
         "role!": checkRole_20260728,
@@ -353,7 +349,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
         },
         "elicitationId!": "string",
         "message!": "string",
-        "mode!": ["const", "url"],
         task: {
           ttl: "integer",
         },
@@ -363,7 +358,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           progressToken: ["type", "string", "integer"],
         },
         "message!": "string",
-        mode: ["const", "form"],
         "requestedSchema!": {
           "$schema": "string",
           "properties!": ["mapOf", checkPrimitiveSchemaDefinition_20260728],
@@ -540,7 +534,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               "name!": "string",
               size: "integer",
               title: "string",
-              "type!": ["const", "resource_link"],
               "uri!": "string",
             }], ["resource", checkEmbeddedResource_20260728]],
             "role!": checkRole_20260728,
@@ -588,7 +581,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             "name!": "string",
             size: "integer",
             title: "string",
-            "type!": ["const", "resource_link"],
             "uri!": "string",
           }], ["resource", checkEmbeddedResource_20260728]]],
           isError: "boolean",
@@ -686,13 +678,11 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             maximum: "number",
             minimum: "number",
             title: "string",
-            "type!": ["enum", "integer", "number"],
           }], ["number", {
             description: "string",
             maximum: "number",
             minimum: "number",
             title: "string",
-            "type!": ["enum", "integer", "number"],
           }], ["boolean", checkBooleanSchema_20260728]]],
           required: ["listOf", "string"],
           "type!": ["const", "object"],
@@ -703,7 +693,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
         content: ["mapOf", ["type", "string", "number", "boolean"]],
       }, ["elicitation"]],
     }, "serverToClient"),
-    gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "variants": { "tool_use": false, "tool_result": false } } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resources": { "lacks": ["icons"] } } }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resourceTemplates": { "lacks": ["icons"] } } }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"] }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "prompts": { "lacks": ["icons"] } } }, "prompts/get": { "lacks": ["resultType"], "members": { "messages": { "members": { "content": { "variants": { "resource_link": { "lacks": ["icons"] } } } } } } }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "lacks": ["icons"], "members": { "inputSchema": { "schemaMaps": ["properties"] }, "outputSchema": { "schemaMaps": ["properties"], "onlyObjectWith": { "type": "object" } } } } } }, "tools/call": { "lacks": ["resultType"], "members": { "content": { "variants": { "resource_link": { "lacks": ["icons"] } } }, "structuredContent": { "onlyObjectWith": {} } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "sampling/createMessage": { "lacks": ["toolChoice", "tools"], "members": { "messages": { "lacks": ["_meta"], "members": { "content": { "variants": { "tool_use": false, "tool_result": false } } } } } }, "elicitation/create": { "lacks": ["mode", "url"], "members": { "requestedSchema": { "lacks": ["$schema"] } } } }, "implementation": { "lacks": ["description", "icons", "websiteUrl"] }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged"], "requiredMetaKeys": [], "errorCodes": { "InvalidToolArguments": -32602, "ResourceNotFound": -32002 }, "batches": false, "primesStreams": false },
+    gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "asList": false, "variants": { "tool_use": false, "tool_result": false } } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resources": { "lacks": ["icons"] } } }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resourceTemplates": { "lacks": ["icons"] } } }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"] }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "prompts": { "lacks": ["icons"] } } }, "prompts/get": { "lacks": ["resultType"], "members": { "messages": { "members": { "content": { "variants": { "resource_link": { "lacks": ["icons"] } } } } } } }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "lacks": ["icons"], "members": { "inputSchema": { "schemaMaps": ["properties"] }, "outputSchema": { "schemaMaps": ["properties"], "onlyObjectWith": { "type": "object" } } } } } }, "tools/call": { "lacks": ["resultType"], "members": { "content": { "variants": { "resource_link": { "lacks": ["icons"] } } }, "structuredContent": { "onlyObjectWith": {} } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "sampling/createMessage": { "lacks": ["toolChoice", "tools"], "members": { "messages": { "lacks": ["_meta"], "members": { "content": { "asList": false, "variants": { "tool_use": false, "tool_result": false } } } } } }, "elicitation/create": { "lacks": ["mode", "url"], "members": { "requestedSchema": { "lacks": ["$schema"] } } } }, "implementation": { "lacks": ["description", "icons", "websiteUrl"] }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged"], "requiredMetaKeys": [], "errorCodes": { "InvalidToolArguments": -32602, "ResourceNotFound": -32002 }, "batches": false, "primesStreams": false },
   },
   "2025-03-26": {
     server: {
@@ -857,7 +847,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
                 priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
               },
               "text!": "string",
-              "type!": ["const", "text"],
             }], ["image", {
               annotations: {
                 audience: ["listOf", checkRole_20260728],
@@ -865,7 +854,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               },
               "data!": "string",
               "mimeType!": "string",
-              "type!": ["const", "image"],
             }], ["audio", {
               annotations: {
                 audience: ["listOf", checkRole_20260728],
@@ -873,7 +861,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               },
               "data!": "string",
               "mimeType!": "string",
-              "type!": ["const", "audio"],
             }], ["resource", {
               annotations: {
                 audience: ["listOf", checkRole_20260728],
@@ -889,7 +876,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
                 mimeType: "string",
                 "uri!": "string",
               }, "blob"]],
-              "type!": ["const", "resource"],
             }]],
             "role!": checkRole_20260728,
           }],
@@ -927,7 +913,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
             },
             "text!": "string",
-            "type!": ["const", "text"],
           }], ["image", {
             annotations: {
               audience: ["listOf", checkRole_20260728],
@@ -935,7 +920,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             },
             "data!": "string",
             "mimeType!": "string",
-            "type!": ["const", "image"],
           }], ["audio", {
             annotations: {
               audience: ["listOf", checkRole_20260728],
@@ -943,7 +927,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             },
             "data!": "string",
             "mimeType!": "string",
-            "type!": ["const", "audio"],
           }], ["resource", {
             annotations: {
               audience: ["listOf", checkRole_20260728],
@@ -959,7 +942,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               mimeType: "string",
               "uri!": "string",
             }, "blob"]],
-            "type!": ["const", "resource"],
           }]]],
           isError: "boolean",
         }, ["tools"]],
@@ -979,7 +961,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           },
           "ref!": ["tagged", "type", ["ref/prompt", {
             "name!": "string",
-            "type!": ["const", "ref/prompt"],
           }], ["ref/resource", checkResourceTemplateReference_20260728]],
         }, {
           "_meta": "object",
@@ -1012,7 +993,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
             },
             "text!": "string",
-            "type!": ["const", "text"],
           }], ["image", {
             annotations: {
               audience: ["listOf", checkRole_20260728],
@@ -1020,7 +1000,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             },
             "data!": "string",
             "mimeType!": "string",
-            "type!": ["const", "image"],
           }], ["audio", {
             annotations: {
               audience: ["listOf", checkRole_20260728],
@@ -1028,7 +1007,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             },
             "data!": "string",
             "mimeType!": "string",
-            "type!": ["const", "audio"],
           }]],
           "role!": checkRole_20260728,
         }],
@@ -1045,7 +1023,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
           },
           "text!": "string",
-          "type!": ["const", "text"],
         }], ["image", {
           annotations: {
             audience: ["listOf", checkRole_20260728],
@@ -1053,7 +1030,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           },
           "data!": "string",
           "mimeType!": "string",
-          "type!": ["const", "image"],
         }], ["audio", {
           annotations: {
             audience: ["listOf", checkRole_20260728],
@@ -1061,7 +1037,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           },
           "data!": "string",
           "mimeType!": "string",
-          "type!": ["const", "audio"],
         }]],
         "model!": "string",
         "role!": checkRole_20260728,
@@ -1079,7 +1054,7 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
         }],
       }, ["roots"]],
     }, "serverToClient"),
-    gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "tool_use": false, "tool_result": false } } } }, "roots/list": { "members": { "roots": { "lacks": ["_meta"] } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resources": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resourceTemplates": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "contents": { "lacks": ["_meta"] } } }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "prompts": { "lacks": ["_meta", "icons", "title"], "members": { "arguments": { "lacks": ["title"] } } } } }, "prompts/get": { "lacks": ["resultType"], "members": { "messages": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } } } }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "lacks": ["_meta", "icons", "outputSchema", "title"], "members": { "inputSchema": { "schemaMaps": ["properties"] } } } } }, "tools/call": { "lacks": ["resultType", "structuredContent"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "sampling/createMessage": { "lacks": ["toolChoice", "tools"], "members": { "messages": { "lacks": ["_meta"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "tool_use": false, "tool_result": false } } } } } } }, "implementation": { "lacks": ["description", "icons", "title", "websiteUrl"] }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged", "elicitation/create"], "requiredMetaKeys": [], "errorCodes": { "InvalidToolArguments": -32602, "ResourceNotFound": -32002 }, "batches": true, "primesStreams": false },
+    gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "asList": false, "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "tool_use": false, "tool_result": false } } } }, "roots/list": { "members": { "roots": { "lacks": ["_meta"] } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resources": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resourceTemplates": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "contents": { "lacks": ["_meta"] } } }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "prompts": { "lacks": ["_meta", "icons", "title"], "members": { "arguments": { "lacks": ["title"] } } } } }, "prompts/get": { "lacks": ["resultType"], "members": { "messages": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } } } }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "lacks": ["_meta", "icons", "outputSchema", "title"], "members": { "inputSchema": { "schemaMaps": ["properties"] } } } } }, "tools/call": { "lacks": ["resultType", "structuredContent"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "sampling/createMessage": { "lacks": ["toolChoice", "tools"], "members": { "messages": { "lacks": ["_meta"], "members": { "content": { "asList": false, "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "tool_use": false, "tool_result": false } } } } } } }, "implementation": { "lacks": ["description", "icons", "title", "websiteUrl"] }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged", "elicitation/create"], "requiredMetaKeys": [], "errorCodes": { "InvalidToolArguments": -32602, "ResourceNotFound": -32002 }, "batches": true, "primesStreams": false },
   },
   "2024-11-05": {
     server: {
@@ -1232,7 +1207,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
                 priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
               },
               "text!": "string",
-              "type!": ["const", "text"],
             }], ["image", {
               annotations: {
                 audience: ["listOf", checkRole_20260728],
@@ -1240,7 +1214,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               },
               "data!": "string",
               "mimeType!": "string",
-              "type!": ["const", "image"],
             }], ["resource", {
               annotations: {
                 audience: ["listOf", checkRole_20260728],
@@ -1256,7 +1229,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
                 mimeType: "string",
                 "uri!": "string",
               }, "blob"]],
-              "type!": ["const", "resource"],
             }]],
             "role!": checkRole_20260728,
           }],
@@ -1293,7 +1265,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
             },
             "text!": "string",
-            "type!": ["const", "text"],
           }], ["image", {
             annotations: {
               audience: ["listOf", checkRole_20260728],
@@ -1301,7 +1272,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             },
             "data!": "string",
             "mimeType!": "string",
-            "type!": ["const", "image"],
           }], ["resource", {
             annotations: {
               audience: ["listOf", checkRole_20260728],
@@ -1317,7 +1287,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               mimeType: "string",
               "uri!": "string",
             }, "blob"]],
-            "type!": ["const", "resource"],
           }]]],
           isError: "boolean",
         }, ["tools"]],
@@ -1337,7 +1306,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           },
           "ref!": ["tagged", "type", ["ref/prompt", {
             "name!": "string",
-            "type!": ["const", "ref/prompt"],
           }], ["ref/resource", checkResourceTemplateReference_20260728]],
         }, {
           "_meta": "object",
@@ -1370,7 +1338,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
               priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
             },
             "text!": "string",
-            "type!": ["const", "text"],
           }], ["image", {
             annotations: {
               audience: ["listOf", checkRole_20260728],
@@ -1378,7 +1345,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             },
             "data!": "string",
             "mimeType!": "string",
-            "type!": ["const", "image"],
           }]],
           "role!": checkRole_20260728,
         }],
@@ -1395,7 +1361,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
             priority: ["allOf", "number", ["maximum", 1], ["minimum", 0]],
           },
           "text!": "string",
-          "type!": ["const", "text"],
         }], ["image", {
           annotations: {
             audience: ["listOf", checkRole_20260728],
@@ -1403,7 +1368,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
           },
           "data!": "string",
           "mimeType!": "string",
-          "type!": ["const", "image"],
         }]],
         "model!": "string",
         "role!": checkRole_20260728,
@@ -1421,6 +1385,6 @@ export const legacyServers: Readonly<Record<LegacyRevision, { readonly server: S
         }],
       }, ["roots"]],
     }, "serverToClient"),
-    gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "tool_use": false, "tool_result": false } } } }, "roots/list": { "members": { "roots": { "lacks": ["_meta"] } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resources": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resourceTemplates": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "contents": { "lacks": ["_meta"] } } }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "prompts": { "lacks": ["_meta", "icons", "title"], "members": { "arguments": { "lacks": ["title"] } } } } }, "prompts/get": { "lacks": ["resultType"], "members": { "messages": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } } } }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "lacks": ["_meta", "annotations", "icons", "outputSchema", "title"], "members": { "inputSchema": { "schemaMaps": ["properties"] } } } } }, "tools/call": { "lacks": ["resultType", "structuredContent"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "notifications/progress": { "lacks": ["message"] }, "sampling/createMessage": { "lacks": ["toolChoice", "tools"], "members": { "messages": { "lacks": ["_meta"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "tool_use": false, "tool_result": false } } } } } } }, "implementation": { "lacks": ["description", "icons", "title", "websiteUrl"] }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged", "elicitation/create"], "requiredMetaKeys": [], "errorCodes": { "InvalidToolArguments": -32602, "ResourceNotFound": -32002 }, "batches": false, "primesStreams": false },
+    gaps: { "requests": {}, "clientNotifications": {}, "answers": { "sampling/createMessage": { "members": { "content": { "asList": false, "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "tool_use": false, "tool_result": false } } } }, "roots/list": { "members": { "roots": { "lacks": ["_meta"] } } } }, "results": { "resources/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resources": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/templates/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "resourceTemplates": { "lacks": ["_meta", "icons", "title"], "members": { "annotations": { "lacks": ["lastModified"] } } } } }, "resources/read": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "contents": { "lacks": ["_meta"] } } }, "prompts/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "prompts": { "lacks": ["_meta", "icons", "title"], "members": { "arguments": { "lacks": ["title"] } } } } }, "prompts/get": { "lacks": ["resultType"], "members": { "messages": { "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } } } }, "tools/list": { "lacks": ["cacheScope", "resultType", "ttlMs"], "members": { "tools": { "lacks": ["_meta", "annotations", "icons", "outputSchema", "title"], "members": { "inputSchema": { "schemaMaps": ["properties"] } } } } }, "tools/call": { "lacks": ["resultType", "structuredContent"], "members": { "content": { "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "resource_link": false, "resource": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] }, "resource": { "lacks": ["_meta"] } } } } } } }, "completion/complete": { "lacks": ["resultType"] } }, "params": { "notifications/progress": { "lacks": ["message"] }, "sampling/createMessage": { "lacks": ["toolChoice", "tools"], "members": { "messages": { "lacks": ["_meta"], "members": { "content": { "asList": false, "variants": { "text": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "image": { "lacks": ["_meta"], "members": { "annotations": { "lacks": ["lastModified"] } } }, "audio": false, "tool_use": false, "tool_result": false } } } } } } }, "implementation": { "lacks": ["description", "icons", "title", "websiteUrl"] }, "lacksMethods": ["server/discover", "subscriptions/listen", "notifications/subscriptions/acknowledged", "elicitation/create"], "requiredMetaKeys": [], "errorCodes": { "InvalidToolArguments": -32602, "ResourceNotFound": -32002 }, "batches": false, "primesStreams": false },
   },
 };

@@ -27,6 +27,9 @@ function paramsOf(
   return membersOf(place ? alternativesOf([{ schema: refTo(place), place }], aligned) : [], aligned);
 }
 
+const isIndispensable = ({ params }: Method, member: string, { indispensable }: Overlay): boolean =>
+  [params, '*'].some((type) => indispensable.includes(`${type}.${member}`));
+
 /** A list's params are not among them: without one, the list is only longer or in another order. */
 function addedParams({ union, modern, definitions }: Model, overlay: Overlay): AddedParam[] {
   const requests = union.clientRequests.filter(({ paged, nameHeader }) => !paged || nameHeader);
@@ -40,8 +43,8 @@ function addedParams({ union, modern, definitions }: Model, overlay: Overlay): A
       const isFlag = jsonTypesOf(schema, definitions)?.join() === 'boolean';
       const value = declared.schema.default ?? schema.default ?? (isFlag ? false : undefined);
       const line = own(overlay.supplied, `${row.params}.${member}`) ?? own(overlay.supplied, `*.${member}`);
-      // A copy of a sibling says nothing new, and no longer matches once a mount has renamed that sibling.
-      if (line?.from) return [];
+      // Clients fill this one in themselves, with a copy that no longer matches once a mount has renamed the original.
+      if (line?.from && !isIndispensable(row, member, overlay)) return [];
       return { row, absence: { member, ...(line ?? (value !== undefined && { value })) } };
     });
   });
@@ -64,8 +67,7 @@ export function indispensableIn(
 
 /** Warns of each undecided param of a method that the runtime serves itself, since its handlers never see the param. */
 export function warnOfAddedParams(model: Model, overlay: Overlay, warn: Warn): void {
-  const isDecided = ({ row, absence: { member } }: AddedParam): boolean =>
-    [row.params, '*'].some((type) => overlay.indispensable.includes(`${type}.${member}`));
+  const isDecided = ({ row, absence }: AddedParam): boolean => isIndispensable(row, absence.member, overlay);
   const isBuiltIn = ({ row }: AddedParam): boolean => paramsOf(row.method, model.modern.at(-1) ?? model.union).size > 0;
   const undecided = addedParams(model, overlay).filter((each) => isBuiltIn(each) && !isDecided(each));
   for (const name of new Set(undecided.map(({ absence }) => absence.member))) {

@@ -68,9 +68,7 @@ function listGaps({ from, to }: Pick<Slot, 'from' | 'to'>, crossing: Crossing): 
   const [given, taken] = [typesOf(from, crossing.from), typesOf(to, crossing.to)];
   if (!given || !taken || given.includes('null')) return undefined;
   const isOnlyList = (types: readonly string[]): boolean => types.join() === 'array';
-  // The legacy edge has its own spellings for a member that may be either.
-  const mayBeList = crossing.way === 'toHandshake' ? isOnlyList(given) : given.includes('array');
-  if (isOnlyList(taken) ? isOnlyList(given) : !mayBeList || taken.includes('array')) return undefined;
+  if (isOnlyList(taken) ? isOnlyList(given) : !given.includes('array') || taken.includes('array')) return undefined;
   const [items, singles] = isOnlyList(taken)
     ? [typesOf(alternativesOf(to, crossing.to), crossing.to), given]
     : [typesOf(alternativesOf(from, crossing.from), crossing.from), taken];

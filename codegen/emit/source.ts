@@ -15,12 +15,10 @@ export type Files = Record<string, string>;
 export interface Runtime {
   /** Exports the row types. */
   readonly table: string;
-  /** Exports `validator` and `Validator`, and `shapeCheck` where checks are written as shapes. */
+  /** Exports `validator` and `Validator`, and `shapeCheck` and `isRecord` for the project's own checks. */
   readonly issues: string;
   /** Exports `keywordChecks`. */
   readonly keywords: string;
-  /** Exports `isRecord`. Without it, the checks get a copy of their own. */
-  readonly json?: string;
 }
 
 export type Statement = StatementStructures | string;

@@ -57,7 +57,7 @@ export async function emitProtocol(
   // `shapeCheck` is no public export, so a user's module cannot call it.
   const options = { rules, runtime, warn, depth: 0, asCode: 'all' } as const;
   const files = await emitExtension({ ...model, definitions }, definitions, options);
-  files['check-helpers.ts'] = emitCheckHelpers(runtime);
+  files['check-helpers.ts'] = emitCheckHelpers(runtime, { isForUser: true });
   if (hasFacts) {
     const facts = { ...overlay.facts, empty: {} };
     files['facts.ts'] = emitFacts({ facts: findFacts(definitions, facts) }, facts, docs);

@@ -17,14 +17,15 @@ export function adviceOnNewMethod(
   const [group = '', verb = ''] = method.replace(/^notifications\//, '').split('/');
   const declared = propertiesOf(capabilities, definitions);
   const path = Object.hasOwn(declared, group) ? [group] : [];
-  if (Object.hasOwn(propertiesOf(declared[path[0] ?? ''], definitions), verb)) path.push(verb);
+  const flag = verb.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+  if (Object.hasOwn(propertiesOf(declared[path[0] ?? ''], definitions), flag)) path.push(flag);
   const subject = subjectParams.get(group) ?? '';
   const isServed = direction === 'clientToServer' && !method.startsWith('notifications/');
   return [
     `${JSON.stringify(method)} has no capability. Under \`methods\` in schema/overlay.ts, add ${JSON.stringify(method)}: { capability: ${JSON.stringify(path)} }, or the path that the specification gives.`,
     isServed &&
       requiredOf(refTo(params), definitions).includes(subject) &&
-      `If its ${subject} is sent as Mcp-Name, add \`nameHeader: "${subject}"\`: only then is it routed, hidden and guarded with what it names.`,
+      `If its ${subject} is sent as Mcp-Name, add \`nameHeader: "${subject}"\`: only then does it follow what it names through mounts.`,
     isServed &&
       propertiesOf(refTo(params), definitions).cursor &&
       'Give the member that tells its items apart as `key`.',

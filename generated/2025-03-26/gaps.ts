@@ -9,6 +9,7 @@ export const gaps: RevisionGaps = {
     "sampling/createMessage": {
       "members": {
         "content": {
+          "asList": false,
           "variants": {
             "text": {
               "lacks": [
@@ -324,6 +325,7 @@ export const gaps: RevisionGaps = {
           ],
           "members": {
             "content": {
+              "asList": false,
               "variants": {
                 "text": {
                   "lacks": [

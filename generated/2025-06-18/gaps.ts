@@ -9,6 +9,7 @@ export const gaps: RevisionGaps = {
     "sampling/createMessage": {
       "members": {
         "content": {
+          "asList": false,
           "variants": {
             "tool_use": false,
             "tool_result": false
@@ -154,6 +155,7 @@ export const gaps: RevisionGaps = {
           ],
           "members": {
             "content": {
+              "asList": false,
               "variants": {
                 "tool_use": false,
                 "tool_result": false

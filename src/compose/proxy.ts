@@ -3,7 +3,6 @@ import { type ServerRequests, serverModel } from '../../generated/server.js';
 import type { ClientCapabilities, ServerCapabilities } from '../../generated/types.js';
 import type { Client, RequestOptions } from '../client/calling/client.js';
 import { ClientError, RemoteError, withIssues } from '../client/errors.js';
-import { rowOf } from '../client/rows.js';
 import { lazy } from '../loading/lazy.js';
 import { invalidParams, McpError } from '../protocol/errors.js';
 import { type JsonRecord, own, quote, valueAt } from '../protocol/json.js';
@@ -65,7 +64,7 @@ export function proxy(
 ): Source {
   checkSpelling('proxy', options, 'methods');
   const { methods } = options;
-  const given = new Set(methods?.map((method) => rowOf('requests', method)));
+  const given = new Set(methods?.map(rowNamed));
   const connecting = lazy(async () => clientIn(typeof upstream === 'function' ? await upstream() : upstream));
   const connected = async (): Promise<Client> => connecting();
   /** Until it is connected, an upstream may have anything. */
@@ -152,6 +151,12 @@ export function proxy(
     },
   };
   return sourceOf(backend);
+}
+
+function rowNamed(method: RequestRow | string): RequestRow {
+  const row = typeof method === 'string' ? own<RequestRow>(serverModel.requests, method) : method;
+  if (!row) throw new TypeError(`proxy: the protocol has no method ${quote(String(method))}`);
+  return row;
 }
 
 /** Those of a caller's capabilities that let the upstream ask it something. */

@@ -93,7 +93,7 @@ function repeatableRow(
 
 /** A hit would skip a resource's `authorize`. If the resource cannot be looked up from here, it may have one. */
 async function isAuthorizedEachTime(request: MiddlewareRequest, ctx: Context<unknown, unknown>): Promise<boolean> {
-  if (request.method !== 'resources/read') return false;
+  if (own<RequestRow>(serverModel.requests, request.method)?.nameHeader !== 'uri') return false;
   return (await definitionOf(request, ctx).catch(() => undefined))?.authorizes ?? true;
 }
 

@@ -3,6 +3,7 @@ import { toPointer } from '../json-schema/pointer.js';
 import { type Issue, mostIssues } from '../json-schema/validator.js';
 import type { Check, CheckError } from './table.js';
 
+export { isRecord } from '../json-schema/json.js';
 export { shapeCheck } from './shape-check.js';
 export type { Issue };
 

@@ -216,6 +216,16 @@ test('a new method is given a line to paste, and is told what would route it wit
   ]);
 });
 
+test("a new notification's line has the flag that promises it", async () => {
+  const changing = {
+    GroupsChangedNotification: message('notifications/groups/list_changed', object({})),
+    ServerNotification: { anyOf: [refTo('GroupsChangedNotification')] },
+    ServerCapabilities: object({ tools: object({}), groups: object({ listChanged: { type: 'boolean' } }) }),
+  };
+  const { warnings } = await generateFrom(twoRevisions(changing));
+  expect(warnings).toEqual([expect.stringContaining('{ capability: ["groups","listChanged"] }')]);
+});
+
 test('a capability that has gone is not taken to have moved to an unlike name', async () => {
   const declaring = (name: string) => ({ ClientCapabilities: object({ elicitation: object({}), [name]: object({}) }) });
   const warningsOn = async (name: string) =>

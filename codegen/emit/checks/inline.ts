@@ -1,6 +1,6 @@
 import { checkName } from './compile.js';
 import type { CheckModules } from './modules.js';
-import { shapeSource } from './shapes.js';
+import { type Called, shapeSource } from './shapes.js';
 
 /** The checks of one revision, and the folder that they were written to. */
 export interface EmittedChecks extends Pick<CheckModules, 'homes' | 'shapes'> {
@@ -29,18 +29,21 @@ export function inlinerBeside(model: EmittedChecks): Inliner {
     return alias;
   }
 
-  function shapeOf(checks: EmittedChecks, name: string): string {
+  function shapeOf(checks: EmittedChecks, name: string, tag?: string): string {
     const same = inModel.get(meaningOf(checks, name));
     if (same) return imported(model, same);
-    return sourceOf(checks, name, (called) => shapeOf(checks, called)) ?? imported(checks, name);
+    return sourceOf(checks, name, (...called) => shapeOf(checks, ...called), tag) ?? imported(checks, name);
   }
   return { shapeOf, imports };
 }
 
-/** A check as a shape, or `undefined` if it can only be code. */
-function sourceOf({ shapes }: EmittedChecks, name: string, called: (check: string) => string): string | undefined {
+/** A check as a shape, or `undefined` if it can only be code. @param tag A member to leave out. */
+function sourceOf({ shapes }: EmittedChecks, name: string, called: Called, tag?: string): string | undefined {
   const schema = shapes.get(name);
-  return schema && shapeSource(schema, called);
+  if (!schema?.properties || tag === undefined) return schema && shapeSource(schema, called);
+  const { [tag]: _, ...properties } = schema.properties;
+  const required = schema.required?.filter((member) => member !== tag) ?? [];
+  return shapeSource({ ...schema, properties, required }, called);
 }
 
 /** A check with all that it calls in place. Checks with equal texts behave alike. */

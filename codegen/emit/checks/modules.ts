@@ -129,19 +129,20 @@ function calledFirst(plans: ReadonlyMap<string, PlannedCheck>): [string, Planned
   return [...plans.keys()].flatMap(withCalled);
 }
 
+/** `isRecord` is no public export, so a user's module has a copy. */
 const ownIsObject = `export function isObject(value: unknown): boolean {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }`;
 
 /** `check-helpers.ts`, at the top of the output folder: what the checks of every revision share. */
-export function emitCheckHelpers(runtime: Runtime): string {
+export function emitCheckHelpers(runtime: Runtime, { isForUser = false } = {}): string {
   return `import type { CheckError } from ${importPath(runtime.table, 0)};
 
 interface Recorder {
   errors?: readonly CheckError[] | null;
 }
 
-${runtime.json ? `export { isRecord as isObject } from ${importPath(runtime.json, 0)};` : ownIsObject}
+${isForUser ? ownIsObject : `export { isRecord as isObject } from ${importPath(runtime.issues, 0)};`}
 
 export function fail(check: Recorder, instancePath: string, keyword: string, detail?: unknown): false {
   check.errors = [{ instancePath, keyword, detail }];

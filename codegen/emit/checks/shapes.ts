@@ -36,11 +36,11 @@ export function isShape(schema: Schema | boolean): boolean {
   return parts.every((part) => isShape(part as Schema));
 }
 
-/**
- * The source of the argument of `shapeCheck`, for a planned schema that `isShape` accepts.
- * @param called Gives the source that stands for another check.
- */
-export function shapeSource(schema: Schema | boolean, called: (check: string) => string): string {
+/** Gives the source that stands for another check. @param tag A member that has been checked by then. */
+export type Called = (check: string, tag?: string) => string;
+
+/** The source of the argument of `shapeCheck`, for a planned schema that `isShape` accepts. */
+export function shapeSource(schema: Schema | boolean, called: Called): string {
   if (typeof schema === 'boolean') return `${schema}`;
   if (isCall(schema)) return called(schema.call as string);
   const keywords = keywordsOf(schema);
@@ -49,7 +49,7 @@ export function shapeSource(schema: Schema | boolean, called: (check: string) =>
   return parts.length > 1 ? form('allOf', parts) : (parts[0] ?? 'true');
 }
 
-function partsFor(keyword: string, schema: Schema, called: (check: string) => string): string | string[] {
+function partsFor(keyword: string, schema: Schema, called: Called): string | string[] {
   const given = schema[keyword];
   const inner = (part: unknown): string => shapeSource(part as Schema, called);
   const { properties = {}, required = [] } = schema;
@@ -73,7 +73,7 @@ function partsFor(keyword: string, schema: Schema, called: (check: string) => st
       return indentedObject(Object.entries(properties).map(([key, member]) => [marked(key), inner(member)]));
     case 'tagged': {
       const { tag, cases, absent } = given as Tagged;
-      const pairs = cases.map(([value, check]) => `[${literal(value)}, ${called(check)}]`);
+      const pairs = cases.map(([value, check]) => `[${literal(value)}, ${called(check, tag)}]`);
       return form(keyword, [literal(tag), ...pairs, ...(absent ? [`[undefined, ${called(absent)}]`] : [])]);
     }
     case 'either': {

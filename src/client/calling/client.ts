@@ -34,11 +34,6 @@ type ParamsFor<Row> = Without<ParamsOf<Row>, '_meta'>;
 
 type RowOf<Method> = Method extends keyof ClientRequests ? ClientRequests[Method] : Method;
 
-type PagedMethod = {
-  [Method in keyof ClientRequests]: ClientRequests[Method] extends { paged: object } ? Method : never;
-}[keyof ClientRequests];
-type ItemOf<Row> = Row extends { paged: { item: infer Check } } ? ResultOf<{ result: Check }> : never;
-
 type SentRow<Method> = Method extends keyof ServerNotifications ? ServerNotifications[Method] : Method;
 type HeardRow<Method> = Method extends keyof ClientNotifications ? ClientNotifications[Method] : Method;
 
@@ -131,12 +126,6 @@ export interface ClientMethods extends ServerDescription, AsyncDisposable {
       : [params: ParamsFor<RowOf<Method>>, options?: RequestOptions<Manual>]
   ): Promise<ResultOf<RowOf<Method>> | (Manual extends true ? InputRequiredResult : never)>;
 
-  /** Reads a paged method of the protocol, by name, to its last page. */
-  list<Method extends PagedMethod>(
-    method: Method,
-    params: Without<ParamsFor<ClientRequests[Method]>, 'cursor'>,
-    options?: CallOptions,
-  ): Promise<ItemOf<ClientRequests[Method]>[]>;
   /** Reads a paged method of an extension, by its row, to its last page. */
   list<Row extends RequestRow & Required<Pick<RequestRow, 'paged'>>>(
     row: Row,

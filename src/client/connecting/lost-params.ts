@@ -9,7 +9,7 @@ export function assertParamsCarried({ revision, gaps }: Spoken, method: string, 
   const needed = gaps.indispensable && own(gaps.indispensable, method);
   if (!needed) return;
   const issues = needed
-    .filter(({ member, value }) => !isSame(params[member], value))
+    .filter(({ member, from, value }) => !isSame(params[member], (from && params[from]) ?? value))
     .filter(({ member }) => losesAnything({ [member]: params[member] }, gaps.requests[method]))
     .map(({ member }) => ({ path: `/${member}`, message: 'would be lost' }));
   if (issues.length === 0) return;

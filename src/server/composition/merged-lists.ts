@@ -94,7 +94,7 @@ export async function wholeList({ paged }: ListRow, read: Step, params: JsonReco
   let cursor: unknown;
   do {
     const page = (await read(cursor === undefined ? params : { ...params, cursor }, whole)) as Outcome & JsonRecord;
-    if (isAsk(page)) throw new Error('Lists that ask for input cannot be merged');
+    if (isAsk(page)) throw new Error('A merged list cannot ask for input');
     pages.push(page[paged.field] as Items);
     cursor = page.nextCursor;
   } while (cursor !== undefined);

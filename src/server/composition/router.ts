@@ -8,11 +8,12 @@ import { checkInside, type WatchCheck } from '../changes/watch-check.js';
 import type { ListRow } from '../define/catalog.js';
 import type { ListName, Summary } from '../define/entries.js';
 import type { ListingRound } from '../define/paging.js';
-import { findResource, notFound, permits, ResourceNotFound } from '../define/read-resources.js';
+import { findResource, notFound, ResourceNotFound } from '../define/read-resources.js';
 import { answerTo } from '../pipeline/map-error.js';
 import { isAsk, type Outcome } from '../pipeline/outcome.js';
 import type { Step } from '../pipeline/pipeline.js';
 import { type Round, withFacts } from '../pipeline/round.js';
+import { requireScopes } from '../pipeline/scopes.js';
 import type { Service } from '../serving/service.js';
 import type { DetouredRound, Found, Items, Mount, NamedKind } from './backend.js';
 import { entering, inside } from './inside.js';
@@ -114,8 +115,11 @@ export class Router {
 
   /** A change does not say which mount's it is, so every one that has the URI must agree. */
   async mayWatch(uri: string, round: Round): ReturnType<WatchCheck> {
-    const own = permits(this.#service.registry, uri, round);
-    if (own !== undefined) return own;
+    const own = findResource(this.#service.registry, uri, round.runtime.limits);
+    if (own) {
+      requireScopes(round, own.resource);
+      return own.resource.authorize?.(own.variables, round) ?? true;
+    }
     // A listen lasts too long for a provider's answer to be kept.
     const afresh = withFacts(round);
     let verdict: true | undefined;

@@ -1,6 +1,6 @@
-import { serverModel } from '../../../generated/server.js';
+import { serverModel, serverTables } from '../../../generated/server.js';
 import { isRecord, own } from '../../protocol/json.js';
-import type { MessageRow, NotificationRow, RequestRow, Rows } from '../../protocol/table.js';
+import type { MessageRow, NotificationRow, RequestRow, ServerTable } from '../../protocol/table.js';
 import type { Protected } from '../api/definitions.js';
 import { InputRequired } from '../api/input-required.js';
 import type { Handler } from '../asking/asking-handler.js';
@@ -9,12 +9,13 @@ import { askOutcomeOf, completed } from '../pipeline/outcome.js';
 import type { Route } from '../pipeline/pipeline.js';
 import { contextOf } from '../pipeline/request-context.js';
 import { requireScopes, scopesOf } from '../pipeline/scopes.js';
-import { notFound, permits } from './read-resources.js';
+import type { Summary } from './entries.js';
+import { findResource, notFound } from './read-resources.js';
 import type { Registry } from './registry.js';
 
 /**
  * Serves a generated row, or a method of the protocol's own table that has no built-in behaviour. One of the latter that
- * is about a tool, prompt or resource is guarded by that definition too.
+ * names a tool, prompt or resource of this server is guarded by that definition too.
  */
 export function methodRoute(
   registry: Registry,
@@ -22,27 +23,31 @@ export function methodRoute(
   definition: Protected,
   handler: Handler,
 ): Route {
-  const { row, isCustom } = rowOf<RequestRow>(given, serverModel.requests, 'request');
+  const { row, isCustom } = rowOf<RequestRow>(given, 'request');
   const protection = { scopes: scopesOf(definition) };
+  const hints = protection.scopes ? { ...registry.cache, cacheScope: 'private' } : registry.cache;
   const kind = !isCustom && row.nameHeader && row.capability?.[0];
-  const hints = protection.scopes || kind ? { ...registry.cache, cacheScope: 'private' } : registry.cache;
   return {
     row,
     isCustom,
     origin: 'added',
     async handle(params, round) {
       const key = params[row.nameHeader as string] as string;
-      requireScopes(round, protection, ((kind === 'tools' || kind === 'prompts') && registry[kind].get(key)) || {});
-      if (kind === 'resources' && (await permits(registry, key, round)) === false) throw notFound(key);
+      const found = kind === 'resources' ? findResource(registry, key, round.runtime.limits) : undefined;
+      const named: Summary = (kind === 'tools' || kind === 'prompts' ? registry[kind].get(key) : found?.resource) ?? {};
+      requireScopes(round, protection, named);
+      if (found && named.authorize && !(await named.authorize(found.variables, round))) throw notFound(key);
       const returned = await handler(params, contextOf(round));
-      return returned instanceof InputRequired ? askOutcomeOf(returned) : completed(returned, row, hints);
+      if (returned instanceof InputRequired) return askOutcomeOf(returned);
+      const isPersonal = row.cacheable && (named.scopes || named.authorize);
+      return { ...completed(returned, row, hints), ...(isPersonal && { cacheScope: 'private' }) };
     },
   };
 }
 
 /** Hears a notification from clients, likewise. */
 export function notificationRoute(given: NotificationRow | string, handler: Handler): Route {
-  const { row, isCustom } = rowOf<NotificationRow>(given, serverModel.notifications, 'notification');
+  const { row, isCustom } = rowOf<NotificationRow>(given, 'notification');
   return {
     row: { ...row, result: isRecord },
     isCustom,
@@ -55,12 +60,15 @@ export function notificationRoute(given: NotificationRow | string, handler: Hand
   };
 }
 
+/** A row of any modern revision stands for the model's. Any other is a vendor's, whatever its name. */
 function rowOf<Row extends MessageRow>(
   given: Row | string,
-  model: Rows<Row>,
   kind: 'request' | 'notification',
 ): { row: Row; isCustom: boolean } {
-  const row = typeof given === 'string' ? own(model, given) : given;
-  if (row && isRowOf(kind, row, 'clientToServer')) return { row, isCustom: row !== own(model, row.method) };
+  const method = typeof given === 'string' ? given : given?.method;
+  const rowIn = (table: ServerTable): unknown => own<MessageRow>(table[`${kind}s`], method);
+  const isCustom = given !== method && ![serverModel, ...Object.values(serverTables)].map(rowIn).includes(given);
+  const row = (isCustom ? given : rowIn(serverModel)) as Row;
+  if (isRowOf(kind, row, 'clientToServer')) return { row, isCustom };
   throw new TypeError(`expected a ${kind}'s row from a generated table, or the name of one in the protocol's`);
 }

@@ -2,7 +2,6 @@ import { errorCodes } from '../../../generated/constants.js';
 import type { PaginatedRequestParams, ReadResourceRequestParams, Resource } from '../../../generated/types.js';
 import { McpError } from '../../protocol/errors.js';
 import { quote } from '../../protocol/json.js';
-import type { Awaitable } from '../../protocol/support/awaitable.js';
 import { brand } from '../../protocol/support/brand.js';
 import { resourceContents } from '../api/content.js';
 import { InputRequired } from '../api/input-required.js';
@@ -82,14 +81,6 @@ export async function readResource(
   const written = Array.isArray(contents) ? { contents } : Object(contents);
   const { ttlMs = hints.ttlMs, cacheScope = hints.cacheScope, ...result } = written;
   return { ...result, resultType: 'complete', ttlMs, cacheScope: scopes || authorize ? 'private' : cacheScope };
-}
-
-/** Whether the definition of a URI lets a caller use it; `undefined` if there is none. Throws for want of scopes. */
-export function permits(registry: Registry, uri: string, round: Round): Awaitable<boolean> | undefined {
-  const found = findResource(registry, uri, round.runtime.limits);
-  if (!found) return undefined;
-  requireScopes(round, found.resource);
-  return found.resource.authorize?.(found.variables, round) ?? true;
 }
 
 /** An exact URI wins, in any spelling; then the first template that matches. */

@@ -170,7 +170,8 @@ export const gateways: Change[] = [
       const inner = another().tool('t', { scopes: ['admin'] }, () => '').tool('open', {}, () => '');
       inner.resource('a://scoped', { name: 'a', scopes: ['admin'] }, () => '');
       inner.resource('a://{id}', { name: 'b', authorize: ({ id }) => id === 'mine' }, () => '');
-      inner.method('tools/describe', {}, () => ({ about: 'it' })).method('resources/stat', {}, () => ({ size: 1 }));
+      const { requests } = (await import('tenon-mcp/protocol/2097-03-01')).serverTable;
+      inner.method(requests['tools/describe'], {}, () => ({ about: 'it' })).method('resources/stat', {}, () => ({ size: 1 }));
       const tried = [];
       for (const client of [await through(inner), await through(server.mount('', inner))]) {
         for (const name of ['t', 'open']) tried.push(await client.request('tools/describe', { name }).then(() => 'served', failure));
@@ -178,6 +179,25 @@ export const gateways: Change[] = [
       }
       return tried;`,
     gives: thrice([0, 1].flatMap(() => [failed('admin'), 'served', failed('admin'), failed('not found'), 'served'])),
+  },
+  {
+    name: 'a method with cache hints, about a resource that is guarded',
+    edit(schema) {
+      const { ttlMs = {}, cacheScope = {} } = at(schema, 'CacheableResult').properties ?? {};
+      addRequest(schema, 'PeekResource', 'resources/peek', { uri: text }, { ttlMs, cacheScope });
+    },
+    lines: { methods: { 'resources/peek': { capability: ['resources'], nameHeader: 'uri', readOnly: true } } },
+    use: `${composing}
+      const { responseCache } = await import('tenon-mcp/middleware');
+      let isOpen = true;
+      server.use(responseCache({ ttlMs: 60_000, key: () => 'all' })).resource('a://guarded', { name: 'a', authorize: () => isOpen }, () => '');
+      server.method('resources/peek', {}, () => ({ ttlMs: 60_000, cacheScope: 'public' }));
+      const client = await through(server);
+      const peek = (uri: string) => client.request('resources/peek', { uri }, { cache: false }).then(({ cacheScope }) => cacheScope, failure);
+      const scopes = [await peek('a://other'), await peek('a://guarded')];
+      isOpen = false;
+      return [...scopes, await peek('a://guarded')];`,
+    gives: thrice(['public', 'private', failed('not found')]),
   },
   {
     name: 'a paged method and a notification, given by their names',
@@ -197,7 +217,7 @@ export const gateways: Change[] = [
       const upstream = another().method('groups/list', {}, ({ cursor }) => (cursor ? { groups: [{ name: 'b' }] } : { groups: [{ name: 'a' }], nextCursor: 'on' }));
       server.mount('', proxy(await through(upstream), { methods: ['groups/list'] })).announces('notifications/regrouped', { scopes: ['admin'] });
       const client = await through(server);
-      return [(await client.list('groups/list', {})).map(({ name }) => name), await client.listen({ regrouped: true }).then(() => 'listening', failure)];`,
+      return [(await client.list(serverTable.requests['groups/list'], {})).map(({ name }) => name), await client.listen({ regrouped: true }).then(() => 'listening', failure)];`,
     gives: thrice([['a', 'b'], failed('admin')]),
   },
   {
@@ -215,7 +235,7 @@ export const gateways: Change[] = [
       host.mount('', another().prompt('p', {}, () => '').use('prompts/list', () => inputRequired({ requestState: 'again' })));
       await (await through(host)).listPrompts().catch(failure);
       return reported;`,
-    gives: thrice(failed('Lists that ask for input cannot be merged')),
+    gives: thrice(failed('A merged list cannot ask for input')),
   },
   {
     name: 'one block or a list of them, where programs take one',
