@@ -52,3 +52,7 @@ export function copyPlain<Value>(value: Value): Value {
   for (const key in copy) if (typeof copy[key] === 'object') copy[key] = copyPlain(copy[key]);
   return copy;
 }
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

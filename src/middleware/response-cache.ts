@@ -9,8 +9,8 @@ import { withLimits } from '../protocol/support/with-limits.js';
 import type { RequestRow } from '../protocol/table.js';
 import type { Context } from '../server/api/context.js';
 import type { Passed } from '../server/api/middleware.js';
+import { roundOf } from '../server/pipeline/request-context.js';
 import { assertCounts } from './parts/assert-counts.js';
-import { definitionOf } from './parts/definition.js';
 import { servingOf } from './parts/serving.js';
 import { type CallerKey, type Plain, perCaller } from './settings.js';
 import { Shelf } from './shelf.js';
@@ -73,7 +73,9 @@ export function responseCache<Locals = unknown, Claims = unknown>(
     if (kept !== undefined) return JSON.parse(kept) as Passed;
     const result = await next();
     const isSuccess = result.resultType === 'complete' && !result.isError && !ctx.isCancelled;
-    if (isSuccess && row.result(result as unknown) && !(await isAuthorizedEachTime(request, ctx))) {
+    // A hit would skip the `authorize` of whichever mount had the resource.
+    const isGuarded = row.nameHeader === 'uri' && roundOf(ctx).journal.ranAuthorize;
+    if (isSuccess && !isGuarded && row.result(result as unknown)) {
       shelf.set(id, JSON.stringify(result), Date.now() + ttlMs);
     }
     return result;
@@ -89,12 +91,6 @@ function repeatableRow(
   if (method === 'tools/call') return tools.includes(params.name as string) ? row : undefined;
   // What reads definitions: a list, which has cache hints, or one that is asked for by name.
   return row?.readOnly && row.capability && (columnsUnder(revision, row).cacheable || row.nameHeader) ? row : undefined;
-}
-
-/** A hit would skip a resource's `authorize`. If the resource cannot be looked up from here, it may have one. */
-async function isAuthorizedEachTime(request: MiddlewareRequest, ctx: Context<unknown, unknown>): Promise<boolean> {
-  if (own<RequestRow>(serverModel.requests, request.method)?.nameHeader !== 'uri') return false;
-  return (await definitionOf(request, ctx).catch(() => undefined))?.authorizes ?? true;
 }
 
 /** All that the checks of scopes and mirrored headers read is here, so a hit is a request that has passed them. */

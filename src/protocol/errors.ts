@@ -1,6 +1,8 @@
 import { errorCodes } from '../../generated/constants.js';
 import { brand } from './support/brand.js';
 
+export { messageOf } from '../json-schema/json.js';
+
 /** Throw this from a handler to answer with exactly this JSON-RPC error. */
 export class McpError extends Error {
   static {
@@ -59,8 +61,4 @@ export function serverFault(message: string): McpError {
 /** The server cannot take this request now, but may later. */
 export function unavailable(message: string): Refusal {
   return new Refusal(503, { code: errorCodes.InternalError, message }, { 'retry-after': '1' });
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

@@ -1,7 +1,7 @@
 import type { Server, ServerOptions } from 'tenon-mcp';
 import { connect } from 'tenon-mcp/client';
-import { provider, transform } from 'tenon-mcp/compose';
-import { rateLimit, responseCache } from 'tenon-mcp/middleware';
+import { provider, proxy, transform } from 'tenon-mcp/compose';
+import { deadline, rateLimit, responseCache } from 'tenon-mcp/middleware';
 import { serveHttp } from 'tenon-mcp/node';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { secret } from '../auth/support.js';
@@ -129,6 +129,27 @@ test('no cache gets round it', async () => {
   owners.delete('1');
   await expect(client.readResource('issue://1')).rejects.toThrow('Resource not found');
 });
+
+test.each(['mounted', 'provided'] as const)(
+  'nor does a cache, if it is %s behind others that may have the URI',
+  async (where) => {
+    const { server: guarded, owners } = tracker(where);
+    const upstream = await clientOf(
+      testServer().server.resource('other://a', { name: 'a' }, () => ''),
+      '2026-07-28',
+    );
+    const { server } = testServer();
+    server.use(responseCache({ ttlMs: 60_000, key: (ctx) => ctx.subject ?? '' })).use(deadline(10_000));
+    server.mount('', proxy(upstream)).mount(
+      '',
+      testServer().server.resource('issue://{id}', { name: 'none' }, () => undefined),
+    );
+    const client = await clientOf(server.mount('', guarded), '2026-07-28');
+    await client.readResource('issue://1');
+    owners.delete('1');
+    await expect(client.readResource('issue://1')).rejects.toThrow('Resource not found');
+  },
+);
 
 test('a resource with one URI is listed only to those who may read it', async () => {
   const inner = testServer().server;

@@ -1,5 +1,5 @@
 import { lazy, lazyModule } from '../../loading/lazy.js';
-import type { JsonRecord } from '../json.js';
+import { type JsonRecord, messageOf } from '../json.js';
 import { isLibrarySchema, type Side } from '../library/standard.js';
 import { assertUsable } from '../usable.js';
 import { libraryParser, loadDiagnosis } from './library.js';
@@ -13,7 +13,7 @@ export function parserOf(schema: unknown, side: Side, { validator, toJsonSchema 
   try {
     return isLibrarySchema(schema) ? libraryParser(schema, side, toJsonSchema) : literalParser(schema, side, validator);
   } catch (cause) {
-    throw new TypeError(`${side}: ${cause instanceof Error ? cause.message : cause}`, { cause });
+    throw new TypeError(`${side}: ${messageOf(cause)}`, { cause });
   }
 }
 

@@ -29,7 +29,10 @@ export function addResource(registry: Registry, uri: string, definition: Resourc
     complete: completersFor(registry, complete, template.names),
     authorize:
       authorize &&
-      (async (variables, round) => (await authorize({ ...variables } as never, contextOf(round))) === true),
+      (async (variables, round) => {
+        round.journal.ranAuthorize = true;
+        return (await authorize({ ...variables } as never, contextOf(round))) === true;
+      }),
     respond: askingHandler(handler, definition, registry.parsing),
     singleUse,
     mimeType: fields.mimeType,

@@ -58,8 +58,14 @@ export interface Round {
   readonly locals: object;
   /** Present when HTTP headers must mirror the request's body. */
   readonly mirror?: Mirror | undefined;
-  /** What earlier rounds have learnt. Every `replay` handler that this round reaches writes in the one `open`. */
-  readonly journal: { readonly recalled?: Journal | undefined; open?: OpenJournal };
+  /** What this round and earlier ones have learnt. Every copy of the round shares it. */
+  readonly journal: {
+    readonly recalled?: Journal | undefined;
+    /** Every `replay` handler that this round reaches writes here. */
+    open?: OpenJournal;
+    /** A resource's `authorize` was asked, so the answer must not be given again without it. */
+    ranAuthorize?: true;
+  };
   /** The name and arguments of each `server.callTool` that led here. They keep its `once` steps apart. */
   readonly nesting?: readonly unknown[];
   /** The program itself supplied the answers, so they count without having been asked for. */
