@@ -3,7 +3,7 @@ import { messageOf } from '../../src/protocol/errors.js';
 import type { JsonRecord } from '../../src/protocol/json.js';
 import type { CompleteRequestParams, Prompt, Resource, ResourceTemplate, Tool } from '../../src/protocol.js';
 import type { Peer } from './connection/peer.js';
-import { isLoss } from './failure.js';
+import { isLoss, isShutdown } from './failure.js';
 import { expandTemplate, templateSchema } from './form/uri-template.js';
 
 export type Kind = 'tool' | 'resource' | 'prompt';
@@ -31,7 +31,7 @@ export function declaredKinds({ serverCapabilities }: Client): Kind[] {
   return (['tool', 'resource', 'prompt'] as const).filter((kind) => serverCapabilities[`${kind}s`]);
 }
 
-/** A list that fails is reported, and the others are still shown. Rejects if none finds the server there. */
+/** A list that fails is reported, and the others are still shown. Rejects if the server is gone, or is going. */
 export async function loadCatalog(
   { client, tap: { originals } }: Peer,
   onFault: (message: string) => void,
@@ -52,6 +52,7 @@ export async function loadCatalog(
   };
   const lists = await Promise.allSettled(kinds.flatMap((kind) => readers[kind]).map((read) => read()));
   const errors = lists.flatMap((list) => (list.status === 'rejected' ? [list.reason] : []));
+  if (errors.some(isShutdown)) throw errors.find(isShutdown);
   if (errors.length > 0 && errors.length === lists.length && errors.every(isLoss)) throw errors[0];
   for (const error of errors) onFault(`A list could not be read: ${messageOf(error)}`);
   const entries = lists.flatMap((list) => (list.status === 'fulfilled' ? list.value : []));

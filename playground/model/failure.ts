@@ -1,6 +1,6 @@
 import { statusOf } from '../../src/client/errors.js';
 import { ClientError, RemoteError } from '../../src/client.js';
-import { messageOf } from '../../src/protocol/errors.js';
+import { messageOf, shuttingDown } from '../../src/protocol/errors.js';
 import { parseJson } from './exact-json.js';
 import { withoutColours } from './format.js';
 
@@ -23,8 +23,12 @@ export function failureOf(error: unknown): Failure {
   return { message, output: withoutColours(output), isUnauthorized };
 }
 
+export function isShutdown(error: unknown): boolean {
+  return error instanceof RemoteError && error.message === shuttingDown;
+}
+
 /** Whether the error says that the server is gone or will not have us, rather than that one request went wrong. */
 export function isLoss(error: unknown): boolean {
-  if (!(error instanceof ClientError)) return false;
+  if (!(error instanceof ClientError)) return isShutdown(error);
   return error.kind === 'closed' || error.kind === 'timeout' || [401, 404, 502, 503, 504].includes(error.status ?? 0);
 }

@@ -1,12 +1,10 @@
-import { unavailable } from '../protocol/errors.js';
+import { shuttingDown, unavailable } from '../protocol/errors.js';
 import { BusySet } from '../protocol/support/busy-map.js';
 import type { NotificationMessage } from '../protocol/wire/parse-message.js';
 import type { Call, Edge } from '../server/serving/call.js';
 import type { Sender } from '../server/serving/channel.js';
 import { notificationCall } from '../server/serving/notifications.js';
 import type { Service } from '../server/serving/service.js';
-
-export const shuttingDown = 'The server is shutting down';
 
 /** The requests that one transport is serving, so that it can close gracefully. */
 export class OpenCalls {

@@ -54,6 +54,17 @@ test.each([
   },
 );
 
+test('a server that says it is shutting down is gone, and is blamed for no list', async () => {
+  const server = defineServer({ name: 'closing', version: '1', subscriptions: true }).tool('t', {}, () => '');
+  const handler = createNodeHandler(server, { playground: true });
+  const page = await openConnected(await listen(handler));
+  // The port stays open, so every request from now on gets that answer.
+  await handler.close();
+  await expectStatus(page, 'Not connected');
+  await button(page, 'Findings').click();
+  await expectText(inspectorOf(page), 'Every message so far fits');
+});
+
 test('a token that is refused later shows, points to its field, and the first click after a new one works', async () => {
   let valid = 'first-token';
   const auth = bearer({ verify: (token) => (token === valid ? { subject: 'ada' } : undefined) });

@@ -1,5 +1,5 @@
 import { errorCodes } from '../../../generated/constants.js';
-import { Refusal, unavailable } from '../../protocol/errors.js';
+import { Refusal, shuttingDown, unavailable } from '../../protocol/errors.js';
 import { quote } from '../../protocol/json.js';
 import { BusyMap } from '../../protocol/support/busy-map.js';
 import type { ParsedMessage, RequestMessage } from '../../protocol/wire/parse-message.js';
@@ -14,7 +14,7 @@ import type { SessionEndpoint } from '../../transports/http/endpoint.js';
 import { EventStream } from '../../transports/http/event-stream.js';
 import { type Exchange, senderOf } from '../../transports/http/exchange.js';
 import { type Accepted, acceptedBy } from '../../transports/http/media-types.js';
-import { type OpenCalls, shuttingDown } from '../../transports/open-calls.js';
+import type { OpenCalls } from '../../transports/open-calls.js';
 import { tooMuchUnread } from '../../transports/outbox.js';
 import { BatchReply, isAnswered, membersOf } from '../server/batch.js';
 import { dialectOf, negotiate } from '../server/dialect.js';

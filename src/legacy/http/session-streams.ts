@@ -1,10 +1,9 @@
-import { Refusal, unavailable } from '../../protocol/errors.js';
+import { Refusal, shuttingDown, unavailable } from '../../protocol/errors.js';
 import { backgroundTimer } from '../../protocol/support/timers.js';
 import { governorOf } from '../../server/changes/governor.js';
 import { mayUse } from '../../server/pipeline/scopes.js';
 import type { Service } from '../../server/serving/service.js';
 import { type Exchange, senderOf } from '../../transports/http/exchange.js';
-import { shuttingDown } from '../../transports/open-calls.js';
 import { hearing } from '../server/hearing.js';
 import { interestsOf } from '../server/session-methods.js';
 import type { HttpSession, SessionRecord } from './http-session.js';

@@ -1,7 +1,7 @@
 import { errorCodes } from '../../../../generated/constants.js';
 import { checkCreateTaskResult, checkTaskSubscriptionNotifications } from '../../../../generated/tasks/checks/rest.js';
 import type { Task, WorkingTask } from '../../../../generated/tasks/types.js';
-import { invalidParams, unavailable } from '../../../protocol/errors.js';
+import { invalidParams, shuttingDown, unavailable } from '../../../protocol/errors.js';
 import { describeIssues, issuesOf } from '../../../protocol/issues.js';
 import { within } from '../../../protocol/support/timers.js';
 import type { ListenGrant, ListenRound } from '../../../server/changes/listen.js';
@@ -113,7 +113,7 @@ export class TaskServer {
 
   async #start(tool: TaskTool, round: Round): Promise<StoredTask> {
     const { running, ttlMs, pollIntervalMs } = this.limits;
-    if (this.#isClosed) throw unavailable('The server is shutting down');
+    if (this.#isClosed) throw unavailable(shuttingDown);
     if (!this.#places.take(round.callerId)) throw unavailable(`${running} tasks are running (tasks: limits.running)`);
     const taskId = crypto.randomUUID();
     const now = new Date().toISOString();
