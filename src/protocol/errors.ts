@@ -58,8 +58,6 @@ export function serverFault(message: string): McpError {
   return new McpError(errorCodes.InternalError, message);
 }
 
-export const shuttingDown = 'The server is shutting down';
-
 /** The server cannot take this request now, but may later. */
 export function unavailable(message: string): Refusal {
   return new Refusal(503, { code: errorCodes.InternalError, message }, { 'retry-after': '1' });

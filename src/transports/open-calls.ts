@@ -1,6 +1,7 @@
-import { shuttingDown, unavailable } from '../protocol/errors.js';
+import { unavailable } from '../protocol/errors.js';
 import { BusySet } from '../protocol/support/busy-map.js';
 import type { NotificationMessage } from '../protocol/wire/parse-message.js';
+import { shuttingDown } from '../server/runtime/shutting-down.js';
 import type { Call, Edge } from '../server/serving/call.js';
 import type { Sender } from '../server/serving/channel.js';
 import { notificationCall } from '../server/serving/notifications.js';

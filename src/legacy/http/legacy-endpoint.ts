@@ -1,11 +1,12 @@
 import { errorCodes } from '../../../generated/constants.js';
-import { Refusal, shuttingDown, unavailable } from '../../protocol/errors.js';
+import { Refusal, unavailable } from '../../protocol/errors.js';
 import { quote } from '../../protocol/json.js';
 import { BusyMap } from '../../protocol/support/busy-map.js';
 import type { ParsedMessage, RequestMessage } from '../../protocol/wire/parse-message.js';
 import { callerIdOf } from '../../server/runtime/caller.js';
 import type { Runtime } from '../../server/runtime/runtime.js';
 import { SharedState } from '../../server/runtime/shared-state.js';
+import { shuttingDown } from '../../server/runtime/shutting-down.js';
 import { Call } from '../../server/serving/call.js';
 import { cancellationIn } from '../../server/serving/cancellation.js';
 import { isHandshake } from '../../server/serving/era.js';

@@ -1,7 +1,8 @@
-import { Refusal, shuttingDown, unavailable } from '../../protocol/errors.js';
+import { Refusal, unavailable } from '../../protocol/errors.js';
 import { backgroundTimer } from '../../protocol/support/timers.js';
 import { governorOf } from '../../server/changes/governor.js';
 import { mayUse } from '../../server/pipeline/scopes.js';
+import { shuttingDown } from '../../server/runtime/shutting-down.js';
 import type { Service } from '../../server/serving/service.js';
 import { type Exchange, senderOf } from '../../transports/http/exchange.js';
 import { hearing } from '../server/hearing.js';

@@ -1,7 +1,7 @@
 import { errorCodes } from '../../../../generated/constants.js';
 import { checkCreateTaskResult, checkTaskSubscriptionNotifications } from '../../../../generated/tasks/checks/rest.js';
 import type { Task, WorkingTask } from '../../../../generated/tasks/types.js';
-import { invalidParams, shuttingDown, unavailable } from '../../../protocol/errors.js';
+import { invalidParams, unavailable } from '../../../protocol/errors.js';
 import { describeIssues, issuesOf } from '../../../protocol/issues.js';
 import { within } from '../../../protocol/support/timers.js';
 import type { ListenGrant, ListenRound } from '../../../server/changes/listen.js';
@@ -11,6 +11,7 @@ import type { Round } from '../../../server/pipeline/round.js';
 import { requireScopes } from '../../../server/pipeline/scopes.js';
 import type { Runtime } from '../../../server/runtime/runtime.js';
 import { Shares } from '../../../server/runtime/shares.js';
+import { shuttingDown } from '../../../server/runtime/shutting-down.js';
 import { type TaskRound, type TaskTool, taskStage, withoutTask } from '../../../server/task-option.js';
 import { hasEnded } from '../task.js';
 import { creatorOf, requireTasks, takesTasks } from './access.js';
