@@ -1,5 +1,5 @@
 import type { Gaps, GapsByPart, MessageGaps, Passage, RevisionGaps } from '../src/protocol/gaps.js';
-import { indispensableIn } from './bridge/added-params.js';
+import { addedParams, indispensableIn } from './bridge/added-params.js';
 import { type Crossing, defined, gapsBetween, withoutEmpty } from './bridge/difference.js';
 import { assertNothingLost } from './bridge/losses.js';
 import { movesOf } from './bridge/moves.js';
@@ -43,11 +43,12 @@ export function findAllGaps(model: Model, overlay: Overlay, extended: readonly M
   const ofLegacy = legacy.map(
     (old) => [old.revision, { ...findGaps(union, old, standIns, modern.at(-1)), ...asInFirst }] as const,
   );
+  const added = addedParams(model, overlay);
   const byRevision = <Each extends MessageGaps>(all: (readonly [string, Each])[]): Record<string, Each> =>
     Object.fromEntries(
       all.map(([revision, gaps]) => [
         revision,
-        { ...gaps, ...dispensableIn(gaps, union, overlay), ...indispensableIn(gaps, model, overlay) },
+        { ...gaps, ...dispensableIn(gaps, union, overlay), ...indispensableIn(gaps, added) },
       ]),
     );
   return { modern: byRevision(ofModern), legacy: byRevision(ofLegacy) };

@@ -1,4 +1,5 @@
 /** The shapes of the hand-kept data in schema/. Pointers start at a definition's name: `/Tool/properties/name`. */
+import { own } from '../src/protocol/json.js';
 import type { Definitions, Schema } from './schema.js';
 
 /** The first and last revision that something holds for. With no `until`, future revisions inherit it. */
@@ -9,6 +10,23 @@ interface Span {
 
 export const covers = ({ since, until }: Span, revision: string): boolean =>
   revision >= (since ?? revision) && revision <= (until ?? revision);
+
+/** The keys under which the overlay may speak of a member, the most particular first. */
+export const keysOf = (types: readonly string[], member: string): string[] =>
+  [...types, '*'].map((type) => `${type}.${member}`);
+
+export const isListed = (list: readonly string[], { type, member }: { type: string; member: string }): boolean =>
+  keysOf([type], member).some((key) => list.includes(key));
+
+/** The line of `supplied` for a member of any of these types. */
+export const suppliedFor = (
+  { supplied }: Pick<Overlay, 'supplied'>,
+  types: readonly string[],
+  member: string,
+): Overlay['supplied'][string] | undefined =>
+  keysOf(types, member)
+    .map((key) => own(supplied, key))
+    .find(Boolean);
 
 /** One correction of an upstream schema. */
 export interface Erratum extends Span {

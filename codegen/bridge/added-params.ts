@@ -1,11 +1,11 @@
 import type { MessageGaps, Supply } from '../../src/protocol/gaps.js';
 import { own } from '../../src/protocol/json.js';
 import type { Model, RevisionModel } from '../model.js';
-import type { Overlay } from '../overlay.js';
+import { isListed, type Overlay, suppliedFor } from '../overlay.js';
 import type { Warn } from '../problems.js';
-import { propertiesOf, refTo, resolve } from '../schema.js';
+import { propertiesOf, resolve } from '../schema.js';
 import type { Method } from '../tables/methods.js';
-import { alternativesOf, jsonTypesOf, membersOf, type Placed } from './shapes.js';
+import { jsonTypesOf, membersOfType, type Placed } from './shapes.js';
 
 /*
  * Without a param such as `dryRun` or `range`, a request would do something else and still succeed. No schema says which
@@ -23,15 +23,12 @@ function paramsOf(
   method: string,
   { clientRequests, definitions, aligned = definitions }: RevisionModel,
 ): Map<string, Placed[]> {
-  const place = clientRequests.find((row) => row.method === method)?.params;
-  return membersOf(place ? alternativesOf([{ schema: refTo(place), place }], aligned) : [], aligned);
+  const row = clientRequests.find((each) => each.method === method);
+  return row ? membersOfType(row.params, aligned) : new Map();
 }
 
-const isIndispensable = ({ params }: Method, member: string, { indispensable }: Overlay): boolean =>
-  [params, '*'].some((type) => indispensable.includes(`${type}.${member}`));
-
 /** A list's params are not among them: without one, the list is only longer or in another order. */
-function addedParams({ union, modern, definitions }: Model, overlay: Overlay): AddedParam[] {
+export function addedParams({ union, modern, definitions }: Model, overlay: Overlay): AddedParam[] {
   const requests = union.clientRequests.filter(({ paged, nameHeader }) => !paged || nameHeader);
   const retryParams = ['_meta', ...Object.keys(propertiesOf(definitions.InputResponseRequestParams, definitions))];
   return requests.flatMap((row) => {
@@ -42,9 +39,9 @@ function addedParams({ union, modern, definitions }: Model, overlay: Overlay): A
       const schema = resolve(declared.schema, definitions);
       const isFlag = jsonTypesOf(schema, definitions)?.join() === 'boolean';
       const value = declared.schema.default ?? schema.default ?? (isFlag ? false : undefined);
-      const line = own(overlay.supplied, `${row.params}.${member}`) ?? own(overlay.supplied, `*.${member}`);
+      const line = suppliedFor(overlay, [row.params], member);
       // Clients fill this one in themselves, with a copy that no longer matches once a mount has renamed the original.
-      if (line?.from && !isIndispensable(row, member, overlay)) return [];
+      if (line?.from && !isListed(overlay.indispensable, { type: row.params, member })) return [];
       return { row, absence: { member, ...(line ?? (value !== undefined && { value })) } };
     });
   });
@@ -53,11 +50,10 @@ function addedParams({ union, modern, definitions }: Model, overlay: Overlay): A
 /** The added params that a revision lacks, or takes only in part. */
 export function indispensableIn(
   { requests }: MessageGaps,
-  model: Model,
-  overlay: Overlay,
+  added: readonly AddedParam[],
 ): Pick<MessageGaps, 'indispensable'> {
   const indispensable: Record<string, Supply[]> = {};
-  for (const { row, absence } of addedParams(model, overlay)) {
+  for (const { row, absence } of added) {
     const { lacks = [], members = {} } = requests[row.method] ?? {};
     if (lacks.includes(absence.member) || own(members, absence.member))
       indispensable[row.method] = [...(own(indispensable, row.method) ?? []), absence];
@@ -67,7 +63,8 @@ export function indispensableIn(
 
 /** Warns of each undecided param of a method that the runtime serves itself, since its handlers never see the param. */
 export function warnOfAddedParams(model: Model, overlay: Overlay, warn: Warn): void {
-  const isDecided = ({ row, absence }: AddedParam): boolean => isIndispensable(row, absence.member, overlay);
+  const isDecided = ({ row, absence }: AddedParam): boolean =>
+    isListed(overlay.indispensable, { type: row.params, member: absence.member });
   const isBuiltIn = ({ row }: AddedParam): boolean => paramsOf(row.method, model.modern.at(-1) ?? model.union).size > 0;
   const undecided = addedParams(model, overlay).filter((each) => isBuiltIn(each) && !isDecided(each));
   for (const name of new Set(undecided.map(({ absence }) => absence.member))) {

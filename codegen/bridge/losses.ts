@@ -1,8 +1,8 @@
 import type { Model, RevisionModel } from '../model.js';
-import type { Overlay } from '../overlay.js';
+import { isListed, type Overlay } from '../overlay.js';
 import { Faults, type Warn } from '../problems.js';
-import { type Definitions, propertiesOf, refTo, resolve, type Schema } from '../schema.js';
-import { alternativesOf, jsonTypesOf, memberAt, valuesOf } from './shapes.js';
+import { type Definitions, propertiesOf, resolve, type Schema } from '../schema.js';
+import { jsonTypesOf, memberAt, membersOfType, valuesOf } from './shapes.js';
 
 /*
  * A member that a revision lacks is left out of its messages, or is given a constant. That is wrong, and nothing fails,
@@ -19,9 +19,6 @@ interface Loss {
   /** It was required, and so is a new member. */
   readonly isReplaced?: boolean;
 }
-
-const isListed = (list: readonly string[], { type, member }: Loss): boolean =>
-  [type, '*'].some((holder) => list.includes(`${holder}.${member}`));
 
 /** Stops where a modern revision has lost an indispensable member or its paging, or has replaced a required member. */
 export function assertNothingLost(model: Model, overlay: Overlay): void {
@@ -63,9 +60,7 @@ function describe(revision: string, losses: readonly Loss[]): string[] {
 /** A client that knows no cursor takes the first page for the whole list. */
 function pagingLost(own: RevisionModel, previous: RevisionModel, losses: readonly Loss[]): Loss[] {
   const has = ({ definitions, aligned = definitions }: RevisionModel, type: string, member: string): boolean =>
-    alternativesOf([{ schema: refTo(type), place: type }], aligned).some(({ schema }) =>
-      memberAt(schema, [member], aligned),
-    );
+    membersOfType(type, aligned).has(member);
   return own.clientRequests.flatMap((row) => {
     const before = previous.clientRequests.find(({ method }) => method === row.method);
     const halves = [

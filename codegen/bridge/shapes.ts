@@ -1,5 +1,5 @@
 import { own } from '../../src/protocol/json.js';
-import { type Definitions, propertiesOf, refName, resolve, type Schema } from '../schema.js';
+import { type Definitions, propertiesOf, refName, refTo, resolve, type Schema } from '../schema.js';
 
 /** A schema, with the name that the overlay knows it by: `Tool`, or `Tool.inputSchema` if it has none of its own. */
 export interface Placed {
@@ -33,6 +33,11 @@ export function membersOf(alternatives: readonly Placed[], definitions: Definiti
     }
   }
   return members;
+}
+
+/** The same for the alternatives of a definition. */
+export function membersOfType(name: string, definitions: Definitions): Map<string, Placed[]> {
+  return membersOf(alternativesOf([{ schema: refTo(name), place: name }], definitions), definitions);
 }
 
 /** The members that an object requires, through references and intersections. */

@@ -1,6 +1,6 @@
 import type { Gaps, Supply } from '../../src/protocol/gaps.js';
 import { isRecord, own } from '../../src/protocol/json.js';
-import type { Overlay } from '../overlay.js';
+import { type Overlay, suppliedFor } from '../overlay.js';
 import { Faults } from '../problems.js';
 import { type Definitions, propertiesOf, resolve, type Schema } from '../schema.js';
 import { admits, alternativesOf, jsonTypeOf, jsonTypesOf, type Placed, requiredOf, valuesOf } from './shapes.js';
@@ -26,7 +26,7 @@ export class StandIns {
 
   /** What the overlay says of a member, if anything. */
   lineFor({ member, holders }: Pick<Wanted, 'member' | 'holders'>): Pick<Supply, 'from' | 'value'> | undefined {
-    return [...holders, '*'].map((holder) => own(this.#overlay.supplied, `${holder}.${member}`)).find(Boolean);
+    return suppliedFor(this.#overlay, holders, member);
   }
 
   /**

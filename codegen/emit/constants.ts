@@ -1,4 +1,4 @@
-import { alternativesOf, memberAt, membersOf, type Placed, requiredOf, valuesOf } from '../bridge/shapes.js';
+import { alternativesOf, memberAt, membersOfType, type Placed, requiredOf, valuesOf } from '../bridge/shapes.js';
 import type { Model } from '../model.js';
 import { refTo } from '../schema.js';
 import type { Method } from '../tables/methods.js';
@@ -17,8 +17,7 @@ const capabilityColumns = ({ capability = [], capabilityFlag }: Method): string 
 export function emitConstants(model: Model): string {
   const { definitions } = model;
   const { clientRequests, serverNotifications, inputRequests } = model.union;
-  const membersAt = (name: string): Map<string, Placed[]> =>
-    membersOf(alternativesOf([{ schema: refTo(name), place: name }], definitions), definitions);
+  const membersAt = (name: string): Map<string, Placed[]> => membersOfType(name, definitions);
   /** The members of these definitions, apart from those that the runtime itself sets or reads. */
   const namesIn = (names: readonly string[], known: readonly string[] = []): string[] =>
     [...new Set(names.flatMap((name) => [...membersAt(name).keys()]))].filter((member) => !known.includes(member));

@@ -29,13 +29,16 @@ export function emitLegacyServer(
   const revisions = legacy.map((each) => {
     const { requests, notifications, asks } = servedBy(each, union);
     // A server takes the other columns from the model's row.
-    const cellsOf = ({ params, result, capability }: Method): string =>
-      [shapeOf(checksIn(each), params), result && shapeOf(checksIn(each), result), capability && literal(capability)]
-        .map((cell) => cell ?? 'undefined')
-        .join(', ')
-        .replace(/(, undefined)+$/, '');
-    const rows = (methods: readonly Method[], ...direction: string[]): string =>
-      `/* @__PURE__ */ rows(${[objectOf(methods.map((row) => [row.method, `[${cellsOf(row)}]`])), ...direction.map(literal)].join(', ')})`;
+    const cellsOf = ({ params, result, capability }: Method): string => {
+      const cells = [shapeOf(checksIn(each), params)];
+      if (result || capability) cells.push(result ? shapeOf(checksIn(each), result) : 'undefined');
+      if (capability) cells.push(literal(capability));
+      return `[${cells.join(', ')}]`;
+    };
+    const rows = (methods: readonly Method[], direction?: Method['direction']): string => {
+      const cells = objectOf(methods.map((row) => [row.method, cellsOf(row)]));
+      return `/* @__PURE__ */ rows(${cells}${direction ? `, ${literal(direction)}` : ''})`;
+    };
     const server = objectOf([
       ['revision', literal(each.revision)],
       ['requests', rows(requests)],

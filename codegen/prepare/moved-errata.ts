@@ -2,7 +2,7 @@ import { toPointer } from '../../src/json-schema/pointer.js';
 import { own } from '../../src/protocol/json.js';
 import { pathIn, requiring } from '../bridge/moves.js';
 import { memberAt } from '../bridge/shapes.js';
-import type { Erratum, Overlay } from '../overlay.js';
+import { type Erratum, keysOf, type Overlay } from '../overlay.js';
 import { type Definitions, refName, refTo, type Schema } from '../schema.js';
 
 /** The errata as they read for a revision that has moved members: the fault moves with its member. */
@@ -14,7 +14,7 @@ export function followingMoves(
   /** The path of a member that this revision has in a new place only. */
   function newPlaceOf(type: string, member: string): readonly string[] | undefined {
     if (memberAt(refTo(type), [member], definitions)) return undefined;
-    const places = [type, '*'].flatMap((holder) => own(moved, `${holder}.${member}`) ?? []);
+    const places = keysOf([type], member).flatMap((key) => own(moved, key) ?? []);
     return places.map((place) => pathIn(refTo(type), place, definitions)).find(Boolean);
   }
 
