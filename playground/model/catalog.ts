@@ -52,7 +52,8 @@ export async function loadCatalog(
   };
   const lists = await Promise.allSettled(kinds.flatMap((kind) => readers[kind]).map((read) => read()));
   const errors = lists.flatMap((list) => (list.status === 'rejected' ? [list.reason] : []));
-  if (errors.some(isShutdown)) throw errors.find(isShutdown);
+  const shutdown = errors.find(isShutdown);
+  if (shutdown) throw shutdown;
   if (errors.length > 0 && errors.length === lists.length && errors.every(isLoss)) throw errors[0];
   for (const error of errors) onFault(`A list could not be read: ${messageOf(error)}`);
   const entries = lists.flatMap((list) => (list.status === 'fulfilled' ? list.value : []));

@@ -219,8 +219,8 @@ export interface ServerMethods {
   ): Server<Known, Locals, Claims>;
 
   /**
-   * Lets clients listen for a notification, given as to `notify.send`, which then
-   * sends it. They ask for it by the row's `filter`, or else by its method. Needs the `subscriptions` option.
+   * Lets clients listen for a notification, given as to `notify.send`, which then sends it. They ask for it by the
+   * row's `filter`, or else by its method. Needs the `subscriptions` option.
    */
   announces<Known, Locals, Claims>(
     this: Server<Known, Locals, Claims>,

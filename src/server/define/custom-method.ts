@@ -5,7 +5,7 @@ import type { Protected } from '../api/definitions.js';
 import { InputRequired } from '../api/input-required.js';
 import type { Handler } from '../asking/asking-handler.js';
 import { isRowOf } from '../pipeline/model-rows.js';
-import { askOutcomeOf, completed } from '../pipeline/outcome.js';
+import { askOutcomeOf, completed, type Outcome } from '../pipeline/outcome.js';
 import type { Route } from '../pipeline/pipeline.js';
 import { contextOf } from '../pipeline/request-context.js';
 import { requireScopes, scopesOf } from '../pipeline/scopes.js';
@@ -40,7 +40,8 @@ export function methodRoute(
       const returned = await handler(params, contextOf(round));
       if (returned instanceof InputRequired) return askOutcomeOf(returned);
       const isPersonal = row.cacheable && (named.scopes || named.authorize);
-      return { ...completed(returned, row, hints), ...(isPersonal && { cacheScope: 'private' }) };
+      const outcome = completed(returned, row, hints);
+      return isPersonal ? ({ ...outcome, cacheScope: 'private' } as Outcome) : outcome;
     },
   };
 }
