@@ -68,6 +68,11 @@ export interface CallOptions extends SharedOptions {
    * @internal
    */
   onNotice?: ((notification: NotificationMessage) => void) | undefined;
+  /**
+   * The modern revision to call under, if the server has it and it can carry the request.
+   * @internal
+   */
+  preferredRevision?: string | undefined;
   /** Sent as the request's `_meta`, beside the protocol's own keys. */
   meta?: Readonly<Record<string, unknown>> | undefined;
 }
@@ -87,7 +92,7 @@ export interface ClientOptions extends SharedOptions {
   clientInfo?: Implementation;
   /** Such as `clientTasks()` from `tenon-mcp/tasks/client`. */
   extensions?: readonly ClientExtension[] | undefined;
-  /** Speaks this revision or fails. By default the newest that both sides have is found. */
+  /** Speaks this revision or fails. By default it is the newest that both sides have, and that has what is used. */
   protocolVersion?: Revision | undefined;
   /** Gives up connecting. It has no effect afterwards. */
   signal?: AbortSignal | undefined;

@@ -1,4 +1,5 @@
 import { askCapabilities, errorCodes, metaKeys } from '../../generated/constants.js';
+import { modernRevisions } from '../../generated/revisions.js';
 import { type ServerRequests, serverModel } from '../../generated/server.js';
 import type { ClientCapabilities, ServerCapabilities } from '../../generated/types.js';
 import type { Client, RequestOptions } from '../client/calling/client.js';
@@ -108,6 +109,8 @@ export function proxy(
         signal: ctx.signal,
         manualInput: true,
         capabilities: forAsks(ctx.clientCapabilities),
+        // Under a later revision than the caller's, the hop would lose whatever that has removed.
+        preferredRevision: isLegacyRevision(ctx.protocolVersion) ? modernRevisions.at(-1) : ctx.protocolVersion,
         ...relayNotices(() => round),
       };
       return asOurs(await request({ inputResponses, requestState: ctx.requestState }, options));

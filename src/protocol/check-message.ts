@@ -68,10 +68,12 @@ class Follower implements FollowedExchange {
   readonly #open = new Map<string, OpenRequest>();
   /** By method, subject and key. */
   readonly #questions = new Map<string, RequestRow>();
-  /** The rules of the latest request's revision, by which notifications are checked. */
+  /** The rules of the latest request's revision, by which notifications are checked first. */
   #rules: RevisionRules;
   /** The rules of the handshake's revision, for every later request that names none. */
   #agreed: RevisionRules | undefined;
+  /** The rules of each modern revision that a request has named. Such requests may run side by side. */
+  readonly #named = new Set<RevisionRules>();
   #isGuess: boolean;
   #requests = 0;
   /** How many requests came before the latest handshake. */
@@ -134,10 +136,17 @@ class Follower implements FollowedExchange {
   }
 
   #notification({ method, params }: NotificationMessage, given: Sender | undefined): Verdict {
-    const { row, from, unknown } = this.#lookUp(this.#rules, 'notifications', method, given);
+    const verdictUnder = (rules: RevisionRules): Verdict => {
+      const { row, unknown } = this.#lookUp(rules, 'notifications', method, given);
+      return { method, revision: rules.revision, findings: row ? checkParams(row, params, '/params') : unknown };
+    };
+    const { from } = this.#lookUp(this.#rules, 'notifications', method, given);
     const cancelled = method === 'notifications/cancelled' && this.#open.get(keyOf(from, params?.requestId));
     if (cancelled) cancelled.isCancelled = true;
-    return { method, revision: this.#rules.revision, findings: row ? checkParams(row, params, '/params') : unknown };
+    const verdicts = [...new Set([this.#rules, ...(this.#named.has(this.#rules) ? this.#named : [])])].map(
+      verdictUnder,
+    );
+    return verdicts.find(({ findings }) => findings.length === 0) ?? (verdicts[0] as Verdict);
   }
 
   #response({ id, result }: ResponseMessage, given: Sender | undefined): Verdict {
@@ -188,6 +197,7 @@ class Follower implements FollowedExchange {
     const rules = namesOne ? (this.#rulesOf(known ?? family[0]) as RevisionRules) : (this.#agreed ?? this.#rules);
     // After a slow start a client makes the handshake and then tries discovery again, which commits it to nothing.
     if (!this.#agreed || method !== 'server/discover') this.#rules = rules;
+    if (known && !isHandshake) this.#named.add(rules);
     const held = `so it is held to ${rules.revision}`;
     if (typeof named === 'string' && !known) {
       const message = `${quote(named)} is not a known revision of its kind, ${held}`;

@@ -53,7 +53,7 @@ describe.each(Object.entries(rehearsals))('%s', (_, revisions) => {
     const [block] = (await driver.callTool(tool, args)).content;
     return block?.type === 'text' ? block.text : '';
   }
-  const newClient = async (at: string | URL, revision: string): Promise<Exercised> =>
+  const newClient = async (at: string | URL, revision?: string): Promise<Exercised> =>
     JSON.parse(await drive('exercise', { at, revision }));
 
   beforeAll(async () => {
@@ -91,6 +91,11 @@ describe.each(Object.entries(rehearsals))('%s', (_, revisions) => {
       expect(outcomes).toEqual(Object.assign({}, before[current]?.outcomes, ...differences));
     },
   );
+
+  test("today's program, which names no revision, can do all that it did", async () => {
+    const differences = revisions.flat().map(({ differsUnpinned }) => differsUnpinned);
+    expect((await newClient(url)).outcomes).toEqual(Object.assign({}, before[current]?.outcomes, ...differences));
+  });
 
   test.each(revisions.flat().filter(({ use }) => use))('$name can be used', async ({ name, gives }) => {
     const all = await given;

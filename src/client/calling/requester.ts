@@ -51,19 +51,25 @@ export class Requester {
   request(row: RequestRow, params: JsonRecord, operation: Operation, extras: RequestExtras = {}): Promise<JsonRecord> {
     assertParams(row, params);
     if (this.middleware.length === 0) return this.#resolve(row, params, operation, extras);
-    const { protocolVersion, serverInfo } = this.supervisor.latest;
+    const { serverInfo } = this.supervisor.latest;
+    const { protocolVersion } = this.linkFor(row, params, operation);
     const ctx = { signal: operation.signal, protocolVersion, serverInfo, url: this.supervisor.dialer.url };
     return throughMiddleware(this.middleware, row, params, ctx, (sent) => this.#resolve(row, sent, operation, extras));
   }
 
   notify(row: NotificationRow, params: JsonRecord, operation: Operation): Promise<void> {
     assertParams(row, params);
-    return this.supervisor.send(operation, (link) => link.notify(row, params, operation));
+    return this.supervisor.send(row, params, operation, (link) => link.notify(row, params, operation));
   }
 
-  /** Answers one round's questions with the program's callbacks. */
-  async answer(questions: InputRequests, operation: Operation): Promise<JsonRecord> {
-    return (await answering()).answerAll(questions, operation, this.supervisor.latest.spoken, this.runtime.config);
+  /** The link that a request goes by, for what depends on its revision. */
+  linkFor(row: RequestRow, params: JsonRecord, operation: Operation): Link {
+    return this.supervisor.latest.suiting(row, params, operation.options);
+  }
+
+  /** Answers one round's questions with the program's callbacks. @param link The one that they came by. */
+  async answer(questions: InputRequests, link: Link, operation: Operation): Promise<JsonRecord> {
+    return (await answering()).answerAll(questions, operation, link.spoken, this.runtime.config);
   }
 
   /**
@@ -87,8 +93,9 @@ export class Requester {
   ): Promise<JsonRecord> {
     const { config } = this.runtime;
     const isRetry = params.inputResponses !== undefined || params.requestState !== undefined;
-    const { cacheable } = columnsUnder(this.supervisor.latest.protocolVersion, row);
-    const caller = cacheable && !isRetry ? await this.callerOf(operation, params) : undefined;
+    const { protocolVersion } = this.linkFor(row, params, operation);
+    const mayKeep = columnsUnder(protocolVersion, row).cacheable && !isRetry;
+    const caller = mayKeep ? protocolVersion + (await this.callerOf(operation, params)) : undefined;
     const mayRead = caller !== undefined && (operation.options.cache ?? config.options.cache ?? true);
     const request =
       caller === undefined ? params : withMeta(params, { ...Object(params._meta), ...operation.options.meta });
@@ -109,7 +116,8 @@ export class Requester {
       const { inputRequests = {}, requestState } = ask;
       const hasQuestions = Object.keys(inputRequests).length > 0;
       if (!hasQuestions) await operation.sleep(pauseAfter(asked));
-      const inputResponses = hasQuestions ? await this.answer(inputRequests, operation) : undefined;
+      const link = this.linkFor(row, params, operation);
+      const inputResponses = hasQuestions ? await this.answer(inputRequests, link, operation) : undefined;
       const retry = { ...params, inputResponses, requestState };
       result = await this.#send(row, retry, operation, { ...extras, questions: inputRequests });
     }
@@ -132,7 +140,7 @@ export class Requester {
       if (raw.resultType !== 'input_required' && row.method !== 'tools/list') this.supervisor.noteSuccess();
       return isOpen && link.isModern ? toModel(link.spoken.gaps, 'results', row.method, raw) : link.decode(row, raw);
     };
-    return this.supervisor.send(operation, send, row.readOnly);
+    return this.supervisor.send(row, params, operation, send);
   }
 }
 

@@ -105,7 +105,7 @@ export class Tools {
     operation: Operation,
   ): Promise<JsonRecord> {
     if (answer.resultType !== 'complete' || answer.isError) return answer;
-    const { isModern, spoken } = this.#requester.supervisor.latest;
+    const { isModern, spoken } = this.#requester.linkFor(this.#callRow, { name }, operation);
     const isTyped = tool?.hasOutputSchema;
     let result = answer;
 

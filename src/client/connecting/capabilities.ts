@@ -1,6 +1,6 @@
 import { askCapabilities } from '../../../generated/constants.js';
 import type { ClientCapabilities, Implementation } from '../../../generated/types.js';
-import type { JsonRecord } from '../../protocol/json.js';
+import { isRecord, type JsonRecord, own } from '../../protocol/json.js';
 import { declarationOf } from '../../protocol/revisions/declaration.js';
 import type { ClientOptions, SharedOptions } from '../options.js';
 
@@ -30,4 +30,11 @@ export function capabilitiesOf(call: SharedOptions, client: ClientOptions): Clie
 function declaring(declared: unknown, [name, ...rest]: readonly string[], value: unknown): unknown {
   const members = declared as JsonRecord | undefined;
   return name === undefined ? (declared ?? value) : { ...members, [name]: declaring(members?.[name], rest, value) };
+}
+
+/** All that either declares. Where they differ, the first holds. */
+export function unionOf<Declared>(first: Declared, second: Declared): Declared {
+  if (!isRecord(first) || !isRecord(second)) return first ?? second;
+  const names = Object.keys({ ...first, ...second });
+  return Object.fromEntries(names.map((name) => [name, unionOf(own(first, name), own(second, name))])) as Declared;
 }

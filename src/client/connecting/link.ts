@@ -67,11 +67,9 @@ export abstract class Link implements ServerDescription, Inbox {
   hasServed = false;
   protected readonly runtime: ClientRuntime;
 
-  /** Takes over what the server sends on `rpc`. */
   constructor(rpc: Rpc, runtime: ClientRuntime) {
     this.rpc = rpc;
     this.runtime = runtime;
-    rpc.inbox = this;
   }
 
   get protocolVersion(): string {
@@ -86,6 +84,11 @@ export abstract class Link implements ServerDescription, Inbox {
     return !capability || Boolean(valueAt(this.serverCapabilities, capability));
   }
 
+  /** The link on this connection whose revision suits a message best. A session has only the one. */
+  suiting(_row: MessageRow, _params: JsonRecord, _options: CallOptions): Link {
+    return this;
+  }
+
   /** A request as it travels under this revision. */
   encode(row: RequestRow, params: JsonRecord, operation: Operation, headers?: Request['headers']): Request {
     const { options } = operation;
@@ -97,7 +100,8 @@ export abstract class Link implements ServerDescription, Inbox {
     const progressToken = hasToken ? (this.spoken.gaps.textTokens ? `${id}` : id) : undefined;
     const given = (params._meta || options.meta) && { ...(params._meta as JsonRecord), ...options.meta, progressToken };
     const sent = this.#translate('requests', row, spoken, this.wrap(params, given || { progressToken }, options));
-    return { id, method: row.method, params: sent, operation, headers: this.mirror(spoken, params, headers) };
+    const mirrored = this.mirror(spoken, params, headers);
+    return { id, method: row.method, params: sent, operation, headers: mirrored, inbox: this };
   }
 
   /** A complete result of this revision, validated and in the model's shape. */
@@ -137,11 +141,16 @@ export abstract class Link implements ServerDescription, Inbox {
     else this.route(notification, about);
   }
 
-  /** Rethrows a revision's own error code as the model's. A subclass gives `true` if the request may be sent again. */
-  mend(error: unknown): boolean {
+  /** A failure, with the model's code in place of one that is this revision's own. */
+  errorInModel(error: unknown): unknown {
     const code = this.spoken.gaps.errorCodes?.ResourceNotFound;
-    if (!code || !hasCode(error, code)) return false;
-    throw new RemoteError({ code: errorCodes.InvalidParams, message: error.message, data: error.data }, error.status);
+    if (!code || !hasCode(error, code)) return error;
+    return new RemoteError({ code: errorCodes.InvalidParams, message: error.message, data: error.data }, error.status);
+  }
+
+  /** Adapts to a refusal. Gives `true` if the request may be sent again. */
+  mend(_error: unknown): boolean {
+    return false;
   }
 
   /** Does what must come before a request, and fails if the server or its revision lacks the method. */

@@ -1,9 +1,10 @@
 import { clientTables } from '../../../generated/client.js';
 import { errorCodes, metaKeys } from '../../../generated/constants.js';
 import { modernGaps } from '../../../generated/gaps.js';
-import { modernRevisions } from '../../../generated/revisions.js';
+import { type ModernRevision, modernRevisions } from '../../../generated/revisions.js';
 import { serverTables } from '../../../generated/server.js';
-import type { DiscoverResult, Implementation } from '../../../generated/types.js';
+import type { DiscoverResult, Implementation, ServerCapabilities } from '../../../generated/types.js';
+import { messageOf } from '../../protocol/errors.js';
 import { isRecord, type JsonRecord, quote, valueAt } from '../../protocol/json.js';
 import { toModel } from '../../protocol/revisions/translate.js';
 import type { MessageRow, RequestRow } from '../../protocol/table.js';
@@ -13,10 +14,12 @@ import { hasCode, mayPass } from '../errors.js';
 import type { CallOptions } from '../options.js';
 import { rowIn, rowOf, type Spoken } from '../rows.js';
 import type { Operation } from '../running/operation.js';
-import { capabilitiesOf, defaultClientInfo } from './capabilities.js';
+import type { ClientRuntime } from '../running/runtime.js';
+import { capabilitiesOf, defaultClientInfo, unionOf } from './capabilities.js';
+import { firstMeeting, type Need, needOfMethod, needsOfMessage, needsOfOptions } from './choose-revision.js';
 import { Link, type Listener, mostRetries, withMeta } from './link.js';
 import { levelWanted } from './notifications.js';
-import type { Pending, Request } from './rpc.js';
+import type { Pending, Request, Rpc } from './rpc.js';
 
 /** The versions that an "unsupported version" error lists; `undefined` for any other error. */
 export function versionsOffered(error: unknown): unknown[] | undefined {
@@ -25,17 +28,30 @@ export function versionsOffered(error: unknown): unknown[] | undefined {
   return Array.isArray(supported) ? supported : [];
 }
 
-/** A link on which every request declares its own version and capabilities. */
+/**
+ * A link on which every request declares its own version and capabilities. It speaks the newest revision that has what
+ * the client's options use. A request that needs more goes by a sibling: a link under another revision, on the same
+ * connection. So a program loses nothing by a revision that removes things, while the server has an earlier one too.
+ */
 export class ModernLink extends Link {
   readonly isModern = true;
+  /** The best revision that this link may speak, until the server says which it has. */
+  spoken: Spoken;
+  readonly #pinned: string | undefined;
   /** The revisions under which the server could not describe itself. */
   readonly #failed = new Set<string>();
-  /** The best revision that this client may speak, until the server says which it has. */
-  spoken = this.#bestOf(modernRevisions) as Spoken;
+  /** Newest first. */
+  #siblings: readonly ModernLink[] = [];
+
+  constructor(rpc: Rpc, runtime: ClientRuntime, pinned: string | undefined) {
+    super(rpc, runtime);
+    this.#pinned = pinned;
+    this.spoken = this.#bestOf(modernRevisions) as Spoken;
+  }
 
   /**
-   * The first discovery. After an internal error it is tried under the revision before, since what a server says of
-   * itself may break a later revision's bounds and fit an earlier one's.
+   * The first discovery. After an internal error it is tried under another revision, since what a server says of
+   * itself may break one revision's bounds and fit another's.
    */
   async open(operation: Operation): Promise<readonly string[] | undefined> {
     try {
@@ -43,10 +59,10 @@ export class ModernLink extends Link {
     } catch (error) {
       const { revision } = this.spoken;
       const isFault = hasCode(error, errorCodes.InternalError) && !mayPass(error);
-      const earlier = isFault && this.#bestOf(modernRevisions.filter((each) => each < revision));
-      if (!earlier) throw error;
+      const other = isFault && this.#bestOf(modernRevisions.filter((each) => each !== revision));
+      if (!other) throw error;
       this.#failed.add(revision);
-      this.spoken = earlier;
+      this.spoken = other;
       return this.open(operation);
     }
   }
@@ -61,19 +77,47 @@ export class ModernLink extends Link {
     const named =
       isRecord(raw.serverInfo) && typeof raw.serverInfo.name === 'string' && typeof raw.serverInfo.version === 'string';
     this.serverInfo = result._meta?.[metaKeys.serverInfo] ?? (named ? (raw.serverInfo as Implementation) : undefined);
-    this.serverCapabilities = result.capabilities;
+    this.serverCapabilities = this.#withSiblings(result.capabilities);
     this.instructions = result.instructions;
     this.spoken = this.#bestOf(result.supportedVersions) ?? this.spoken;
     return result.supportedVersions;
   }
 
+  /** Opens the siblings. Those with a method that this link lacks are asked at once, so that its capability shows. */
+  async openSiblings(offered: readonly unknown[], operation: Operation): Promise<this> {
+    const others = this.#usable(offered).filter((revision) => revision !== this.protocolVersion);
+    const opening = others.map(async (revision) => {
+      const sibling = new ModernLink(this.rpc, this.runtime, revision);
+      const hasMore = this.spoken.gaps.lacksMethods?.some((method) => needOfMethod(method)(sibling.spoken));
+      try {
+        return !hasMore || (await sibling.discover(operation)) ? [sibling] : [];
+      } catch (error) {
+        operation.throwIfStopped();
+        this.runtime.config.report(`Revision ${revision} is not used, as its discovery failed: ${messageOf(error)}`);
+        return [];
+      }
+    });
+    this.#siblings = (await Promise.all(opening)).flat();
+    this.serverCapabilities = this.#withSiblings(this.serverCapabilities);
+    return this;
+  }
+
+  override suiting(row: MessageRow, params: JsonRecord, options: CallOptions): ModernLink {
+    if (this.#siblings.length === 0) return this;
+    return this.#meeting(needsOfMessage(row, params, options, this.runtime.config.options));
+  }
+
+  override idOf(progressToken: unknown): unknown {
+    return this.#siblings.reduce((token, sibling) => sibling.idOf(token), super.idOf(progressToken));
+  }
+
   async listen(listener: Listener, operation: Operation): Promise<void> {
+    const row = rowOf('requests', 'subscriptions/listen');
     const onChange = (notification: NotificationMessage): void => {
       if (notification.method !== 'notifications/subscriptions/acknowledged') listener.changed(notification);
       else listener.granted(notification.params?.notifications as JsonRecord);
     };
-    const row = rowOf('requests', 'subscriptions/listen');
-    await this.#send(row, { notifications: listener.filter }, operation, { onChange });
+    await this.#send(row, { notifications: listener.filter }, operation, { onChange }, [row, ...listener.rows]);
   }
 
   onRequest({ method }: RequestMessage): void {
@@ -88,9 +132,12 @@ export class ModernLink extends Link {
   }
 
   override mend(error: unknown): boolean {
-    const shared = this.#bestOf(versionsOffered(error) ?? []);
-    this.spoken = shared ?? this.spoken;
-    return shared !== undefined || super.mend(error);
+    const offered = versionsOffered(error) ?? [];
+    const shared = this.#bestOf(offered);
+    if (!shared) return false;
+    this.spoken = shared;
+    this.#siblings = this.#siblings.filter(({ protocolVersion }) => offered.includes(protocolVersion));
+    return true;
   }
 
   protected route(notification: NotificationMessage, about: Pending | undefined): void {
@@ -123,22 +170,44 @@ export class ModernLink extends Link {
     return result;
   }
 
-  /** Sends one of the link's own requests. */
-  async #send(row: RequestRow, params: JsonRecord, operation: Operation, role: Partial<Request>): Promise<JsonRecord> {
+  /** Sends one of the link's own requests. @param used The messages that its revision should have. */
+  async #send(
+    row: RequestRow,
+    params: JsonRecord,
+    operation: Operation,
+    role: Partial<Request>,
+    used: readonly MessageRow[] = [],
+  ): Promise<JsonRecord> {
     for (let retries = 0; ; retries++) {
+      const link = this.#meeting(used.map(({ method }) => needOfMethod(method)));
       try {
-        return await this.rpc.request({ ...this.encode(row, params, operation), ...role });
+        return await this.rpc.request({ ...link.encode(row, params, operation), ...role });
       } catch (error) {
-        if (!this.mend(error) || retries >= mostRetries) throw error;
+        if (!this.mend(error) || retries >= mostRetries) throw link.errorInModel(error);
       }
     }
   }
 
-  #bestOf(offered: readonly unknown[]): Spoken | undefined {
-    const pinned = this.runtime.config.options.protocolVersion;
-    const best = modernRevisions.find(
-      (each) => each === (pinned ?? each) && offered.includes(each) && !this.#failed.has(each),
-    );
-    return best && { ...clientTables[best], sends: serverTables[best].notifications, gaps: modernGaps[best] };
+  #meeting(needs: readonly Need[]): ModernLink {
+    return firstMeeting(needs, [this, ...this.#siblings]) ?? this;
   }
+
+  #withSiblings(declared: ServerCapabilities): ServerCapabilities {
+    return this.#siblings.reduce((all, sibling) => unionOf(all, sibling.serverCapabilities), declared);
+  }
+
+  #usable(offered: readonly unknown[]): ModernRevision[] {
+    return modernRevisions.filter(
+      (each) => each === (this.#pinned ?? each) && offered.includes(each) && !this.#failed.has(each),
+    );
+  }
+
+  #bestOf(offered: readonly unknown[]): Spoken | undefined {
+    const candidates = this.#usable(offered).map((revision) => ({ spoken: spokenUnder(revision) }));
+    return firstMeeting(needsOfOptions({}, this.runtime.config.options), candidates)?.spoken;
+  }
+}
+
+function spokenUnder(revision: ModernRevision): Spoken {
+  return { ...clientTables[revision], sends: serverTables[revision].notifications, gaps: modernGaps[revision] };
 }

@@ -45,7 +45,7 @@ export class Opening {
   }
 }
 
-/** Connects, and finds the newest revision that both sides speak. @param known The revision of an earlier link. */
+/** Connects, and finds the best revision that both sides speak. @param known The revision of an earlier link. */
 export function openLink(dialer: Dialer, runtime: ClientRuntime, known?: string): Promise<Link> {
   let opening: Opening | undefined;
   return runtime
@@ -68,7 +68,8 @@ async function negotiate(dialer: Dialer, opening: Opening, known: string | undef
   if (legacy) return dialer.handshake(opening, legacy);
 
   const { rpc, operation } = opening;
-  const modern = new ModernLink(rpc, runtime);
+  const modern = new ModernLink(rpc, runtime, pinned);
+  rpc.inbox = modern;
   const probe = versionsOf(modern, operation, pinned !== undefined);
   if (!rpc.hasResponses && !pinned) {
     const patienceMs = Math.min(runtime.config.limits.probeMs, operation.idleMs / 2);
@@ -76,7 +77,7 @@ async function negotiate(dialer: Dialer, opening: Opening, known: string | undef
   }
 
   const offered = await probe;
-  if (offered?.includes(modern.protocolVersion)) return modern;
+  if (offered?.includes(modern.protocolVersion)) return modern.openSiblings(offered, operation);
   const revision = pinned ? undefined : legacyRevisions.find((each) => offered?.includes(each) ?? true);
   if (!revision) {
     // If the connection closed, its cause is a better error than "no shared revision".
@@ -132,5 +133,5 @@ async function afterSilence(
     (status === 'rejected' || (await versionsOf(modern, operation).then(isModern, () => false)));
   if (!works) return handshake;
   rpc.inbox = modern;
-  return modern;
+  return modern.openSiblings((await probe) ?? [], operation);
 }

@@ -29,6 +29,8 @@ export interface Request {
   readonly headers?: Readonly<Record<string, string>> | undefined;
   /** Part of opening the connection: never cancelled by name, and taken to be what an error with no id is about. */
   readonly opens?: boolean;
+  /** Takes the notifications about it, in place of the connection's own. */
+  readonly inbox?: Inbox;
   /** Takes what a listen delivers. */
   readonly onChange?: ((notification: NotificationMessage) => void) | undefined;
 }
@@ -190,7 +192,8 @@ export class Rpc implements TransportListener {
     if (parsed.kind === 'response') {
       this.#answer(parsed.message, about, status);
     } else if (parsed.kind === 'notification') {
-      this.inbox?.onNotification(parsed.message, this.#concerned(parsed.message) ?? about);
+      const concerned = this.#concerned(parsed.message) ?? about;
+      (concerned?.inbox ?? this.inbox)?.onNotification(parsed.message, concerned);
     } else if (parsed.kind === 'request') {
       this.inbox?.onRequest(parsed.message, about);
     } else {

@@ -1,4 +1,6 @@
+import type { JsonRecord } from '../../protocol/json.js';
 import { pauseAfter } from '../../protocol/support/timers.js';
+import type { MessageRow, RequestRow } from '../../protocol/table.js';
 import { GaveUp, isClosed, SessionExpired } from '../errors.js';
 import { Backoff } from '../running/backoff.js';
 import { noTimeout, type Operation } from '../running/operation.js';
@@ -42,18 +44,27 @@ export class Supervisor {
     return operation.race(() => renewing);
   }
 
-  /** Sends on a working link, and again if the message is known not to have run, or running it twice does no harm. */
-  async send<Result>(operation: Operation, send: (link: Link) => Promise<Result>, isHarmless = false): Promise<Result> {
+  /**
+   * Sends a message on a working link that suits it. It is sent again if it is known not to have run, or if running it
+   * twice does no harm.
+   */
+  async send<Result>(
+    row: MessageRow & Pick<RequestRow, 'readOnly'>,
+    params: JsonRecord,
+    operation: Operation,
+    send: (link: Link) => Promise<Result>,
+  ): Promise<Result> {
     for (let retries = 0; ; retries++) {
       const link = await this.link(operation);
+      const suited = link.suiting(row, params, operation.options);
       try {
-        return await send(link);
+        return await send(suited);
       } catch (error) {
         if (link.mend(error) && retries < mostRetries) continue;
         const hasExpired = error instanceof SessionExpired;
         link.hasExpired ||= hasExpired;
-        const mayRepeat = hasExpired ? retries === 0 : isClosed(error) && isHarmless && retries < mostRetries;
-        if (!mayRepeat || !this.canRenew) throw error;
+        const mayRepeat = hasExpired ? retries === 0 : isClosed(error) && row.readOnly && retries < mostRetries;
+        if (!mayRepeat || !this.canRenew) throw suited.errorInModel(error);
         if (!hasExpired) await operation.sleep(pauseAfter(retries));
       }
     }

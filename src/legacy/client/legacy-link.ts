@@ -26,6 +26,7 @@ export class LegacyLink extends Link {
   /** The level is the session's, so it is the lowest that any call has wanted. Callbacks get only their own. */
   #logging: { readonly level: LoggingLevel; readonly set: Promise<unknown> } | undefined;
 
+  /** Takes over what the server sends on `rpc`. */
   constructor(
     rpc: Rpc,
     runtime: ClientRuntime,
@@ -34,6 +35,7 @@ export class LegacyLink extends Link {
     carrier: SessionCarrier | undefined,
   ) {
     super(rpc, runtime);
+    rpc.inbox = this;
     this.spoken = spoken;
     this.serverInfo = serverInfo;
     this.serverCapabilities = capabilities as ServerCapabilities;

@@ -26,6 +26,7 @@ import { moves } from './moves.js';
 import { ownMoves, secondMoves } from './own-moves.js';
 import { refinements } from './refinements.js';
 import { deepenings, reshapings } from './reshapings.js';
+import { unpinned } from './unpinned.js';
 
 const leftOut = (what: string) => `[${what} content left out: this client's protocol revision cannot carry it]`;
 /** A failure that names what the revision lacks, and the revision. */
@@ -399,6 +400,7 @@ const tightenings: Change[] = [
     lines: { supplied: { '*.urgent': { value: false } } },
     advice: 'add "*.urgent": { value: false }',
     differs: { ask: [expect.stringContaining('"urgent":false')] },
+    differsUnpinned: { ask: [expect.stringContaining('"urgent":false')] },
   },
   {
     name: 'a required identity field',
@@ -607,7 +609,7 @@ const oneAskLeft: Change = {
 
 /** For each rehearsal, the changes of each revision that follows today's, oldest first. */
 export const rehearsals: Record<string, Change[][]> = {
-  'additions and removals': [[...additions, ...removals]],
+  'additions and removals': [[...additions, ...removals, ...unpinned]],
   'tightenings and loosenings': [[...tightenings, ...loosenings]],
   'renamings, and then another revision': [renamings, [noPrompts, oneAskLeft]],
   recastings: [recastings],

@@ -9,14 +9,14 @@ const { url, close } = await serveHttp(todaysServer(), { port: 0 });
 const input = {
   type: 'object',
   properties: { at: { type: 'string' }, revision: { type: 'string' } },
-  required: ['at', 'revision'],
+  required: ['at'],
 } as const;
 
 await serveStdio(
   defineServer({ name: 'driver', version: '1' })
     .tool('url', {}, () => `${url}`)
     .tool('exercise', { input }, async ({ at, revision }) =>
-      JSON.stringify(await exercise(at, revision as Revision).catch(failure)),
+      JSON.stringify(await exercise(at, revision as Revision | undefined).catch(failure)),
     ),
 );
 process.stdin.once('end', close);

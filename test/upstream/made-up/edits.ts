@@ -18,6 +18,8 @@ export interface Change {
   readonly advice?: string;
   /** The steps of today's program that come to something else under the new revision. */
   readonly differs?: Record<string, unknown>;
+  /** Those that come to something else even if the program names no revision. */
+  readonly differsUnpinned?: Record<string, unknown>;
   /** The body of an async function that uses the change, with `server` and `open(options)`, which connects to it. */
   readonly use?: string;
   /** What that gives under the new revision, under 2026-07-28 and under 2025-11-25. */

@@ -74,8 +74,8 @@ export function todaysServer() {
 /** A failure, as a value that can be compared. */
 export const failure = (error: Error) => `failed: ${error.message}`;
 
-/** Uses all of a server under one revision. Gives what each step came to, and every message that passed. */
-export async function exercise(target: Target, protocolVersion: Revision) {
+/** Uses all of a server, under the revision if one is given. Gives what each step came to, and every message that passed. */
+export async function exercise(target: Target, protocolVersion?: Revision) {
   const wire: string[] = [];
   const client = await connect(target, {
     protocolVersion,

@@ -4,6 +4,7 @@ import type { DetailedTask, Task } from '../../../../generated/tasks/types.js';
 import type { InputRequests } from '../../../../generated/types.js';
 import type { Requester } from '../../../client/calling/requester.js';
 import type { ClientConfig } from '../../../client/config.js';
+import type { Link } from '../../../client/connecting/link.js';
 import { ClientError, hasCode, mayPass, RemoteError, statusOf } from '../../../client/errors.js';
 import { rowOf } from '../../../client/rows.js';
 import { Backoff } from '../../../client/running/backoff.js';
@@ -52,12 +53,17 @@ export class Poll {
     this.hasEnded = true;
     if (task.status === 'failed') throw new RemoteError(task.error);
     if (task.status !== 'completed') throw new ClientError('aborted', 'The task was cancelled');
-    const link = this.#requester.supervisor.latest;
+    const link = this.#link();
     const { gaps } = link.spoken;
     const result = { ...task.result, resultType: 'complete' };
     // A task that was translated on arrival is put back, so that its result is held to its revision's row too.
     const raw = gaps.received ? toRevision(gaps, 'results', 'tools/call', result) : result;
     return link.accept(rowOf('requests', 'tools/call'), result, raw);
+  }
+
+  /** The link that the task is read by. */
+  #link(): Link {
+    return this.#requester.linkFor(requests['tasks/get'], { taskId: this.#taskId }, this.#operation);
   }
 
   #idle(task: Task): Promise<void> {
@@ -92,7 +98,7 @@ export class Poll {
       throw new ClientError('invalid', `The task asked for input over ${rounds} times (limits.rounds)`);
     }
     this.#report(task);
-    const inputResponses = await this.#requester.answer(Object.fromEntries(unanswered), this.#operation);
+    const inputResponses = await this.#requester.answer(Object.fromEntries(unanswered), this.#link(), this.#operation);
     for (const [key] of unanswered) this.#answered.add(key);
     await this.#request(requests['tasks/update'], { inputResponses }, questions);
     return true;

@@ -1,0 +1,55 @@
+import { askCapabilities } from '../../../generated/constants.js';
+import { type JsonRecord, own, valueAt } from '../../protocol/json.js';
+import type { MessageRow, RequestRow } from '../../protocol/table.js';
+import type { CallOptions, ClientOptions } from '../options.js';
+import type { Spoken } from '../rows.js';
+import { capabilitiesOf } from './capabilities.js';
+import { losesAnything, lostParams } from './lost-params.js';
+import { levelWanted } from './notifications.js';
+
+/** Whether a revision has one thing that a program uses. */
+export type Need = (spoken: Spoken) => boolean;
+
+/** The first candidate that meets the needs. Where none meets them all, an earlier need comes before a later one. */
+export function firstMeeting<Candidate extends { readonly spoken: Spoken }>(
+  needs: readonly Need[],
+  candidates: readonly Candidate[],
+): Candidate | undefined {
+  let left = candidates;
+  for (const need of needs) {
+    const meeting = left.filter(({ spoken }) => need(spoken));
+    if (meeting.length > 0) left = meeting;
+  }
+  return left[0];
+}
+
+export function needOfMethod(method: string): Need {
+  return ({ gaps }) => !gaps.lacksMethods?.includes(method);
+}
+
+/** What callbacks and declared capabilities use: asks, log messages and progress. @param row The request's, if any. */
+export function needsOfOptions(call: CallOptions, client: ClientOptions, row?: MessageRow): Need[] {
+  const declared = capabilitiesOf(call, client);
+  const asks = Object.entries(askCapabilities).filter(([, { capability }]) => valueAt(declared, capability));
+  const mayAsk: Need = ({ requests }) => Boolean(row && own<RequestRow>(requests, row.method)?.inputRequired);
+  return [
+    ...(asks.length > 0 ? [mayAsk] : []),
+    ...asks.map(([method]) => needOfMethod(method)),
+    ...(levelWanted(call, client) ? [needOfMethod('notifications/message')] : []),
+    ...(call.onProgress ? [needOfMethod('notifications/progress')] : []),
+    ({ gaps }) => !losesAnything(declared, gaps.clientCapabilities),
+  ];
+}
+
+/** What one message needs. A retry's answers and state are no part of it, so that all rounds have one revision. */
+export function needsOfMessage(row: MessageRow, given: JsonRecord, call: CallOptions, client: ClientOptions): Need[] {
+  const { inputResponses: _answers, requestState: _state, ...params } = given;
+  const { method } = row;
+  return [
+    needOfMethod(method),
+    (spoken) => lostParams(spoken, method, params).length === 0,
+    ({ revision }) => revision === call.preferredRevision,
+    ...needsOfOptions(call, client, row),
+    ({ gaps }) => !losesAnything(params, own('result' in row ? gaps.requests : gaps.clientNotifications, method)),
+  ];
+}
