@@ -27,9 +27,14 @@ const chunks: Readonly<Record<string, Chunk>> = {
   // The handshake revisions borrow most of the checks of asks, and gzip far better beside them.
   asks: {
     roots: ['generated/legacy-server.ts', 'src/server/pipeline/questions.ts'],
-    members: /^generated\/(legacy-server|.+\/inputs)|needed-capabilities/,
+    members: /^generated\/(legacy-server|(.+\/)?inputs)|needed-capabilities/,
   },
-  checker: { roots: ['src/json-schema/check/compile.ts'], members: /^src\/json-schema\/(check\/(?!compile)|wording)/ },
+  // What the server's lazy parts share. In a one-file bundle, each chunk costs a wrapper.
+  lazy: {
+    roots: ['src/server/changes/listen.ts', 'src/server/changes/publishing.ts', 'src/server/composition/router.ts'],
+    members: /^src\/server\/(changes\/(?!publishing)|runtime\/(?!changes)|composition\/(remembering|subjects))/,
+  },
+  checker: { roots: ['src/json-schema/check/compile.ts'], members: /^src\/json-schema\/(check\/|wording)/ },
   http: { roots: ['src/transports/http/endpoint.ts'], members: /^src\/transports\/http\// },
   // Middleware that runs in a server imports the client's errors.
   client: { roots: ['src/client.ts'], members: /^src\/client\/(?!errors)|^src\/transports\/client\// },
