@@ -1,7 +1,7 @@
 import { statusOf } from '../../src/client/errors.js';
 import { ClientError, RemoteError } from '../../src/client.js';
 import { messageOf } from '../../src/protocol/errors.js';
-import { shuttingDown } from '../../src/server/runtime/shutting-down.js';
+import { shuttingDown } from '../../src/server/serving/shutting-down.js';
 import { parseJson } from './exact-json.js';
 import { withoutColours } from './format.js';
 

@@ -10,32 +10,44 @@ import { relayNotices } from './relay-notices.js';
 
 type Start = (options: CallOptions) => Promise<JsonRecord>;
 
+/** Tells a held call's id from a request state of the upstream's own. */
+const idPrefix = 'tenon.held.';
+
 /**
- * An older upstream asks in the middle of a call, while our caller must be answered and come back. So the upstream's
- * call is held open here, in this process, under an id that travels in the sealed state.
+ * An older upstream, or a task, asks in the middle of a call, while our caller must be answered and come back. So the
+ * upstream's call is held open here, in this process, under an id that travels in the sealed state.
  */
 export class HeldCalls {
-  readonly #held = new Map<string, { readonly call: HeldCall; readonly expiry: ReturnType<typeof setTimeout> }>();
+  readonly #held = new Map<string, { readonly call: HeldCall; forget(): void }>();
 
   async run(round: Round, start: Start): Promise<JsonRecord> {
     const ctx = contextOf(round);
     const { requestsInFlight, stateLifeMs } = round.runtime.limits;
-    const call = ctx.requestState === undefined ? new HeldCall(ctx, start) : this.#take(ctx.requestState);
+    const call = ctx.requestState?.startsWith(idPrefix) ? this.#take(ctx.requestState) : new HeldCall(ctx, start);
     const { result, inputRequests } = await call.advance(ctx);
     if (result) return result;
     if (this.#held.size >= requestsInFlight) {
       call.cancel();
       throw unavailable(`${requestsInFlight} calls are waiting for answers (limits.requestsInFlight)`);
     }
-    const id = crypto.randomUUID();
-    this.#held.set(id, { call, expiry: backgroundTimer(stateLifeMs, () => this.#take(id).cancel()) });
+    const id = idPrefix + crypto.randomUUID();
+    const giveUp = (): void => this.#take(id).cancel();
+    const expiry = backgroundTimer(stateLifeMs, giveUp);
+    // An older caller's request lasts through the rounds, so it can be cancelled between two.
+    const { signal } = ctx;
+    signal.addEventListener('abort', giveUp);
+    const forget = (): void => {
+      clearTimeout(expiry);
+      signal.removeEventListener('abort', giveUp);
+    };
+    this.#held.set(id, { call, forget });
     return { resultType: 'input_required', inputRequests, requestState: id };
   }
 
   #take(id: string): HeldCall {
     const held = this.#held.get(id);
     if (!held) throw invalidParams('Invalid or expired requestState');
-    clearTimeout(held.expiry);
+    held.forget();
     this.#held.delete(id);
     return held.call;
   }

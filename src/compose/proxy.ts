@@ -1,11 +1,8 @@
-import { askCapabilities, errorCodes, metaKeys } from '../../generated/constants.js';
+import { errorCodes, metaKeys } from '../../generated/constants.js';
 import { modernRevisions } from '../../generated/revisions.js';
 import { type ServerRequests, serverModel } from '../../generated/server.js';
 import type { ClientCapabilities, ServerCapabilities } from '../../generated/types.js';
 import type { Client, RequestOptions } from '../client/calling/client.js';
-import { ClientError, RemoteError, withIssues } from '../client/errors.js';
-import { lazy } from '../loading/lazy.js';
-import { invalidParams, McpError } from '../protocol/errors.js';
 import { type JsonRecord, own, quote, valueAt } from '../protocol/json.js';
 import { declarationOf } from '../protocol/revisions/declaration.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
@@ -23,26 +20,12 @@ import { contextOf } from '../server/pipeline/request-context.js';
 import type { Round } from '../server/pipeline/round.js';
 import { isLegacyRevision } from '../server/serving/era.js';
 import { HeldCalls } from './held-calls.js';
-import { addedChanges, relayChanges } from './relay-changes.js';
+import { addedChanges } from './relay-changes.js';
+import { askCapabilityNames, relayError } from './relay-error.js';
 import { relayNotices } from './relay-notices.js';
-import { UpstreamLists } from './upstream-lists.js';
+import { type GivenUpstream, Upstream } from './upstream.js';
 
 const everyCapability: ServerCapabilities = { tools: {}, prompts: {}, resources: {}, completions: {} };
-
-const askCapabilityNames: unknown[] = Object.values(askCapabilities).map(({ capability }) => capability.at(0));
-
-/** Only the handshake revisions have this code. */
-const oldUrlElicitationRequired = -32042;
-
-/** These speak of the hop to the upstream. Passed on, they would make the caller change its own request and retry. */
-const hopErrors: readonly number[] = [
-  errorCodes.ParseError,
-  errorCodes.InvalidRequest,
-  errorCodes.MethodNotFound,
-  errorCodes.HeaderMismatch,
-  errorCodes.UnsupportedProtocolVersion,
-  oldUrlElicitationRequired,
-];
 
 /**
  * Another server's definitions, through a connected client, to be mounted. Progress, cancellation, asks and the
@@ -56,32 +39,31 @@ export function proxy<Known>(
 ): Source<Known>;
 /**
  * @param connect Is called when the upstream is first needed, and again until it succeeds, so a gateway can start
- * while its upstream is down.
+ * while its upstream is down. Its client is closed with the gateway's last transport.
  */
 export function proxy<Known>(connect: () => Promise<Client<Known>>): Source<Known>;
 export function proxy(
-  upstream: Client | (() => Promise<Client>),
+  target: GivenUpstream,
   options: { readonly methods?: readonly (RequestRow | keyof ServerRequests)[] } = {},
 ): Source {
   checkSpelling('proxy', options, 'methods');
   const { methods } = options;
   const given = new Set(methods?.map(rowNamed));
-  const connecting = lazy(async () => clientIn(typeof upstream === 'function' ? await upstream() : upstream));
-  const connected = async (): Promise<Client> => connecting();
+  const upstream = new Upstream(target);
+  const { lists } = upstream;
+  if (typeof target === 'function' && methods)
+    throw new TypeError('proxy needs a connected client to pass `methods` on');
   /** Until it is connected, an upstream may have anything. */
   const capabilities = (): ServerCapabilities =>
-    typeof upstream === 'function' ? everyCapability : upstream.serverCapabilities;
-  if (typeof upstream !== 'function') clientIn(upstream);
-  else if (methods) throw new TypeError('proxy needs a connected client to pass `methods` on');
+    typeof target === 'function' ? everyCapability : target.serverCapabilities;
   const heldCalls = new HeldCalls();
-  const lists = new UpstreamLists(connected);
 
   const descriptionOf = (row: ListRow, key: string, round: Round): Promise<JsonRecord | undefined> =>
-    lists.descriptionOf(row, key, round).catch((error) => relay(error, round));
+    lists.descriptionOf(row, key, round).catch((error) => relayError(error, round));
 
   /** Templates are always listed, so the completion of any other is left to the next mount. */
   async function sendAboutResource(row: RequestRow, params: JsonRecord, round: Round): Promise<Outcome> {
-    if (!(await connected()).serverCapabilities.resources) {
+    if (!(await upstream.client()).serverCapabilities.resources) {
       throw notFound(((params.ref ?? params) as { uri: string }).uri);
     }
     const uri = (params.ref as { uri: string } | undefined)?.uri;
@@ -94,7 +76,7 @@ export function proxy(
   async function send(row: RequestRow, sent: JsonRecord, round: Round): Promise<Outcome> {
     const { _meta, inputResponses: _answers, requestState: _sealed, ...params } = sent;
     const { method } = row;
-    const client = await connected();
+    const client = await upstream.client();
     const ctx = contextOf(round);
     const request = (extra: JsonRecord, options: RequestOptions): Promise<JsonRecord> =>
       client.request(row, { ...params, ...extra } as never, options) as Promise<never>;
@@ -105,17 +87,23 @@ export function proxy(
       if (isLegacyRevision(client.protocolVersion))
         return asOurs(await heldCalls.run(round, (options) => request({}, options)));
       const inputResponses = Object.keys(ctx.inputResponses).length > 0 ? ctx.inputResponses : undefined;
-      const options: RequestOptions = {
-        signal: ctx.signal,
-        manualInput: true,
-        capabilities: forAsks(ctx.clientCapabilities),
-        // Under a later revision than the caller's, the hop would lose whatever that has removed.
-        preferredRevision: isLegacyRevision(ctx.protocolVersion) ? modernRevisions.at(-1) : ctx.protocolVersion,
-        ...relayNotices(() => round),
-      };
-      return asOurs(await request({ inputResponses, requestState: ctx.requestState }, options));
+      const sendRound = (options: RequestOptions): Promise<JsonRecord> =>
+        request(
+          { inputResponses, requestState: ctx.requestState },
+          {
+            manualInput: true,
+            capabilities: forAsks(ctx.clientCapabilities),
+            // Under a later revision than the caller's, the hop would lose whatever that has removed.
+            preferredRevision: isLegacyRevision(ctx.protocolVersion) ? modernRevisions.at(-1) : ctx.protocolVersion,
+            ...options,
+          },
+        );
+      // An extension may ask in the middle of a call, as a task does that the client follows.
+      const mayBeHeld = method === 'tools/call' && client.serverCapabilities.extensions;
+      if (mayBeHeld) return asOurs(await heldCalls.run(round, sendRound));
+      return asOurs(await sendRound({ signal: ctx.signal, ...relayNotices(() => round) }));
     } catch (error) {
-      return relay(error, round, own<RequestRow>(serverModel.requests, method)?.nameHeader === 'uri');
+      return relayError(error, round, own<RequestRow>(serverModel.requests, method)?.nameHeader === 'uri');
     }
   }
 
@@ -134,9 +122,9 @@ export function proxy(
       for (const row of host.announces ? addedChanges() : []) {
         if (row.capability && valueAt(capabilities(), row.capability)) host.declare(row.capability, declarationOf(row));
       }
-      if (host.announces) relayChanges(connected, lists, host);
+      upstream.attach(host);
     },
-    list: (row, round) => lists.list(row, round).catch((error) => relay(error, round)),
+    list: (row, round) => lists.list(row, round).catch((error) => relayError(error, round)),
     viewTools: (name) => (lists.viewTools.has(name) ? [name] : []),
     async find(kind, key, round) {
       // A server need not list all its resources.
@@ -171,21 +159,4 @@ function forAsks(declared: ClientCapabilities): ClientCapabilities {
 function asOurs({ _meta, ...result }: JsonRecord): Outcome {
   const { [metaKeys.serverInfo]: _theirs, ...meta } = (_meta ?? {}) as JsonRecord;
   return { ...result, ...(Object.keys(meta).length > 0 && { _meta: meta }) } as Outcome;
-}
-
-/** Anything but the upstream's own answer is left as it is, to be masked and reported like any other failure. */
-function relay(error: unknown, { link }: Round, isRead = false): never {
-  link.signal.throwIfAborted();
-  // The caller can do without a param that the upstream's revision lacks, so it is told which.
-  if (error instanceof ClientError && error.kind === 'unsupported' && error.issues.length > 0)
-    throw invalidParams(withIssues('The upstream server cannot take these params', error.issues));
-  if (!(error instanceof RemoteError) || hopErrors.includes(error.code)) throw error;
-  const { code, message, data } = error;
-  const isNotFound = isRead && code === errorCodes.InvalidParams;
-  throw new (isNotFound ? ResourceNotFound : McpError)(code, message, data);
-}
-
-function clientIn(given: Client): Client {
-  if (typeof given?.request !== 'function') throw new TypeError('proxy takes a connected client: await connect(…)');
-  return given;
 }

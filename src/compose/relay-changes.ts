@@ -22,20 +22,27 @@ const flagged = (): NotificationRow[] => Object.values(sentRows).filter(({ filte
 /** Those of them that regenerating has added. */
 export const addedChanges = (): NotificationRow[] => flagged().filter(({ method }) => !isListChange(method));
 
+interface Followed {
+  readonly signal: AbortSignal;
+  client(): Promise<Client>;
+}
+
 /**
- * Passes an upstream's changes on until its client is closed. A listen that ends is opened again, and since
+ * Passes an upstream's changes on until its client is closed or its signal fires. A listen that ends is opened again, and since
  * anything may have changed in between, the lists are then announced.
  */
-export async function relayChanges(connected: () => Promise<Client>, lists: UpstreamLists, host: Host): Promise<void> {
+export async function relayChanges(upstream: Followed, lists: UpstreamLists, host: Host): Promise<void> {
   const filter = Object.fromEntries(flagged().map((row) => [row.filter, true]));
+  const { signal } = upstream;
   let hasGap = false;
   let hasWarned = false;
-  for (let failures = 0; ; failures++) {
+  for (let failures = 0; !signal.aborted; failures++) {
     let name = 'an upstream';
     try {
-      const client = await connected();
+      const client = await upstream.client();
       if (client.serverInfo) name = `the upstream ${quote(client.serverInfo.name)}`;
-      const changes = await client.listen(filter as SubscriptionFilter, { reopens: false });
+      const changes = await client.listen(filter as SubscriptionFilter, { reopens: false, signal });
+      if (signal.aborted) return;
       const openedAt = performance.now();
       lists.outdate();
       if (hasGap) for (const kind of kinds) if (client.serverCapabilities[kind]) host.announce(listChange(kind));
@@ -54,7 +61,7 @@ export async function relayChanges(connected: () => Promise<Client>, lists: Upst
         if (performance.now() - openedAt > longestPauseMs) failures = 0;
       }
     } catch (error) {
-      if (error instanceof ClientError && error.message === 'The client is closed') return;
+      if (signal.aborted || (error instanceof ClientError && error.message === 'The client is closed')) return;
       const isFinal =
         hasCode(error, errorCodes.MethodNotFound) || (error instanceof ClientError && error.kind === 'unsupported');
       const until = isFinal ? '' : ' until it can be listened to again';

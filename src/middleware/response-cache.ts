@@ -73,9 +73,8 @@ export function responseCache<Locals = unknown, Claims = unknown>(
     if (kept !== undefined) return JSON.parse(kept) as Passed;
     const result = await next();
     const isSuccess = result.resultType === 'complete' && !result.isError && !ctx.isCancelled;
-    // A hit would skip the `authorize` of whichever mount had the resource.
-    const isGuarded = row.nameHeader === 'uri' && roundOf(ctx).journal.ranAuthorize;
-    if (isSuccess && !isGuarded && row.result(result as unknown)) {
+    // A hit would skip any `authorize` that has decided what is read or listed.
+    if (isSuccess && !roundOf(ctx).journal.ranAuthorize && row.result(result as unknown)) {
       shelf.set(id, JSON.stringify(result), Date.now() + ttlMs);
     }
     return result;

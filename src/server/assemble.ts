@@ -35,7 +35,7 @@ export function assemble(server: Server, options: ServerOptions<unknown>): Parts
     registry,
     pipeline: new Pipeline(),
     edge: new ModernEdge(runtime, registry),
-    lifecycle: lifecycleOf(server, options.extensions ?? [], runtime.log, () => taskOption.assertServed()),
+    lifecycle: lifecycleOf(server, options.extensions ?? [], runtime, () => taskOption.assertServed()),
     announces: Boolean(options.subscriptions),
     mounted: [],
     mayWatch: (uri, round) => mounts.mayWatch(uri, round),

@@ -1,11 +1,11 @@
 import { unavailable } from '../protocol/errors.js';
 import { BusySet } from '../protocol/support/busy-map.js';
 import type { NotificationMessage } from '../protocol/wire/parse-message.js';
-import { shuttingDown } from '../server/runtime/shutting-down.js';
 import type { Call, Edge } from '../server/serving/call.js';
 import type { Sender } from '../server/serving/channel.js';
 import { notificationCall } from '../server/serving/notifications.js';
 import type { Service } from '../server/serving/service.js';
+import { shuttingDown } from '../server/serving/shutting-down.js';
 
 /** The requests that one transport is serving, so that it can close gracefully. */
 export class OpenCalls {

@@ -151,6 +151,15 @@ test.each(['mounted', 'provided'] as const)(
   },
 );
 
+test.each(['own', 'mounted', 'provided'] as const)('nor does a cached list show what is %s', async (where) => {
+  const { server, owners } = tracker(where);
+  const client = await clientOf(server.use(responseCache({ ttlMs: 60_000, key: () => '' })), '2026-07-28');
+  const listed = async () => (await client.listResources()).map(({ uri }) => uri);
+  expect(await listed()).toContain('issue://1');
+  owners.delete('1');
+  expect(await listed()).not.toContain('issue://1');
+});
+
 test('a resource with one URI is listed only to those who may read it', async () => {
   const inner = testServer().server;
   for (const owner of ['oak', 'elm'])

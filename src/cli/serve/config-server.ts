@@ -3,6 +3,7 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { type Client, connect } from '../../client.js';
 import { proxy } from '../../compose.js';
 import { type ConfiguredServer, readConfig } from '../../config.js';
+import { clientTasks } from '../../extensions/tasks/client/client-tasks.js';
 import { defineServer, type Server } from '../../index.js';
 import { quote } from '../../protocol/json.js';
 import { note, warn } from '../../terminal/output.js';
@@ -81,6 +82,7 @@ async function connectTo(
     clientInfo: { name: 'tenon', version: manifest.version },
     // An older upstream asks only what was declared to it. A question that the caller cannot take is refused.
     capabilities: { elicitation: { form: {}, url: {} } },
+    extensions: [clientTasks()],
     limits: { reconnects: 2 ** 31 - 1 },
     onDiagnostic: ({ message }: { message: string }) => note('yellow', name, message),
     signal,

@@ -32,6 +32,8 @@ export class LegacyListens {
   #hasNoStream = false;
   /** Why the GET stream was given up, until it is tried again. */
   #streamFault: unknown;
+  /** Why the latest attempt to open it failed, while more are to come. */
+  #outage: unknown;
 
   constructor(link: Link, runtime: ClientRuntime, carrier: SessionCarrier | undefined) {
     this.#link = link;
@@ -49,6 +51,7 @@ export class LegacyListens {
       this.#streamFault = undefined;
       const timer = setTimeout(resolve, streamPatienceMs);
       const opened = (hasGap: unknown): void => {
+        this.#outage = undefined;
         if (hasGap) for (const open of this.#open) if (open.listener.endsAtGap) open.end();
         clearTimeout(timer);
         resolve();
@@ -63,8 +66,11 @@ export class LegacyListens {
         this.#runtime.config.note(messageOf(error));
         this.#endAll(error);
       };
+      const isDown = (failure: unknown): void => {
+        this.#outage = failure;
+      };
       carrier
-        .watch((data) => rpc.onMessage(data), opened)
+        .watch((data) => rpc.onMessage(data), opened, isDown)
         .then(hasNone, gaveUp)
         .then(opened);
     });
@@ -88,6 +94,8 @@ export class LegacyListens {
       else delete granted.resourceSubscriptions;
       if (this.#link.rpc.closedBy) throw this.#link.rpc.closedBy;
       if (this.#streamFault) throw this.#streamFault;
+      // It would begin with a gap.
+      if (this.#outage && listener.endsAtGap) throw this.#outage;
       listener.granted(this.#hasNoStream ? {} : granted);
       if (this.#hasNoStream || Object.keys(granted).length === 0) return;
       const untilEnd = (): Promise<void> =>

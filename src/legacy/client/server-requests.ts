@@ -16,24 +16,32 @@ import type { RequestMessage } from '../../protocol/wire/parse-message.js';
 const answering = /* @__PURE__ */ lazyModule(() => import('../../client/calling/answering.js'));
 const withdrawn = /* @__PURE__ */ new DOMException('The server has withdrawn its question', 'AbortError');
 
+interface OpenQuestion {
+  readonly controller: AbortController;
+  /** The call that it belongs to, if that is known. */
+  readonly owner: Operation | undefined;
+  /** How many messages the client had sent when it came. */
+  readonly cameAfter: number;
+}
+
 /** Answers the real requests with which an older server asks. */
 export class ServerRequests {
   readonly #rpc: Rpc;
   readonly #runtime: ClientRuntime;
   readonly #spoken: Spoken;
-  readonly #open = new Map<unknown, AbortController>();
+  readonly #open = new Map<unknown, OpenQuestion>();
 
   constructor(rpc: Rpc, runtime: ClientRuntime, spoken: Spoken) {
     this.#spoken = spoken;
     this.#rpc = rpc;
     this.#runtime = runtime;
     rpc.whenClosed.add((error) => {
-      for (const controller of this.#open.values()) controller.abort(error);
+      for (const { controller } of this.#open.values()) controller.abort(error);
     });
   }
 
   cancel(requestId: unknown): void {
-    this.#open.get(requestId)?.abort(withdrawn);
+    this.#open.get(requestId)?.controller.abort(withdrawn);
   }
 
   /** Never rejects. */
@@ -46,13 +54,10 @@ export class ServerRequests {
       );
       return;
     }
-    // On a shared stream nothing says which call a question belongs to, unless only one is running.
-    const suspects = (
-      about ? [about] : [...this.#rpc.pending.values()].filter((each) => canBeAsked(each, this.#spoken))
-    ).map(({ operation }) => operation);
+    const suspects = about ? [about.operation] : this.#suspects();
     const owner = suspects.length === 1 ? suspects[0] : undefined;
     const controller = new AbortController();
-    this.#open.set(id, controller);
+    this.#open.set(id, { controller, owner, cameAfter: this.#rpc.sent });
     const forget = owner?.onStop((error) => controller.abort(error));
     const { text, failure } = await this.#replyTo(request, owner, suspects, controller.signal);
     forget?.();
@@ -63,6 +68,20 @@ export class ServerRequests {
     if (sent && failure) owner?.stop(failure as Error);
     await sent;
     this.#open.delete(id);
+  }
+
+  /**
+   * The calls that a question on a shared stream may belong to. One that is waiting for an earlier answer is taken to
+   * be silent, since the questions that a call puts together come together.
+   */
+  #suspects(): Operation[] {
+    const { pending, sent } = this.#rpc;
+    const running = [...pending.values()].filter((each) => canBeAsked(each, this.#spoken));
+    const waiting = new Set(
+      [...this.#open.values()].flatMap(({ owner, cameAfter }) => (cameAfter < sent ? [owner] : [])),
+    );
+    const working = running.filter(({ operation }) => !waiting.has(operation));
+    return (working.length > 0 ? working : running).map(({ operation }) => operation);
   }
 
   async #replyTo(
@@ -85,7 +104,9 @@ export class ServerRequests {
       const translated = toRevision(this.#spoken.gaps, 'answers', method, result);
       return { text: encodeResult(request.id, JSON.stringify(translated)) };
     } catch (error) {
-      if (!signal.aborted) this.#runtime.config.note(`${quote(request.method)} was not answered: ${messageOf(error)}`);
+      const doubt = waiting.length > 1 && !isAccepted ? `. Any of ${waiting.length} calls may have asked` : '';
+      if (!signal.aborted)
+        this.#runtime.config.note(`${quote(request.method)} was not answered: ${messageOf(error)}${doubt}`);
       if (isAccepted) return { text: encodeError(request.id, internalError), failure: error };
       return { text: encodeError(request.id, refusalOf(error)) };
     } finally {

@@ -43,8 +43,13 @@ export class SessionCarrier extends HttpCarrier {
    * Reads the GET stream, reopening it as the budget allows. Resolves if the server has none or the carrier closes,
    * and rejects on giving up.
    * @param onOpen Is told whether it is a reopening. Messages may then have been missed, as a restarted server replays none.
+   * @param onDown Is told why an attempt to open it has failed.
    */
-  async watch(onMessage: (data: string) => void, onOpen: (hasGap: boolean) => void): Promise<void> {
+  async watch(
+    onMessage: (data: string) => void,
+    onOpen: (hasGap: boolean) => void,
+    onDown: (failure: unknown) => void,
+  ): Promise<void> {
     const { signal } = this.#closing;
     const read = async (operation: Operation): Promise<void> => {
       const position: StreamPosition = {};
@@ -71,6 +76,7 @@ export class SessionCarrier extends HttpCarrier {
           // The server may only have forgotten that event.
           position.lastEventId = undefined;
         }
+        if (openedAt === Number.POSITIVE_INFINITY) onDown(failure);
         const delay = backoff.next();
         if (delay === undefined) throw new GaveUp('The stream of changes keeps ending (limits.reconnects)', failure);
         await operation.sleep(waitFor(position, delay));

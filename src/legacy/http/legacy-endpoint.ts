@@ -6,11 +6,11 @@ import type { ParsedMessage, RequestMessage } from '../../protocol/wire/parse-me
 import { callerIdOf } from '../../server/runtime/caller.js';
 import type { Runtime } from '../../server/runtime/runtime.js';
 import { SharedState } from '../../server/runtime/shared-state.js';
-import { shuttingDown } from '../../server/runtime/shutting-down.js';
 import { Call } from '../../server/serving/call.js';
 import { cancellationIn } from '../../server/serving/cancellation.js';
 import { isHandshake } from '../../server/serving/era.js';
 import type { Service } from '../../server/serving/service.js';
+import { shuttingDown } from '../../server/serving/shutting-down.js';
 import type { SessionEndpoint } from '../../transports/http/endpoint.js';
 import { EventStream } from '../../transports/http/event-stream.js';
 import { type Exchange, senderOf } from '../../transports/http/exchange.js';

@@ -78,7 +78,7 @@ export class Mounts implements Backend {
   }
 
   attach(host: Host): void {
-    const { auth } = this.#service.runtime;
+    const { auth, transports } = this.#service.runtime;
     if (host.isWithin(this)) throw new TypeError('A server cannot be mounted inside itself');
     if (auth && auth !== host.runtime.auth) {
       throw new TypeError('Only the outermost server checks tokens, so give it the `auth` of the one that it mounts');
@@ -86,6 +86,7 @@ export class Mounts implements Backend {
     this.names.claimIn(host);
     this.#hosts.push(host);
     this.#announcer.relayTo(host.announce);
+    host.runtime.transports.watch((change) => transports.add(change));
     this.#shareWith(host);
   }
 

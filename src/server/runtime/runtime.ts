@@ -10,6 +10,7 @@ import { Log } from './log.js';
 import { memoryBus } from './memory-bus.js';
 import { memoryStore } from './memory-store.js';
 import { secretsOf } from './secret.js';
+import { TransportCount } from './transport-count.js';
 import { Uploads } from './uploads.js';
 
 /**
@@ -34,6 +35,7 @@ export class Runtime {
   readonly legacyRevisions: readonly string[];
   readonly load: Load;
   readonly uploads: Uploads;
+  readonly transports = new TransportCount();
   readonly changes: Lazy<Changes>;
   /** How many changes this process has announced, whether or not clients are told. */
   changeCount = 0;

@@ -1,7 +1,7 @@
 import { messageOf } from '../../protocol/errors.js';
 import type { Extension } from '../api/extension.js';
 import type { Server } from '../api/server.js';
-import type { Log } from '../runtime/log.js';
+import type { Runtime } from '../runtime/runtime.js';
 
 /** What happens when a server is first asked something, and when its last transport closes. */
 export interface Lifecycle {
@@ -14,29 +14,31 @@ export interface Lifecycle {
 export function lifecycleOf(
   server: Server,
   extensions: readonly Extension[],
-  log: Log,
+  { log, transports }: Runtime,
   assertReady: () => void,
 ): Lifecycle {
-  let transports = 0;
+  let own = 0;
 
   function open(): () => Promise<void> {
     assertReady();
     let released: Promise<void> | undefined;
-    transports++;
+    own++;
+    transports.add(1);
     return () => {
-      released ??= --transports === 0 ? stopExtensions() : Promise.resolve();
+      released ??= release();
       return released;
     };
   }
 
-  async function stopExtensions(): Promise<void> {
-    for (const extension of extensions) {
+  async function release(): Promise<void> {
+    for (const extension of --own === 0 ? extensions : []) {
       try {
         await extension.stop?.(server);
       } catch (error) {
         log.warn(`The extension ${extension.id} failed to stop: ${messageOf(error)}`);
       }
     }
+    await transports.add(-1);
   }
 
   return { assertReady, open };

@@ -11,7 +11,7 @@ import type { Round } from '../../../server/pipeline/round.js';
 import { requireScopes } from '../../../server/pipeline/scopes.js';
 import type { Runtime } from '../../../server/runtime/runtime.js';
 import { Shares } from '../../../server/runtime/shares.js';
-import { shuttingDown } from '../../../server/runtime/shutting-down.js';
+import { shuttingDown } from '../../../server/serving/shutting-down.js';
 import { type TaskRound, type TaskTool, taskStage, withoutTask } from '../../../server/task-option.js';
 import { hasEnded } from '../task.js';
 import { creatorOf, requireTasks, takesTasks } from './access.js';

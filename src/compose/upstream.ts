@@ -1,0 +1,94 @@
+import type { Client } from '../client/calling/client.js';
+import { lazy } from '../loading/lazy.js';
+import type { Host } from '../server/composition/backend.js';
+import { relayChanges } from './relay-changes.js';
+import { UpstreamLists } from './upstream-lists.js';
+
+export type GivenUpstream = Client | (() => Promise<Client>);
+
+/**
+ * A proxy's hold on its upstream. When the last transport that serves the proxy closes, it stops listening and closes a
+ * client that it had made, so that the process can end. It starts again when it is next served or used.
+ */
+export class Upstream {
+  readonly lists = new UpstreamLists(() => this.client());
+  readonly #given: GivenUpstream;
+  /** The hosts that are told of its changes. */
+  readonly #announcing: Host[] = [];
+  #transports = 0;
+  #hold: Hold | undefined;
+
+  constructor(given: GivenUpstream) {
+    this.#given = typeof given === 'function' ? given : clientIn(given);
+  }
+
+  client(): Promise<Client> {
+    return this.#held().client();
+  }
+
+  attach(host: Host): void {
+    const hold = this.#held();
+    if (host.announces) {
+      this.#announcing.push(host);
+      relayChanges(hold, this.lists, host);
+    }
+    host.runtime.transports.watch((change) => this.#count(change));
+  }
+
+  async #count(change: number): Promise<void> {
+    this.#transports += change;
+    const hold = this.#hold;
+    if (change > 0) this.#held();
+    if (change >= 0 || this.#transports > 0) return;
+    this.#hold = undefined;
+    this.lists.outdate();
+    await hold?.release();
+  }
+
+  #held(): Hold {
+    if (this.#hold) return this.#hold;
+    const hold = new Hold(this.#given);
+    this.#hold = hold;
+    for (const host of this.#announcing) relayChanges(hold, this.lists, host);
+    return hold;
+  }
+}
+
+/** One stretch of use of an upstream. */
+class Hold {
+  readonly #released = new AbortController();
+  readonly #connecting = lazy(() => this.#connect());
+  readonly #given: GivenUpstream;
+  #made: Client | undefined;
+
+  constructor(given: GivenUpstream) {
+    this.#given = given;
+  }
+
+  /** Fires when it is released. */
+  get signal(): AbortSignal {
+    return this.#released.signal;
+  }
+
+  async client(): Promise<Client> {
+    return this.#connecting();
+  }
+
+  /** A connection that is still being made is not waited for. It is closed when it is there. */
+  async release(): Promise<void> {
+    this.#released.abort();
+    await this.#made?.close();
+  }
+
+  async #connect(): Promise<Client> {
+    if (typeof this.#given !== 'function') return this.#given;
+    this.#made = clientIn(await this.#given());
+    if (this.signal.aborted) await this.#made.close();
+    return this.#made;
+  }
+}
+
+function clientIn(given: Client): Client {
+  if (typeof given?.request !== 'function') throw new TypeError('proxy takes a connected client: await connect(…)');
+  return given;
+}

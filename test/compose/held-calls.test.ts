@@ -1,0 +1,105 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Server } from 'tenon-mcp';
+import type { ClientOptions } from 'tenon-mcp/client';
+import { proxy } from 'tenon-mcp/compose';
+import { deadline } from 'tenon-mcp/middleware';
+import { tasks } from 'tenon-mcp/tasks';
+import { clientTasks } from 'tenon-mcp/tasks/client';
+import { describe, expect, test } from 'vitest';
+import { accept, confirm } from '../server/asking-support.js';
+import { gate, testServer } from '../support/server.js';
+import { clientOf, soon, textOf } from './support.js';
+
+const [modern, older] = ['2026-07-28', '2025-11-25'] as const;
+const agreeing = { onElicit: () => accept({ ok: true }) as never };
+
+async function gatewayTo(upstream: Server, options: ClientOptions) {
+  const { server, masked } = testServer();
+  return { masked, server: server.mount('', proxy(await clientOf(upstream, options))) };
+}
+
+describe.each([modern, older])('a %s caller', (protocolVersion) => {
+  describe('of an older upstream on a shared stream', () => {
+    async function asking() {
+      const sent: string[] = [];
+      const upstream = testServer().server.tool('ask', { replay: true }, async (_, ctx) => {
+        const answers = await Promise.all([ctx.elicit('a', confirm), ctx.elicit('b', confirm)]);
+        return answers.map(({ action }) => action).join();
+      });
+      const { server } = await gatewayTo(upstream, {
+        protocolVersion: older,
+        capabilities: { elicitation: { form: {} } },
+        onMessage: (direction, text) => direction === 'sent' && sent.push(JSON.parse(text).method),
+      });
+      return { sent, server };
+    }
+
+    test('is asked although an earlier call was given up at its question', async () => {
+      const { server, sent } = await asking();
+      const stop = new AbortController();
+      const leaving = await clientOf(server, {
+        protocolVersion,
+        onElicit: () => new Promise(() => stop.abort()),
+      });
+      await expect(leaving.callTool('ask', {}, { signal: stop.signal })).rejects.toMatchObject({ kind: 'aborted' });
+      // Only an older caller says that it has given up.
+      if (protocolVersion === older) await soon(() => expect(sent).toContain('notifications/cancelled'));
+      const staying = await clientOf(server, { protocolVersion, ...agreeing });
+      expect(textOf(await staying.callTool('ask'))).toBe('accept,accept');
+    });
+
+    test('gets its own questions while another caller thinks', async () => {
+      const { server } = await asking();
+      const [asked, decided] = [gate(), gate()];
+      async function onElicit() {
+        asked.open();
+        await decided.opened;
+        return { action: 'decline' as const };
+      }
+      const slow = (await clientOf(server, { protocolVersion, onElicit })).callTool('ask');
+      await asked.opened;
+      const quick = await (await clientOf(server, { protocolVersion, ...agreeing })).callTool('ask');
+      decided.open();
+      expect([textOf(quick), textOf(await slow)]).toEqual(['accept,accept', 'decline,decline']);
+    });
+
+    test("may think for longer than a round's deadline", async () => {
+      const { server } = await asking();
+      const onElicit = () => sleep(1_700).then(agreeing.onElicit);
+      const client = await clientOf(server.use(deadline(1_500)), { protocolVersion, onElicit });
+      expect(textOf(await client.callTool('ask'))).toBe('accept,accept');
+    });
+  });
+
+  describe("of an upstream's task", () => {
+    const upstream = () =>
+      testServer({ extensions: [tasks({ pollIntervalMs: 10 })] }).server.tool(
+        'slow',
+        { task: 'required', replay: true },
+        async (_, ctx) => {
+          const before = await ctx.elicit('before', confirm);
+          await ctx.startTask();
+          return `${before.action} ${(await ctx.elicit('during', confirm)).action}`;
+        },
+      );
+
+    test('answers its questions, before it starts and while it runs', async () => {
+      const { server } = await gatewayTo(upstream(), { extensions: [clientTasks()] });
+      const client = await clientOf(server, { protocolVersion, ...agreeing });
+      expect(textOf(await client.callTool('slow'))).toBe('accept accept');
+    });
+
+    test("is not told to declare what only the proxy's client can", async () => {
+      const { server, masked } = await gatewayTo(upstream(), {});
+      const client = await clientOf(server, { protocolVersion, ...agreeing });
+      await expect(client.callTool('slow')).rejects.toMatchObject({ code: -32603 });
+      expect(masked).toMatchObject([{ message: expect.stringContaining('declares io.modelcontextprotocol/tasks') }]);
+    });
+
+    test('is told to declare what it can', async () => {
+      const { server } = await gatewayTo(upstream(), { extensions: [clientTasks()] });
+      const client = await clientOf(server, { protocolVersion });
+      await expect(client.callTool('slow')).rejects.toMatchObject({ code: -32021 });
+    });
+  });
+});
