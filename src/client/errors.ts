@@ -1,3 +1,4 @@
+import { errorCodes } from '../../generated/constants.js';
 import type { Error as ErrorObject } from '../../generated/types.js';
 import { messageOf } from '../protocol/errors.js';
 import { describeIssues, type Issue } from '../protocol/issues.js';
@@ -101,6 +102,11 @@ export function statusOf(error: unknown): number | undefined {
 export function mayPass(error: unknown): boolean {
   const status = statusOf(error) ?? 0;
   return (isClosed(error) && !(error instanceof GaveUp)) || status >= 500 || status === 429;
+}
+
+/** Whether the server failed in a way that waiting will not mend. */
+export function isServersFault(error: unknown): boolean {
+  return hasCode(error, errorCodes.InternalError) && !mayPass(error);
 }
 
 export function hasCode(error: unknown, code: number): error is RemoteError {

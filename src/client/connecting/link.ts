@@ -89,6 +89,11 @@ export abstract class Link implements ServerDescription, Inbox {
     return this;
   }
 
+  /** The link on this connection under the latest revision before `failed`'s that has a method, if there is one. */
+  before(_failed: Link, _row: MessageRow): Link | undefined {
+    return undefined;
+  }
+
   /** A request as it travels under this revision. */
   encode(row: RequestRow, params: JsonRecord, operation: Operation, headers?: Request['headers']): Request {
     const { options } = operation;

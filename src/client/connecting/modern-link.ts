@@ -10,7 +10,7 @@ import { toModel } from '../../protocol/revisions/translate.js';
 import type { MessageRow, RequestRow } from '../../protocol/table.js';
 import { encodeHeaderValue } from '../../protocol/wire/header-value.js';
 import type { NotificationMessage, RequestMessage } from '../../protocol/wire/parse-message.js';
-import { hasCode, mayPass } from '../errors.js';
+import { hasCode, isServersFault } from '../errors.js';
 import type { CallOptions } from '../options.js';
 import { rowIn, rowOf, type Spoken } from '../rows.js';
 import type { Operation } from '../running/operation.js';
@@ -58,8 +58,7 @@ export class ModernLink extends Link {
       return await this.discover(operation);
     } catch (error) {
       const { revision } = this.spoken;
-      const isFault = hasCode(error, errorCodes.InternalError) && !mayPass(error);
-      const other = isFault && this.#bestOf(modernRevisions.filter((each) => each !== revision));
+      const other = isServersFault(error) && this.#bestOf(modernRevisions.filter((each) => each !== revision));
       if (!other) throw error;
       this.#failed.add(revision);
       this.spoken = other;
@@ -105,6 +104,12 @@ export class ModernLink extends Link {
   override suiting(row: MessageRow, params: JsonRecord, options: CallOptions): ModernLink {
     if (this.#siblings.length === 0) return this;
     return this.#meeting(needsOfMessage(row, params, options, this.runtime.config.options));
+  }
+
+  override before(failed: Link, { method }: MessageRow): ModernLink | undefined {
+    return [this, ...this.#siblings]
+      .filter((link) => link.protocolVersion < failed.protocolVersion && needOfMethod(method)(link.spoken))
+      .sort((one, other) => other.protocolVersion.localeCompare(one.protocolVersion))[0];
   }
 
   override idOf(progressToken: unknown): unknown {

@@ -1,7 +1,7 @@
 import type { JsonRecord } from '../../protocol/json.js';
 import { pauseAfter } from '../../protocol/support/timers.js';
 import type { MessageRow, RequestRow } from '../../protocol/table.js';
-import { GaveUp, isClosed, SessionExpired } from '../errors.js';
+import { GaveUp, isClosed, isServersFault, SessionExpired } from '../errors.js';
 import { Backoff } from '../running/backoff.js';
 import { noTimeout, type Operation } from '../running/operation.js';
 import type { ClientRuntime } from '../running/runtime.js';
@@ -49,18 +49,21 @@ export class Supervisor {
    * twice does no harm.
    */
   async send<Result>(
-    row: MessageRow & Pick<RequestRow, 'readOnly'>,
+    row: MessageRow & Pick<RequestRow, 'readOnly' | 'paged'>,
     params: JsonRecord,
     operation: Operation,
     send: (link: Link) => Promise<Result>,
   ): Promise<Result> {
+    let earlier: Link | undefined;
     for (let retries = 0; ; retries++) {
       const link = await this.link(operation);
-      const suited = link.suiting(row, params, operation.options);
+      const suited = earlier ?? link.suiting(row, params, operation.options);
       try {
         return await send(suited);
       } catch (error) {
-        if (link.mend(error) && retries < mostRetries) continue;
+        // One item over a later revision's bounds fails a whole list, which an earlier revision may still carry.
+        earlier = row.paged && row.readOnly && isServersFault(error) ? link.before(suited, row) : undefined;
+        if (earlier || (link.mend(error) && retries < mostRetries)) continue;
         const hasExpired = error instanceof SessionExpired;
         link.hasExpired ||= hasExpired;
         const mayRepeat = hasExpired ? retries === 0 : isClosed(error) && row.readOnly && retries < mostRetries;

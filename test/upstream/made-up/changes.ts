@@ -410,6 +410,18 @@ const tightenings: Change[] = [
   },
   { name: 'one enum value fewer', edit: (schema) => void at(schema, 'Icon.theme').enum?.shift() },
   {
+    name: 'a bound that one item of a list is over',
+    edit: (schema) => add(at(schema, 'Prompt'), 'name', { ...text, maxLength: 8 }),
+    use: `const listing = defineServer({ name: 'long', version: '1', onError() {} }).prompt('far_too_long', {}, () => '');
+      const count = async (options: ClientOptions) => (await open(options, listing)).listPrompts().then(({ length }) => length, failure);
+      return [await count({}), await count({ protocolVersion: undefined })];`,
+    gives: [
+      ['failed: Internal error', 1],
+      [1, 1],
+      [1, 1],
+    ],
+  },
+  {
     name: 'a lower bound',
     edit: (schema) => void Object.assign(at(schema, 'CompleteResult.completion.values'), { maxItems: 2 }),
     use: `server.resource('a://{id}', { name: 'a', complete: { id: () => ['1', '2', '3'] } }, () => '');
