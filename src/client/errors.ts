@@ -63,6 +63,13 @@ export class SessionExpired extends ClientError {
   }
 }
 
+/** The revision has no such method. */
+export class Lacked extends ClientError {
+  constructor(message: string) {
+    super('unsupported', message);
+  }
+}
+
 /** Every allowed attempt has failed. Callers must not retry this, or the attempts would multiply. */
 export class GaveUp extends ClientError {
   constructor(message: string, cause: unknown) {

@@ -69,10 +69,15 @@ export interface CallOptions extends SharedOptions {
    */
   onNotice?: ((notification: NotificationMessage) => void) | undefined;
   /**
-   * The modern revision to call under, if the server has it and it can carry the request.
+   * The modern revision to call under. If the server lacks it, the next later one is taken.
    * @internal
    */
   preferredRevision?: string | undefined;
+  /**
+   * Whom the call is made for. A question that may belong to several calls is answered only if this is the same in all.
+   * @internal
+   */
+  onBehalfOf?: unknown;
   /** Sent as the request's `_meta`, beside the protocol's own keys. */
   meta?: Readonly<Record<string, unknown>> | undefined;
 }

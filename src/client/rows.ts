@@ -2,7 +2,7 @@ import { clientModel } from '../../generated/client.js';
 import { serverModel } from '../../generated/server.js';
 import { own, quote } from '../protocol/json.js';
 import type { ClientTable, MessageGaps, MessageRow, NotificationRow, Rows } from '../protocol/table.js';
-import { ClientError } from './errors.js';
+import { ClientError, Lacked } from './errors.js';
 
 interface Tables extends Omit<ClientTable, 'revision'> {
   /** The notifications that a client sends. */
@@ -39,7 +39,7 @@ export function rowIn<Kind extends keyof Tables>(spoken: Spoken, kind: Kind, row
 }
 
 export function lacking({ revision }: Spoken, method: string): ClientError {
-  return new ClientError('unsupported', `Revision ${revision} has no ${quote(method)}`);
+  return new Lacked(`Revision ${revision} has no ${quote(method)}`);
 }
 
 /** The field of a listen's filter that asks for a notification. One whose row names none is asked for by its method. */

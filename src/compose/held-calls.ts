@@ -76,6 +76,7 @@ class HeldCall {
     this.#ctx = ctx;
     this.#result = start({
       signal: this.#cancellation.signal,
+      onBehalfOf: roundOf(ctx).callerId,
       ...relayNotices(() => roundOf(this.#ctx)),
       onElicit: elicitation && (elicitation.form ?? !elicitation.url) ? ask('elicitation/create') : undefined,
       onElicitUrl: elicitation?.url && ask('elicitation/create'),

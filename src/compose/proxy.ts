@@ -1,5 +1,4 @@
 import { errorCodes, metaKeys } from '../../generated/constants.js';
-import { modernRevisions } from '../../generated/revisions.js';
 import { type ServerRequests, serverModel } from '../../generated/server.js';
 import type { ClientCapabilities, ServerCapabilities } from '../../generated/types.js';
 import type { Client, RequestOptions } from '../client/calling/client.js';
@@ -20,6 +19,7 @@ import { contextOf } from '../server/pipeline/request-context.js';
 import type { Round } from '../server/pipeline/round.js';
 import { isLegacyRevision } from '../server/serving/era.js';
 import { HeldCalls } from './held-calls.js';
+import { hopRevision } from './hop-revision.js';
 import { addedChanges } from './relay-changes.js';
 import { askCapabilityNames, relayError } from './relay-error.js';
 import { relayNotices } from './relay-notices.js';
@@ -93,8 +93,7 @@ export function proxy(
           {
             manualInput: true,
             capabilities: forAsks(ctx.clientCapabilities),
-            // Under a later revision than the caller's, the hop would lose whatever that has removed.
-            preferredRevision: isLegacyRevision(ctx.protocolVersion) ? modernRevisions.at(-1) : ctx.protocolVersion,
+            preferredRevision: hopRevision(round),
             ...options,
           },
         );
@@ -124,7 +123,10 @@ export function proxy(
       }
       upstream.attach(host);
     },
-    list: (row, round) => lists.list(row, round).catch((error) => relayError(error, round)),
+    async list(row, round) {
+      if (round.isProbe && upstream.isReleased) throw new Error('The gateway has closed');
+      return lists.list(row, round).catch((error) => relayError(error, round));
+    },
     viewTools: (name) => (lists.viewTools.has(name) ? [name] : []),
     async find(kind, key, round) {
       // A server need not list all its resources.

@@ -27,12 +27,22 @@ interface Followed {
   client(): Promise<Client>;
 }
 
-/**
- * Passes an upstream's changes on until its client is closed or its signal fires. A listen that ends is opened again, and since
- * anything may have changed in between, the lists are then announced.
- */
-export async function relayChanges(upstream: Followed, lists: UpstreamLists, host: Host): Promise<void> {
-  const filter = Object.fromEntries(flagged().map((row) => [row.filter, true]));
+/** Passes an upstream's changes on until its client is closed or its signal fires. */
+export function relayChanges(upstream: Followed, lists: UpstreamLists, host: Host): void {
+  relay(
+    flagged().filter(({ method }) => isListChange(method)),
+    upstream,
+    lists,
+    host,
+  );
+  // These have a listen of their own, since no one revision need have both kinds.
+  if (addedChanges().length > 0) relay(addedChanges(), upstream, lists, host);
+}
+
+/** A listen that ends is opened again, and since anything may have changed in between, its lists are then announced. */
+async function relay(rows: NotificationRow[], upstream: Followed, lists: UpstreamLists, host: Host): Promise<void> {
+  const filter = Object.fromEntries(rows.map((row) => [row.filter, true]));
+  const isOfLists = rows.some(({ method }) => isListChange(method));
   const { signal } = upstream;
   let hasGap = false;
   let hasWarned = false;
@@ -45,11 +55,12 @@ export async function relayChanges(upstream: Followed, lists: UpstreamLists, hos
       if (signal.aborted) return;
       const openedAt = performance.now();
       lists.outdate();
-      if (hasGap) for (const kind of kinds) if (client.serverCapabilities[kind]) host.announce(listChange(kind));
+      if (hasGap && isOfLists)
+        for (const kind of kinds) if (client.serverCapabilities[kind]) host.announce(listChange(kind));
       if (!Object.entries(changes.granted).some(([field, isGranted]) => filter[field] && isGranted))
         return changes.close();
       hasWarned = false;
-      lists.isFollowingTools = Boolean(changes.granted.toolsListChanged);
+      if (isOfLists) lists.isFollowingTools = Boolean(changes.granted.toolsListChanged);
       try {
         for await (const { method, params: { _meta, ...params } = {} } of changes) {
           lists.outdate();
@@ -57,7 +68,7 @@ export async function relayChanges(upstream: Followed, lists: UpstreamLists, hos
           host.announce(isListChange(method) ? { method } : { method, params });
         }
       } finally {
-        lists.isFollowingTools = false;
+        if (isOfLists) lists.isFollowingTools = false;
         if (performance.now() - openedAt > longestPauseMs) failures = 0;
       }
     } catch (error) {

@@ -1,13 +1,13 @@
 import { errorCodes } from '../../generated/constants.js';
-import { modernGaps } from '../../generated/gaps.js';
 import type { Client } from '../client/calling/client.js';
-import { hasCode } from '../client/errors.js';
-import { deepFreeze, type JsonRecord, own, valueAt } from '../protocol/json.js';
+import { hasCode, Lacked } from '../client/errors.js';
+import { deepFreeze, type JsonRecord, valueAt } from '../protocol/json.js';
 import { type Items, keyOf } from '../server/composition/backend.js';
 import { noItems } from '../server/composition/remembering.js';
 import { appsPath, isVisibleTo } from '../server/composition/views.js';
 import type { ListRow } from '../server/define/catalog.js';
 import type { ListingRound } from '../server/define/paging.js';
+import { hopRevision } from './hop-revision.js';
 
 const listers = {
   tools: 'listTools',
@@ -28,14 +28,14 @@ interface Kept {
 
 const recentMs = 30_000;
 
-/** An upstream's last lists. They are the same for every caller, since the client speaks for itself. */
+/** An upstream's last lists. They are the same for every caller of a revision, since the client speaks for itself. */
 export class UpstreamLists {
   /** Whether each change of the upstream's tools is being heard. */
   isFollowingTools = false;
   /** The tools that the upstream's views may call, as last listed. */
   viewTools: ReadonlySet<unknown> = new Set();
   readonly #client: () => Promise<Client>;
-  /** By method. */
+  /** By revision and method. */
   readonly #kept = new Map<string, Kept>();
   #changes = 0;
 
@@ -52,9 +52,10 @@ export class UpstreamLists {
     if (Object.keys(round.listParams ?? {}).length > 0) {
       const { listParams = {}, link } = round;
       const client = await this.#client();
-      return (await itemsOf(client, row, () => client.list(row, listParams, { signal: link.signal }))) ?? noItems;
+      const options = { signal: link.signal, preferredRevision: hopRevision(round) };
+      return (await itemsOf(client, row, () => client.list(row, listParams, options))) ?? noItems;
     }
-    const kept = this.#current(row);
+    const kept = this.#current(row, round);
     const mayReuse =
       round.reuses === 'recent'
         ? kept && performance.now() - kept.readAt < recentMs
@@ -64,29 +65,33 @@ export class UpstreamLists {
 
   /** A call need not wait for a new list, if the last has its name. */
   async descriptionOf(row: ListRow, key: string, round: ListingRound): Promise<JsonRecord | undefined> {
-    return this.#current(row)?.byKey.get(key) ?? (await this.#read(row, round))?.byKey.get(key);
+    return this.#current(row, round)?.byKey.get(key) ?? (await this.#read(row, round))?.byKey.get(key);
   }
 
-  #current({ method }: ListRow): Kept | undefined {
-    const kept = this.#kept.get(method);
+  #current(row: ListRow, round: ListingRound): Kept | undefined {
+    const kept = this.#kept.get(placeOf(row, round));
     return kept?.changes === this.#changes ? kept : undefined;
   }
 
-  async #read(row: ListRow, { link }: ListingRound): Promise<Kept | undefined> {
+  async #read(row: ListRow, round: ListingRound): Promise<Kept | undefined> {
     const client = await this.#client();
     const changes = this.#changes;
     // The client's own cache knows nothing of a change that was missed.
-    const options = { signal: link.signal, ...(changes > 0 && !this.#current(row) && { cache: false }) };
+    const options = {
+      signal: round.link.signal,
+      preferredRevision: hopRevision(round),
+      ...(changes > 0 && !this.#current(row, round) && { cache: false }),
+    };
     const items = await itemsOf(client, row, () => client[listers[row.paged.field as keyof typeof listers]](options));
     if (!items) return undefined;
     const text = JSON.stringify(items);
-    const last = this.#kept.get(row.method);
+    const last = this.#kept.get(placeOf(row, round));
     const kept = {
       ...(last?.text === text ? last : this.#learn(row, text, client)),
       readAt: performance.now(),
       changes,
     };
-    this.#kept.set(row.method, kept);
+    this.#kept.set(placeOf(row, round), kept);
     return kept;
   }
 
@@ -100,13 +105,16 @@ export class UpstreamLists {
   }
 }
 
+function placeOf({ method }: ListRow, round: ListingRound): string {
+  return `${hopRevision(round)} ${method}`;
+}
+
 /** What `list` gives; `undefined` if the upstream has no such list. */
 async function itemsOf(client: Client, row: ListRow, list: () => Promise<unknown[]>): Promise<Items | undefined> {
-  const isLacked = own(modernGaps, client.protocolVersion)?.lacksMethods?.includes(row.method);
-  if (isLacked || !client.serverCapabilities[row.capability[0]]) return undefined;
+  if (!client.serverCapabilities[row.capability[0]]) return undefined;
   return (await list().catch((error) => {
-    // Many servers that have resources have no method for templates.
-    if (hasCode(error, errorCodes.MethodNotFound)) return [];
+    // Many servers that have resources have no method for templates, and a revision may have none either.
+    if (error instanceof Lacked || hasCode(error, errorCodes.MethodNotFound)) return [];
     throw error;
   })) as Items;
 }

@@ -22,6 +22,10 @@ export class Upstream {
     this.#given = typeof given === 'function' ? given : clientIn(given);
   }
 
+  get isReleased(): boolean {
+    return !this.#hold;
+  }
+
   client(): Promise<Client> {
     return this.#held().client();
   }

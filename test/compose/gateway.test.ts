@@ -3,9 +3,12 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { proxy } from 'tenon-mcp/compose';
-import { expect, onTestFinished, test } from 'vitest';
+import { serveHttp } from 'tenon-mcp/node';
+import { tasks } from 'tenon-mcp/tasks';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { start } from '../cli/support.js';
 import { root } from '../support/installed.js';
+import { testServer } from '../support/server.js';
 import { scratchFolder, sourceEnv, tenon, withTsx } from '../support/tenon.js';
 import { changesTo, clientOf, loggingServer, namesIn, soon, textOf } from './support.js';
 
@@ -95,6 +98,28 @@ test('serve --config serves what it can of a file, searches it, and ends its chi
   const { stderr } = await gateway.ended;
   for (const text of ['excludeTools', '"faulty"', 'mount "missing" is left out']) expect(stderr).toContain(text);
   expect(() => process.kill(second, 0)).toThrow('ESRCH');
+});
+
+test('serve --config starts a task only for a tool that requires one', { timeout: 60_000 }, async () => {
+  const upstream = testServer({ extensions: [tasks({ pollIntervalMs: 10 })] }).server;
+  for (const task of ['optional', 'required'] as const) {
+    upstream.tool(task, { task }, async (_, ctx) => {
+      await ctx.startTask();
+      await ctx.reportProgress(1, 2);
+      return 'done';
+    });
+  }
+  const { url, close } = await serveHttp(upstream, { port: 0 });
+  onTestFinished(close);
+  const file = join(folder, 'tasks.json');
+  writeFileSync(file, JSON.stringify({ mcpServers: { up: { url, headers: { authorization: 'Bearer any' } } } }));
+  const gateway = start([process.execPath, ...command, 'serve', '--config', file, '--port', '0']);
+  const client = await clientOf((await gateway.sees(/http:\S+/))[0]);
+  await soon(async () => expect(await namesIn(client)).toHaveLength(2));
+  const onProgress = vi.fn();
+  expect(textOf(await client.callTool('up_optional', {}, { onProgress }))).toBe('done');
+  expect(onProgress.mock.calls).toMatchObject([[{ progress: 1, total: 2 }]]);
+  expect(textOf(await client.callTool('up_required'))).toBe('done');
 });
 
 test('serve refuses a flag that would do nothing', { timeout: 60_000 }, async () => {

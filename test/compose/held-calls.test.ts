@@ -5,7 +5,7 @@ import { proxy } from 'tenon-mcp/compose';
 import { deadline } from 'tenon-mcp/middleware';
 import { tasks } from 'tenon-mcp/tasks';
 import { clientTasks } from 'tenon-mcp/tasks/client';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { accept, confirm } from '../server/asking-support.js';
 import { gate, testServer } from '../support/server.js';
 import { clientOf, soon, textOf } from './support.js';
@@ -34,21 +34,18 @@ describe.each([modern, older])('a %s caller', (protocolVersion) => {
       return { sent, server };
     }
 
-    test('is asked although an earlier call was given up at its question', async () => {
+    test('is asked although it gave up an earlier call at its question', async () => {
       const { server, sent } = await asking();
       const stop = new AbortController();
-      const leaving = await clientOf(server, {
-        protocolVersion,
-        onElicit: () => new Promise(() => stop.abort()),
-      });
-      await expect(leaving.callTool('ask', {}, { signal: stop.signal })).rejects.toMatchObject({ kind: 'aborted' });
+      const onElicit = () => (stop.signal.aborted ? agreeing.onElicit() : new Promise<never>(() => stop.abort()));
+      const client = await clientOf(server, { protocolVersion, onElicit });
+      await expect(client.callTool('ask', {}, { signal: stop.signal })).rejects.toMatchObject({ kind: 'aborted' });
       // Only an older caller says that it has given up.
       if (protocolVersion === older) await soon(() => expect(sent).toContain('notifications/cancelled'));
-      const staying = await clientOf(server, { protocolVersion, ...agreeing });
-      expect(textOf(await staying.callTool('ask'))).toBe('accept,accept');
+      expect(textOf(await client.callTool('ask'))).toBe('accept,accept');
     });
 
-    test('gets its own questions while another caller thinks', async () => {
+    test("is never shown a question that may be another caller's", async () => {
       const { server } = await asking();
       const [asked, decided] = [gate(), gate()];
       async function onElicit() {
@@ -56,11 +53,12 @@ describe.each([modern, older])('a %s caller', (protocolVersion) => {
         await decided.opened;
         return { action: 'decline' as const };
       }
-      const slow = (await clientOf(server, { protocolVersion, onElicit })).callTool('ask');
+      const thinking = (await clientOf(server, { protocolVersion, onElicit })).callTool('ask');
       await asked.opened;
-      const quick = await (await clientOf(server, { protocolVersion, ...agreeing })).callTool('ask');
+      const other = { protocolVersion, onElicit: vi.fn(agreeing.onElicit) };
+      await expect((await clientOf(server, other)).callTool('ask')).rejects.toThrow('The client refused');
       decided.open();
-      expect([textOf(quick), textOf(await slow)]).toEqual(['accept,accept', 'decline,decline']);
+      expect([other.onElicit.mock.calls, textOf(await thinking)]).toEqual([[], 'decline,decline']);
     });
 
     test("may think for longer than a round's deadline", async () => {

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Server } from 'tenon-mcp';
 import { type Client, type ClientOptions, connect } from 'tenon-mcp/client';
 import { proxy, transform } from 'tenon-mcp/compose';
@@ -90,6 +91,19 @@ test('closing does not wait for a connection that is being made, which is closed
   await (await served(loggingServer().server.mount('up', source))).close();
   slow.open();
   await soon(async () => expect(await isOpen(link)).toBe(false));
+});
+
+test('an optional mount that was left out does not connect again once its gateway has closed', async () => {
+  let attempts = 0;
+  const source = proxy(() => Promise.reject(new Error(`Down, ${++attempts} times`)));
+  const { url, close } = await served(testServer().server.mount('up', source, { optional: true }));
+  await (await clientOf(url)).listTools();
+  await soon(() => expect(attempts).toBeGreaterThan(1));
+  await close();
+  const before = attempts;
+  // The next two probes are due within this time.
+  await sleep(1_000);
+  expect(attempts).toBe(before);
 });
 
 test('an older upstream that stays down is logged once, and no change is announced', async () => {

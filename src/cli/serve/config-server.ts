@@ -10,6 +10,7 @@ import { note, warn } from '../../terminal/output.js';
 import { spawnServer } from '../../transports/stdio/spawn-server.js';
 import { UsageError } from '../usage-error.js';
 import { type ConfigFlags, defaultWait } from './config-flags.js';
+import { withTasksAtNeed } from './tasks-at-need.js';
 
 interface Gateway {
   readonly server: Server;
@@ -37,7 +38,7 @@ export async function configServer(file: string, { wait = defaultWait }: ConfigF
   const clients = new Set<Promise<Client>>();
   for (const [prefix, entry] of byPrefix(config.servers)) {
     const open = (): Promise<Client> => {
-      const client = connectTo(entry, [...files, path], closing.signal);
+      const client = connectTo(entry, [...files, path], closing.signal).then(withTasksAtNeed);
       clients.add(client);
       client.catch(() => clients.delete(client));
       return client;

@@ -127,8 +127,6 @@ export class Requester {
   /** One round. A complete result is validated; one that asks or is deferred is left for the caller to check. */
   #send(row: RequestRow, params: JsonRecord, operation: Operation, extras: RequestExtras): Promise<JsonRecord> {
     const send = async (link: Link): Promise<JsonRecord> => {
-      const preparing = link.prepare(row, operation);
-      if (preparing) await preparing;
       const sent = params.inputResponses ? await withSpokenAnswers(params, link, extras.questions) : params;
       const raw = await link.rpc.request(link.encode(row, sent, operation, extras.headers));
       operation.touch();

@@ -1,4 +1,5 @@
 import { askCapabilities } from '../../../generated/constants.js';
+import { modernRevisions } from '../../../generated/revisions.js';
 import { type JsonRecord, own, valueAt } from '../../protocol/json.js';
 import type { MessageRow, RequestRow } from '../../protocol/table.js';
 import type { CallOptions, ClientOptions } from '../options.js';
@@ -41,15 +42,28 @@ export function needsOfOptions(call: CallOptions, client: ClientOptions, row?: M
   ];
 }
 
-/** What one message needs. A retry's answers and state are no part of it, so that all rounds have one revision. */
-export function needsOfMessage(row: MessageRow, given: JsonRecord, call: CallOptions, client: ClientOptions): Need[] {
+/** That every param arrives whole. A retry's answers and state do not count, so that all rounds have one revision. */
+export function needOfParams(row: MessageRow, given: JsonRecord): Need {
   const { inputResponses: _answers, requestState: _state, ...params } = given;
-  const { method } = row;
+  return ({ gaps }) =>
+    !losesAnything(params, own('result' in row ? gaps.requests : gaps.clientNotifications, row.method));
+}
+
+/** What one message needs, the most important first. */
+export function needsOfMessage(row: MessageRow, params: JsonRecord, call: CallOptions, client: ClientOptions): Need[] {
+  const { preferredRevision } = call;
+  const nearestFirst = modernRevisions.filter((each) => preferredRevision && each >= preferredRevision).reverse();
+  const ofParams = needOfParams(row, params);
+  const ofOptions = needsOfOptions(call, client, row);
   return [
-    needOfMethod(method),
-    (spoken) => lostParams(spoken, method, params).length === 0,
-    ({ revision }) => revision === call.preferredRevision,
-    ...needsOfOptions(call, client, row),
-    ({ gaps }) => !losesAnything(params, own('result' in row ? gaps.requests : gaps.clientNotifications, method)),
+    needOfMethod(row.method),
+    (spoken) => lostParams(spoken, row.method, params).length === 0,
+    ...nearestFirst.map(
+      (wanted): Need =>
+        ({ revision }) =>
+          revision === wanted,
+    ),
+    // A call that cannot ask what it must will fail, which is worse than going without a dispensable param.
+    ...('inputRequired' in row ? [...ofOptions, ofParams] : [ofParams, ...ofOptions]),
   ];
 }

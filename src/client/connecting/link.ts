@@ -89,8 +89,8 @@ export abstract class Link implements ServerDescription, Inbox {
     return this;
   }
 
-  /** The link on this connection under the latest revision before `failed`'s that has a method, if there is one. */
-  before(_failed: Link, _row: MessageRow): Link | undefined {
+  /** The link on this connection under the latest revision before `failed`'s that can carry a message whole. */
+  before(_failed: Link, _row: MessageRow, _params: JsonRecord): Link | undefined {
     return undefined;
   }
 
@@ -158,7 +158,7 @@ export abstract class Link implements ServerDescription, Inbox {
     return false;
   }
 
-  /** Does what must come before a request, and fails if the server or its revision lacks the method. */
+  /** Does what must come before a request, and fails if the server, or each revision that it has, lacks the method. */
   abstract prepare(row: RequestRow, operation: Operation): Promise<void> | undefined;
   /** Resolves when the server ends the subscription, and rejects when it is dropped. */
   abstract listen(listener: Listener, operation: Operation): Promise<void>;

@@ -16,7 +16,14 @@ import { rowIn, rowOf, type Spoken } from '../rows.js';
 import type { Operation } from '../running/operation.js';
 import type { ClientRuntime } from '../running/runtime.js';
 import { capabilitiesOf, defaultClientInfo, unionOf } from './capabilities.js';
-import { firstMeeting, type Need, needOfMethod, needsOfMessage, needsOfOptions } from './choose-revision.js';
+import {
+  firstMeeting,
+  type Need,
+  needOfMethod,
+  needOfParams,
+  needsOfMessage,
+  needsOfOptions,
+} from './choose-revision.js';
 import { Link, type Listener, mostRetries, withMeta } from './link.js';
 import { levelWanted } from './notifications.js';
 import type { Pending, Request, Rpc } from './rpc.js';
@@ -82,17 +89,16 @@ export class ModernLink extends Link {
     return result.supportedVersions;
   }
 
-  /** Opens the siblings. Those with a method that this link lacks are asked at once, so that its capability shows. */
+  /** Opens the siblings. Those with a method that this link lacks are asked too, so that its capability shows. */
   async openSiblings(offered: readonly unknown[], operation: Operation): Promise<this> {
-    const others = this.#usable(offered).filter((revision) => revision !== this.protocolVersion);
-    const opening = others.map(async (revision) => {
-      const sibling = new ModernLink(this.rpc, this.runtime, revision);
+    const opening = this.#siblingsAmong(offered).map(async (sibling) => {
       const hasMore = this.spoken.gaps.lacksMethods?.some((method) => needOfMethod(method)(sibling.spoken));
       try {
         return !hasMore || (await sibling.discover(operation)) ? [sibling] : [];
       } catch (error) {
         operation.throwIfStopped();
-        this.runtime.config.report(`Revision ${revision} is not used, as its discovery failed: ${messageOf(error)}`);
+        const { config } = this.runtime;
+        config.report(`Revision ${sibling.protocolVersion} is not used, as its discovery failed: ${messageOf(error)}`);
         return [];
       }
     });
@@ -106,9 +112,10 @@ export class ModernLink extends Link {
     return this.#meeting(needsOfMessage(row, params, options, this.runtime.config.options));
   }
 
-  override before(failed: Link, { method }: MessageRow): ModernLink | undefined {
+  override before(failed: Link, row: MessageRow, params: JsonRecord): ModernLink | undefined {
+    const needs = [needOfMethod(row.method), needOfParams(row, params)];
     return [this, ...this.#siblings]
-      .filter((link) => link.protocolVersion < failed.protocolVersion && needOfMethod(method)(link.spoken))
+      .filter(({ spoken }) => spoken.revision < failed.protocolVersion && needs.every((need) => need(spoken)))
       .sort((one, other) => other.protocolVersion.localeCompare(one.protocolVersion))[0];
   }
 
@@ -131,9 +138,13 @@ export class ModernLink extends Link {
   }
 
   prepare(row: RequestRow, operation: Operation): Promise<void> | undefined {
-    const spoken = rowIn(this.spoken, 'requests', row);
-    // A server may have gained the capability since it was asked.
-    return this.offers(spoken) ? undefined : this.discover(operation).then(() => this.assertOffered(spoken));
+    const spoken = (): Spoken => this.#meeting([needOfMethod(row.method)]).spoken;
+    const mayBeElsewhere = !this.#pinned && !needOfMethod(row.method)(spoken());
+    if (!mayBeElsewhere && this.offers(rowIn(spoken(), 'requests', row))) return undefined;
+    // A server may have gained the revision or the capability since it was asked.
+    return this.discover(operation)
+      .then((offered) => offered && this.openSiblings(offered, operation))
+      .then(() => this.assertOffered(rowIn(spoken(), 'requests', row)));
   }
 
   override mend(error: unknown): boolean {
@@ -141,7 +152,7 @@ export class ModernLink extends Link {
     const shared = this.#bestOf(offered);
     if (!shared) return false;
     this.spoken = shared;
-    this.#siblings = this.#siblings.filter(({ protocolVersion }) => offered.includes(protocolVersion));
+    this.#siblings = this.#siblingsAmong(offered);
     return true;
   }
 
@@ -194,7 +205,12 @@ export class ModernLink extends Link {
   }
 
   #meeting(needs: readonly Need[]): ModernLink {
-    return firstMeeting(needs, [this, ...this.#siblings]) ?? this;
+    return (this.#siblings.length > 0 && firstMeeting(needs, [this, ...this.#siblings])) || this;
+  }
+
+  #siblingsAmong(offered: readonly unknown[]): ModernLink[] {
+    const others = this.#usable(offered).filter((revision) => revision !== this.protocolVersion);
+    return others.map((revision) => new ModernLink(this.rpc, this.runtime, revision));
   }
 
   #withSiblings(declared: ServerCapabilities): ServerCapabilities {

@@ -56,8 +56,6 @@ export class Rpc implements TransportListener {
   inbox: Inbox | undefined;
   /** Why the connection has ended, once it has. */
   closedBy: ClientError | undefined;
-  /** How many messages have been sent. */
-  sent = 0;
   readonly messageBytes: number;
   readonly pending = new BusyMap<unknown, Pending>();
   /** Called once, when the connection ends for any reason. */
@@ -244,7 +242,6 @@ export class Rpc implements TransportListener {
     const text = wellFormed(json);
     if (isLargerThan(text, this.messageBytes))
       throw invalid(`The message is over ${this.messageBytes} bytes (limits.messageBytes)`);
-    this.sent++;
     this.#config.callBack(this.#config.options.onMessage, 'sent', text);
     return text;
   }

@@ -1,6 +1,6 @@
 import type { JsonRecord } from '../../protocol/json.js';
 import { pauseAfter } from '../../protocol/support/timers.js';
-import type { MessageRow, RequestRow } from '../../protocol/table.js';
+import type { NotificationRow, RequestRow } from '../../protocol/table.js';
 import { GaveUp, isClosed, isServersFault, SessionExpired } from '../errors.js';
 import { Backoff } from '../running/backoff.js';
 import { noTimeout, type Operation } from '../running/operation.js';
@@ -49,24 +49,28 @@ export class Supervisor {
    * twice does no harm.
    */
   async send<Result>(
-    row: MessageRow & Pick<RequestRow, 'readOnly' | 'paged'>,
+    row: RequestRow | NotificationRow,
     params: JsonRecord,
     operation: Operation,
     send: (link: Link) => Promise<Result>,
   ): Promise<Result> {
+    const { readOnly, paged }: Partial<RequestRow> = row;
     let earlier: Link | undefined;
     for (let retries = 0; ; retries++) {
       const link = await this.link(operation);
-      const suited = earlier ?? link.suiting(row, params, operation.options);
+      let suited = earlier ?? link;
       try {
+        const preparing = 'result' in row && link.prepare(row, operation);
+        if (preparing) await preparing;
+        if (!earlier) suited = link.suiting(row, params, operation.options);
         return await send(suited);
       } catch (error) {
         // One item over a later revision's bounds fails a whole list, which an earlier revision may still carry.
-        earlier = row.paged && row.readOnly && isServersFault(error) ? link.before(suited, row) : undefined;
+        earlier = paged && readOnly && isServersFault(error) ? link.before(suited, row, params) : undefined;
         if (earlier || (link.mend(error) && retries < mostRetries)) continue;
         const hasExpired = error instanceof SessionExpired;
         link.hasExpired ||= hasExpired;
-        const mayRepeat = hasExpired ? retries === 0 : isClosed(error) && row.readOnly && retries < mostRetries;
+        const mayRepeat = hasExpired ? retries === 0 : isClosed(error) && readOnly && retries < mostRetries;
         if (!mayRepeat || !this.canRenew) throw suited.errorInModel(error);
         if (!hasExpired) await operation.sleep(pauseAfter(retries));
       }

@@ -16,20 +16,12 @@ import type { RequestMessage } from '../../protocol/wire/parse-message.js';
 const answering = /* @__PURE__ */ lazyModule(() => import('../../client/calling/answering.js'));
 const withdrawn = /* @__PURE__ */ new DOMException('The server has withdrawn its question', 'AbortError');
 
-interface OpenQuestion {
-  readonly controller: AbortController;
-  /** The call that it belongs to, if that is known. */
-  readonly owner: Operation | undefined;
-  /** How many messages the client had sent when it came. */
-  readonly cameAfter: number;
-}
-
 /** Answers the real requests with which an older server asks. */
 export class ServerRequests {
   readonly #rpc: Rpc;
   readonly #runtime: ClientRuntime;
   readonly #spoken: Spoken;
-  readonly #open = new Map<unknown, OpenQuestion>();
+  readonly #open = new Map<unknown, { readonly controller: AbortController; readonly owner: Operation | undefined }>();
 
   constructor(rpc: Rpc, runtime: ClientRuntime, spoken: Spoken) {
     this.#spoken = spoken;
@@ -54,13 +46,17 @@ export class ServerRequests {
       );
       return;
     }
-    const suspects = about ? [about.operation] : this.#suspects();
-    const owner = suspects.length === 1 ? suspects[0] : undefined;
+    // On a shared stream nothing says which call a question belongs to, unless only one is running.
+    const suspects = (
+      about ? [about] : [...this.#rpc.pending.values()].filter((each) => canBeAsked(each, this.#spoken))
+    ).map(({ operation }) => operation);
+    const owner = suspects.length === 1 ? suspects[0] : this.#likeliestOf(suspects);
     const controller = new AbortController();
-    this.#open.set(id, { controller, owner, cameAfter: this.#rpc.sent });
+    this.#open.set(id, { controller, owner });
     const forget = owner?.onStop((error) => controller.abort(error));
     const { text, failure } = await this.#replyTo(request, owner, suspects, controller.signal);
     forget?.();
+    this.#open.set(id, { controller, owner: undefined });
     // Only a question that the server has withdrawn goes unanswered.
     const isWanted = this.#rpc.isOpen && controller.signal.reason !== withdrawn;
     const sent = isWanted ? this.#rpc.post(text, owner?.options.headers) : undefined;
@@ -71,17 +67,15 @@ export class ServerRequests {
   }
 
   /**
-   * The calls that a question on a shared stream may belong to. One that is waiting for an earlier answer is taken to
-   * be silent, since the questions that a call puts together come together.
+   * Among one person's calls a guess shows nothing to anyone else. It is the only call with no question open, or else
+   * the newest. So a call that was abandoned at its question does not block that person's later ones.
    */
-  #suspects(): Operation[] {
-    const { pending, sent } = this.#rpc;
-    const running = [...pending.values()].filter((each) => canBeAsked(each, this.#spoken));
-    const waiting = new Set(
-      [...this.#open.values()].flatMap(({ owner, cameAfter }) => (cameAfter < sent ? [owner] : [])),
-    );
-    const working = running.filter(({ operation }) => !waiting.has(operation));
-    return (working.length > 0 ? working : running).map(({ operation }) => operation);
+  #likeliestOf(suspects: readonly Operation[]): Operation | undefined {
+    const person = suspects[0]?.options.onBehalfOf;
+    if (!person || suspects.some(({ options }) => options.onBehalfOf !== person)) return undefined;
+    const asking = new Set([...this.#open.values()].map(({ owner }) => owner));
+    const working = suspects.filter((operation) => !asking.has(operation));
+    return working.length > 1 ? undefined : (working[0] ?? suspects.at(-1));
   }
 
   async #replyTo(
@@ -104,7 +98,7 @@ export class ServerRequests {
       const translated = toRevision(this.#spoken.gaps, 'answers', method, result);
       return { text: encodeResult(request.id, JSON.stringify(translated)) };
     } catch (error) {
-      const doubt = waiting.length > 1 && !isAccepted ? `. Any of ${waiting.length} calls may have asked` : '';
+      const doubt = !owner && waiting.length > 1 ? `. Any of ${waiting.length} running calls may have asked` : '';
       if (!signal.aborted)
         this.#runtime.config.note(`${quote(request.method)} was not answered: ${messageOf(error)}${doubt}`);
       if (isAccepted) return { text: encodeError(request.id, internalError), failure: error };

@@ -174,7 +174,7 @@ export class OptionalMount implements Reach {
 
 /** The same caller, once its request has ended. */
 function detached(round: ListingRound): ListingRound {
-  return { ...withFacts(round), link: quietRound(round).link, reuses: undefined };
+  return { ...withFacts(round), link: quietRound(round).link, reuses: undefined, isProbe: true };
 }
 
 /** Runs `work` on a round that is cancelled if it calls `fail`, which also ends the wait for it. */

@@ -15,6 +15,8 @@ export interface ListingRound extends Round {
   readonly reuses?: 'recent' | 'followed' | undefined;
   /** What the caller asked of the list, in the params that regenerating has added. */
   readonly listParams?: JsonRecord;
+  /** No caller waits for it: it finds out whether an optional mount has returned. */
+  readonly isProbe?: boolean;
   /** The id of the `searchable` that is to list all its tools. */
   readonly unfolds?: string;
 }

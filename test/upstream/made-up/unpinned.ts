@@ -1,6 +1,6 @@
-/** What a client that names no revision makes of the additions and removals. These change nothing themselves. */
+/** What a client that names no revision makes of the additions and removals. */
 import { expect } from 'vitest';
-import { type Change, failed, thrice } from './edits.js';
+import { add, addNotification, at, type Change, failed, flag, thrice } from './edits.js';
 
 const start = `const { proxy } = await import('tenon-mcp/compose');
   const { followExchange } = await import('./src/protocol/check-message.js');
@@ -18,6 +18,25 @@ const using = (name: string, use: string, gives: Change['gives']): Change => ({
 });
 
 export const unpinned: Change[] = [
+  {
+    ...using(
+      'a new notification and a removed one, through one proxy',
+      `const upstream = todaysServer();
+      const gateway = server.mount('', proxy(await open(any, upstream)));
+      const added = await (await open({ protocolVersion: next }, gateway)).listen({ rang: true });
+      const removed = await (await open({ protocolVersion: '2026-07-28' }, gateway)).listen({ promptsListChanged: true });
+      const timer = setInterval(() => [upstream.notify.send('notifications/rang', {}), upstream.notify.promptsListChanged()], 50);
+      const heard = await Promise.all([added.next(), removed.next()]);
+      clearInterval(timer);
+      return heard.map(({ value }) => value?.method);`,
+      thrice(['notifications/rang', 'notifications/prompts/list_changed']),
+    ),
+    edit(schema) {
+      addNotification(schema, 'ServerNotification', 'RangNotification', 'notifications/rang', {});
+      add(at(schema, 'SubscriptionFilter'), 'rang', flag);
+    },
+    lines: { methods: { 'notifications/rang': { capability: [], filter: 'rang' } } },
+  },
   using(
     'the newest revision, by a client that uses nothing removed',
     `server.tool('film', {}, () => ({ content: [{ type: 'video', data: 'AA==', mimeType: 'video/mp4' }] }));
@@ -78,6 +97,42 @@ export const unpinned: Change[] = [
       ['audio', 'file:///a', ['a', 'b']],
       ['audio', 'file:///a', ['a', 'b']],
     ],
+  ),
+  using(
+    "a removed field of a list, through a proxy, by the caller's revision",
+    `const client = await open({}, server.mount('', proxy(await open(any, todaysServer()))));
+    return (await client.listResources()).map(({ name }) => name);`,
+    [['note://one'], ['one'], ['one']],
+  ),
+  using(
+    'a new param of a list, whatever the callbacks, and not given up when the list fails',
+    `const heard: unknown[] = [];
+    const searched = defineServer({ name: 'searched', version: '1', onError() {} }).tool('any', {}, () => '');
+    searched.use((request, _, next) => {
+      if (request.method === 'tools/list' && heard.push(request.params.query) > 1) throw new Error('No index');
+      return next();
+    });
+    const client = await open({ ...any, onListRoots }, searched);
+    const list = () => client.request('tools/list', { query: 'oak' }).then(({ tools }) => tools.length, failure);
+    return [await list(), await list(), heard];`,
+    thrice([1, 'failed: Internal error', ['oak', 'oak']]),
+  ),
+  using(
+    'a removed method, while the server gives up the earlier revision and takes it up again',
+    `const [both, newest] = await Promise.all([undefined, [next] as const].map(async (revisions) => {
+      const served = defineServer({ name: 'changing', version: '1', ...(revisions && { revisions }) });
+      served.resource('note://by/{id}', { name: 'any', complete: { id: () => ['a'] } }, () => '');
+      return String((await serveHttp(served, { port: 0 })).url);
+    }));
+    let url = String(both);
+    const client = await connect(url, { fetch: (_, init) => fetch(url, init) });
+    const given = [];
+    for (const each of [both, newest, both]) {
+      url = String(each);
+      given.push(await client.complete(completion).then(({ completion }) => completion.values, failure));
+    }
+    return given;`,
+    thrice([['a'], failed('has no "completion/complete"'), ['a']]),
   ),
   using(
     'a server that has only the newest revision, or that lists another and refuses it',

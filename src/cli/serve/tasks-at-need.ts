@@ -1,0 +1,24 @@
+import { errorCodes } from '../../../generated/constants.js';
+import { hasCode } from '../../client/errors.js';
+import type { CallOptions, Client } from '../../client.js';
+import { tasksId } from '../../extensions/tasks/task.js';
+import { valueAt } from '../../protocol/json.js';
+
+type Send = (method: unknown, params: unknown, options?: CallOptions) => Promise<unknown>;
+
+/**
+ * Makes a client that has `clientTasks()` declare them only to a tool that refuses to run without. Any other is better
+ * called plainly, since a task's progress is not sent, and its result waits for a poll.
+ */
+export function withTasksAtNeed(client: Client): Client {
+  const send = client.request as Send;
+  const request: Send = (method, params, options) => {
+    const capabilities = { ...options?.capabilities, extensions: { [tasksId]: undefined as never } };
+    return send(method, params, { ...options, capabilities }).catch((error) => {
+      const isUndeclared = hasCode(error, errorCodes.MissingRequiredClientCapability);
+      if (!isUndeclared || !valueAt(error.data, ['requiredCapabilities', 'extensions', tasksId])) throw error;
+      return send(method, params, options);
+    });
+  };
+  return Object.assign(client, { request });
+}
