@@ -34,6 +34,10 @@ const chunks: Readonly<Record<string, Chunk>> = {
     roots: ['src/server/changes/listen.ts', 'src/server/changes/publishing.ts', 'src/server/composition/router.ts'],
     members: /^src\/server\/(changes\/(?!publishing)|runtime\/(?!changes)|composition\/(remembering|subjects))/,
   },
+  translating: {
+    roots: ['src/legacy/server/legacy-edge.ts'],
+    members: /^src\/protocol\/revisions\/(translate|empties)/,
+  },
   checker: { roots: ['src/json-schema/check/compile.ts'], members: /^src\/json-schema\/(check\/|wording)/ },
   http: { roots: ['src/transports/http/endpoint.ts'], members: /^src\/transports\/http\// },
   // Middleware that runs in a server imports the client's errors.

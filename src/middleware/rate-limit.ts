@@ -14,11 +14,16 @@ export interface RateLimitOptions<Locals = unknown, Claims = unknown> {
   readonly windowMs?: number;
   /** Names the caller, in place of the verified identity. Required on a server without `auth`. */
   readonly key?: CallerKey<Locals, Claims>;
-  /** The methods that count. Default: all but those with which a client connects. */
+  /**
+   * The methods that count. Default: all but those with which a client connects, and a task's polls and its
+   * cancellation each count apart.
+   */
   readonly methods?: readonly string[];
 }
 
 const openers = ['server/discover', 'initialize'];
+/** A long task's polls must use up neither its caller's other requests nor the one that stops it. */
+const countedApart = ['tasks/get', 'tasks/cancel'];
 
 /** Refuses a caller's requests past `limit`, with status 429 and `retryAfterMs` in the error's data. */
 export function rateLimit<Locals = unknown, Claims = unknown>({
@@ -34,8 +39,13 @@ export function rateLimit<Locals = unknown, Claims = unknown>(
   const { limit, windowMs = 60_000, key, methods } = options;
   assertCounts('rateLimit', { limit, windowMs });
   // Its place among a server's middleware is the same on every replica, and different for each limiter.
-  const counterAt = (place: number): Counter => counter({ id: [place, limit, windowMs, methods], limit, windowMs });
-  const counters = new WeakMap<object, Counter>();
+  function counterAt(place: number): (method: string) => Counter {
+    const counting = (counted: unknown): Counter => counter({ id: [place, limit, windowMs, counted], limit, windowMs });
+    const shared = counting(methods);
+    const apart = new Map(methods ? [] : countedApart.map((method) => [method, counting(method)]));
+    return (method) => apart.get(method) ?? shared;
+  }
+  const counters = new WeakMap<object, (method: string) => Counter>();
   const unplaced = counterAt(-1);
 
   function admit(retryAfterMs: number, next: Next): Promise<Passed> {
@@ -47,7 +57,7 @@ export function rateLimit<Locals = unknown, Claims = unknown>(
 
   const limiter = perCaller<Locals, Claims>('rateLimit', key, ({ method }, ctx, next) => {
     if ((methods ? !methods.includes(method) : openers.includes(method)) || servingOf(ctx).isWatchCheck) return next();
-    const wait = (counters.get(ctx.server) ?? unplaced)(ctx, key?.(ctx));
+    const wait = (counters.get(ctx.server) ?? unplaced)(method)(ctx, key?.(ctx));
     return typeof wait === 'number' ? admit(wait, next) : wait.then((ms) => admit(ms, next));
   });
   return onUse(limiter, ({ server, place }) => counters.has(server) || counters.set(server, counterAt(place)));

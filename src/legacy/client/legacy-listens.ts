@@ -1,5 +1,6 @@
 import type { Link, Listener } from '../../client/connecting/link.js';
 import { RemoteError } from '../../client/errors.js';
+import type { CallOptions } from '../../client/options.js';
 import { filterField, model } from '../../client/rows.js';
 import type { Operation } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
@@ -11,6 +12,7 @@ import type { SessionCarrier } from './session-carrier.js';
 interface Open {
   readonly granted: JsonRecord;
   readonly listener: Listener;
+  readonly headers: CallOptions['headers'];
   end(error?: unknown): void;
 }
 
@@ -50,9 +52,10 @@ export class LegacyListens {
     this.#stream ??= new Promise((resolve) => {
       this.#streamFault = undefined;
       const timer = setTimeout(resolve, streamPatienceMs);
-      const opened = (hasGap: unknown): void => {
+      const opened = (hasGap?: unknown, wasInvited?: boolean): void => {
         this.#outage = undefined;
         if (hasGap) for (const open of this.#open) if (open.listener.endsAtGap) open.end();
+        if (hasGap) this.#recover(wasInvited);
         clearTimeout(timer);
         resolve();
       };
@@ -66,11 +69,11 @@ export class LegacyListens {
         this.#runtime.config.note(messageOf(error));
         this.#endAll(error);
       };
-      const isDown = (failure: unknown): void => {
+      const onDown = (failure: unknown): void => {
         this.#outage = failure;
       };
       carrier
-        .watch((data) => rpc.onMessage(data), opened, isDown)
+        .watch({ onMessage: (data) => rpc.onMessage(data), onOpen: opened, onDown })
         .then(hasNone, gaveUp)
         .then(opened);
     });
@@ -100,7 +103,8 @@ export class LegacyListens {
       if (this.#hasNoStream || Object.keys(granted).length === 0) return;
       const untilEnd = (): Promise<void> =>
         new Promise((resolve, reject) => {
-          open = { granted, listener, end: (error) => (error ? reject(error) : resolve()) };
+          const { headers } = operation.options;
+          open = { granted, listener, headers, end: (error) => (error ? reject(error) : resolve()) };
           this.#open.add(open);
         });
       await operation.race(untilEnd);
@@ -117,6 +121,23 @@ export class LegacyListens {
       const about = row?.filterBy ? String(change.params?.[row.filterBy]) : undefined;
       if (about !== undefined && Array.isArray(wanted) ? wanted.some((each) => concerns(about, String(each))) : wanted)
         listener.changed(change);
+    }
+  }
+
+  /** A server that has restarted may still know the session, and yet have forgotten its subscriptions. */
+  #recover(wasInvited = false): void {
+    const { config } = this.#runtime;
+    const lasting = [...this.#open].filter(({ listener }) => !listener.endsAtGap);
+    if (lasting.length > 0 && !wasInvited)
+      config.note('The stream of changes was opened again, and may have missed some');
+    for (const { granted, headers } of lasting) {
+      const subscribeAll = async (operation: Operation): Promise<void> => {
+        for (const uri of (granted.resourceSubscriptions as string[] | undefined) ?? [])
+          if (this.#wanted.has(uri)) await this.#subscribe(uri, operation);
+      };
+      this.#runtime
+        .run({ headers }, subscribeAll)
+        .catch((error) => this.#runtime.isClosed || config.note(`A listen was not set up again: ${messageOf(error)}`));
     }
   }
 

@@ -22,6 +22,17 @@ const shortestPollMs = 100;
 /** A stream that stays open this long has worked, even if it had nothing to say. */
 const steadyMs = 1_000;
 
+interface StreamWatcher {
+  onMessage(data: string): void;
+  /**
+   * @param hasGap It is a reopening, so messages may have been missed: a restarted server replays none.
+   * @param wasInvited The server had ended the last stream on purpose, and asked to be polled.
+   */
+  onOpen(hasGap: boolean, wasInvited: boolean): void;
+  /** An attempt to open it has failed. */
+  onDown(failure: unknown): void;
+}
+
 /** Streamable HTTP as the handshake revisions have it: a session id, a GET stream, and streams that resume. */
 export class SessionCarrier extends HttpCarrier {
   readonly #runtime: ClientRuntime;
@@ -42,18 +53,13 @@ export class SessionCarrier extends HttpCarrier {
   /**
    * Reads the GET stream, reopening it as the budget allows. Resolves if the server has none or the carrier closes,
    * and rejects on giving up.
-   * @param onOpen Is told whether it is a reopening. Messages may then have been missed, as a restarted server replays none.
-   * @param onDown Is told why an attempt to open it has failed.
    */
-  async watch(
-    onMessage: (data: string) => void,
-    onOpen: (hasGap: boolean) => void,
-    onDown: (failure: unknown) => void,
-  ): Promise<void> {
+  async watch({ onMessage, onOpen, onDown }: StreamWatcher): Promise<void> {
     const { signal } = this.#closing;
     const read = async (operation: Operation): Promise<void> => {
       const position: StreamPosition = {};
       const backoff = new Backoff(this.#runtime.config.limits.reconnects);
+      let wasInvited = false;
       for (let hasGap = false; ; hasGap = true) {
         let openedAt = Number.POSITIVE_INFINITY;
         const onEvent: OnEvent = (data, name) => {
@@ -64,12 +70,13 @@ export class SessionCarrier extends HttpCarrier {
         const failure = await this.#get(position, operation.signal, operation)
           .then((response) => {
             openedAt = performance.now();
-            onOpen(hasGap);
+            onOpen(hasGap, wasInvited);
             return this.endpoint.readEvents(response, position, onEvent);
           })
           .catch((error) => error);
         if (failure instanceof SessionExpired) throw failure;
-        if (performance.now() - openedAt > steadyMs || (!failure && invitesPolling(position))) backoff.reset();
+        wasInvited = !failure && invitesPolling(position);
+        if (performance.now() - openedAt > steadyMs || wasInvited) backoff.reset();
         if (isRefusal(failure)) {
           if (failure.kind === 'unauthorized') throw failure;
           if (!this.#hadStream) return;

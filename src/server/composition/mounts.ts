@@ -166,7 +166,7 @@ export class Mounts implements Backend {
     }
   }
 
-  #asHost({ prefix, lent }: Mount): Host {
+  #asHost({ label, prefix, lent }: Mount): Host {
     const { runtime, registry, announces } = this.#service;
     const prefixed = (named: Named): Named => ({
       ...named,
@@ -181,7 +181,11 @@ export class Mounts implements Backend {
       release: (kind, named) => this.names.release(kind, prefixed(named)),
       declare: (path, value) => registry.declare(path, value),
       lend(route, declared) {
-        lent.add(route.row.method);
+        const { method, paged } = route.row;
+        // Only the built-in lists are merged.
+        if (paged && !lent.has(method) && registry.routes.has(method))
+          runtime.log.warn(`${label} is left out of ${method}: it is already defined`);
+        lent.add(method);
         registry.declareFor(route.row, declared);
         registry.addRoute({ ...route, origin: 'borrowed' });
       },

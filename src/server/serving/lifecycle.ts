@@ -7,7 +7,7 @@ import type { Runtime } from '../runtime/runtime.js';
 export interface Lifecycle {
   /** Makes the checks that must wait until the definitions are all there. While it throws, serving and requests fail. */
   assertReady(): void;
-  /** Counts a transport as open. It calls what this gives once it has drained, and the last one stops the extensions. */
+  /** Counts a transport as open, until it has drained and calls what this gives. The last one stops the extensions. */
   open(): () => Promise<void>;
 }
 
@@ -17,28 +17,24 @@ export function lifecycleOf(
   { log, transports }: Runtime,
   assertReady: () => void,
 ): Lifecycle {
-  let own = 0;
-
-  function open(): () => Promise<void> {
-    assertReady();
-    let released: Promise<void> | undefined;
-    own++;
-    transports.add(1);
-    return () => {
-      released ??= release();
-      return released;
-    };
-  }
-
-  async function release(): Promise<void> {
-    for (const extension of --own === 0 ? extensions : []) {
+  transports.watch(async (change) => {
+    for (const extension of change < 0 && transports.count === 0 ? extensions : []) {
       try {
         await extension.stop?.(server);
       } catch (error) {
         log.warn(`The extension ${extension.id} failed to stop: ${messageOf(error)}`);
       }
     }
-    await transports.add(-1);
+  });
+
+  function open(): () => Promise<void> {
+    assertReady();
+    let released: Promise<void> | undefined;
+    transports.add(1);
+    return () => {
+      released ??= transports.add(-1);
+      return released;
+    };
   }
 
   return { assertReady, open };

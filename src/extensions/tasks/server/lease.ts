@@ -62,10 +62,11 @@ export class Lease {
     });
   }
 
-  /** The first ending stands. Resolves after one attempt to write it; more follow if that failed. */
-  end(ending: State): Promise<void> {
+  /** The first ending stands. Resolves after one attempt to write and announce it; more follow if the write failed. */
+  async end(ending: State): Promise<void> {
     this.#ending ??= ending;
-    return this.#sync();
+    await this.#sync();
+    await this.#records.announced;
   }
 
   /** Writes nothing more. */

@@ -51,6 +51,8 @@ export function lifeLeft({ createdAt, ttlMs }: Task): number {
 
 /** One server's tasks in its store, which is the truth. The bus only tells those who wait to look. */
 export class Records {
+  /** Resolves once the bus has taken the latest announcement, or has failed. No write waits for that. */
+  announced: Promise<void> = Promise.resolve();
   readonly #caller: CallerId;
   readonly #shared: SharedState;
   readonly #changes: Runtime['changes'];
@@ -79,8 +81,7 @@ export class Records {
       isNews = after !== undefined && after.task !== before?.task;
       return after;
     });
-    if (record && isNews)
-      (await this.#changes()).publish(statusNotification, task.taskId, { ...record.task }, this.#caller);
+    if (record && isNews) await this.#announce(record.task);
     return record;
   }
 
@@ -100,7 +101,7 @@ export class Records {
       const record = await this.read(task.taskId);
       if (!record || hasEnded(record.task) || !isDue(record)) return record;
       const unwritten = ended(record, noRoom());
-      (await this.#changes()).publish(statusNotification, task.taskId, { ...unwritten.task }, this.#caller);
+      await this.#announce(unwritten.task);
       return unwritten;
     }
   }
@@ -110,6 +111,10 @@ export class Records {
     const watch = await (await this.#changes()).watch(deliver);
     watch.follow([[statusNotification, taskId]]);
     return watch;
+  }
+
+  async #announce(task: DetailedTask): Promise<void> {
+    this.announced = (await this.#changes()).publish(statusNotification, task.taskId, { ...task }, this.#caller);
   }
 }
 

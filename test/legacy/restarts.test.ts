@@ -1,0 +1,40 @@
+import { connect } from 'tenon-mcp/client';
+import { createFetchHandler } from 'tenon-mcp/fetch';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { testServer } from '../support/server.js';
+
+function started() {
+  const { server } = testServer({ subscriptions: true, secret: 'x'.repeat(32) });
+  const handler = createFetchHandler(server.resource('note://a', { name: 'a' }, () => 'A'));
+  onTestFinished(handler.close);
+  return { server, handler };
+}
+
+test.each(['2025-11-25', '2025-06-18'] as const)(
+  'under %s, a listen still hears its resource from a server that has restarted with the same secret',
+  async (protocolVersion) => {
+    let running = started();
+    const notes: string[] = [];
+    const client = await connect('http://127.0.0.1/mcp', {
+      protocolVersion,
+      fetch: async (url, init) => running.handler(new Request(url, init)),
+      onDiagnostic: ({ message }) => notes.push(message),
+    });
+    onTestFinished(client.close);
+    const changes = await client.listen({ resourceSubscriptions: ['note://a'] });
+    const first = running;
+    running = started();
+    await first.handler.close();
+
+    const heard = vi.fn();
+    changes.next().then(heard);
+    const announceAndLook = async () => {
+      await running.server.notify.resourceUpdated('note://a');
+      expect(heard).toHaveBeenCalled();
+    };
+    await vi.waitFor(announceAndLook, { timeout: 20_000 });
+    expect(heard.mock.calls).toMatchObject([[{ value: { params: { uri: 'note://a' } } }]]);
+    // Under 2025-11-25 the server invites polling, where a stream that ends is no news.
+    expect(notes).toEqual(protocolVersion === '2025-11-25' ? [] : [expect.stringContaining('may have missed some')]);
+  },
+);
