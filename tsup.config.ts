@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { Plugin } from 'esbuild';
 import { defineConfig, type Options } from 'tsup';
@@ -46,6 +46,14 @@ const embedChecker: Plugin = {
   },
 };
 
+/** Only a regenerated protocol can have gaps that move or supply members. Until then their code is 0.2 KB of waste. */
+function unusedGaps(): [string, string][] {
+  const files = readdirSync('generated', { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.ts'));
+  const isUsed = files.some((file) => /(movesIn|movesOut|supplies)"?:/.test(readFileSync(`generated/${file}`, 'utf8')));
+  const bridgingOnly = 'export const rearranged = (value, bridgeMembers) => bridgeMembers(value);';
+  return isUsed ? [] : [['src/protocol/revisions/rearrange.ts', bridgingOnly]];
+}
+
 /**
  * esbuild imports every chunk that a file can reach, for its side effects. Ours have none, so such a line only makes
  * Node load what is not used, and makes a later bundler warn.
@@ -66,7 +74,13 @@ export default defineConfig({
     ['validate/index', 'generated/validate.ts'],
     ...revisions.map((revision) => [`validate/${revision}`, `generated/${revision}/validate.ts`]),
   ]),
-  esbuildPlugins: [importBuiltins, keepValidateNamespace, embedPlayground, embedChecker, gatherChunks(sharedChecks())],
+  esbuildPlugins: [
+    importBuiltins,
+    keepValidateNamespace,
+    embedPlayground,
+    embedChecker,
+    gatherChunks(new Map([...sharedChecks(), ...unusedGaps()])),
+  ],
   plugins: [dropBareImports],
   format: ['esm'],
   target: 'es2023',

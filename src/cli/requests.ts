@@ -89,6 +89,7 @@ async function save({ contents }: ReadResourceResult, file: string): Promise<voi
   if (!only || others.length > 0)
     throw new Error(`--out saves one part, and the resource has ${contents.length}. Use --json.`);
   const bytes = 'text' in only ? Buffer.from(only.text) : Buffer.from(only.blob, 'base64');
+  if (file === '-') return void process.stdout.write(bytes);
   await writeFile(file, bytes);
   note('green', 'saved', `${count(bytes.length, 'byte')} in ${file}`);
 }

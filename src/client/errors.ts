@@ -65,6 +65,10 @@ export class SessionExpired extends ClientError {
 
 /** The revision has no such method. */
 export class Lacked extends ClientError {
+  static {
+    brand(Lacked, 'Lacked', 'ClientError');
+  }
+
   constructor(message: string) {
     super('unsupported', message);
   }

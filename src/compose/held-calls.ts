@@ -76,7 +76,7 @@ class HeldCall {
     this.#ctx = ctx;
     this.#result = start({
       signal: this.#cancellation.signal,
-      onBehalfOf: roundOf(ctx).callerId,
+      onBehalfOf: personOf(roundOf(ctx)),
       ...relayNotices(() => roundOf(this.#ctx)),
       onElicit: elicitation && (elicitation.form ?? !elicitation.url) ? ask('elicitation/create') : undefined,
       onElicitUrl: elicitation?.url && ask('elicitation/create'),
@@ -112,4 +112,9 @@ class HeldCall {
   cancel(): void {
     this.#cancellation.abort();
   }
+}
+
+/** `undefined` for an anonymous HTTP caller, whose connection a reverse proxy may share among people. */
+function personOf({ callerId, identity, link }: Round): unknown {
+  return (identity.subject ?? identity.clientId) !== undefined || !link.httpRequest ? callerId : undefined;
 }

@@ -27,7 +27,11 @@ export type ToolClient = Pick<Client, 'listTools' | 'callTool'>;
 export type Turn<Call> = Call | readonly (Call | { type: string })[] | { type: string } | null | undefined;
 
 export function callsIn<Call extends { type: string }>(turn: Turn<Call>, type: Call['type']): Call[] {
-  return [turn ?? []].flat().filter((item): item is Call => item.type === type);
+  // A whole message or response stands for its parts.
+  const { tool_calls, output, content } = Object(turn);
+  return [[tool_calls, output, content].find(Array.isArray) ?? turn ?? []]
+    .flat()
+    .filter((item): item is Call => item.type === type);
 }
 
 interface Offer {

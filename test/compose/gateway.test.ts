@@ -2,11 +2,13 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { memoryStore } from 'tenon-mcp';
 import { proxy } from 'tenon-mcp/compose';
 import { serveHttp } from 'tenon-mcp/node';
 import { tasks } from 'tenon-mcp/tasks';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { start } from '../cli/support.js';
+import { confirm } from '../server/asking-support.js';
 import { root } from '../support/installed.js';
 import { testServer } from '../support/server.js';
 import { scratchFolder, sourceEnv, tenon, withTsx } from '../support/tenon.js';
@@ -101,9 +103,14 @@ test('serve --config serves what it can of a file, searches it, and ends its chi
 });
 
 test('serve --config starts a task only for a tool that requires one', { timeout: 60_000 }, async () => {
-  const upstream = testServer({ extensions: [tasks({ pollIntervalMs: 10 })] }).server;
+  const upstream = testServer({
+    extensions: [tasks({ pollIntervalMs: 10 })],
+    store: memoryStore(),
+    secret: 'x'.repeat(32),
+  }).server;
   for (const task of ['optional', 'required'] as const) {
-    upstream.tool(task, { task }, async (_, ctx) => {
+    upstream.tool(task, { task, replay: true, singleUse: true }, async (_, ctx) => {
+      await ctx.elicit('sure', confirm);
       await ctx.startTask();
       await ctx.reportProgress(1, 2);
       return 'done';
@@ -114,7 +121,7 @@ test('serve --config starts a task only for a tool that requires one', { timeout
   const file = join(folder, 'tasks.json');
   writeFileSync(file, JSON.stringify({ mcpServers: { up: { url, headers: { authorization: 'Bearer any' } } } }));
   const gateway = start([process.execPath, ...command, 'serve', '--config', file, '--port', '0']);
-  const client = await clientOf((await gateway.sees(/http:\S+/))[0]);
+  const client = await clientOf((await gateway.sees(/http:\S+/))[0], { onElicit: () => ({ action: 'decline' }) });
   await soon(async () => expect(await namesIn(client)).toHaveLength(2));
   const onProgress = vi.fn();
   expect(textOf(await client.callTool('up_optional', {}, { onProgress }))).toBe('done');

@@ -3,9 +3,10 @@ import type { Server } from 'tenon-mcp';
 import type { ClientOptions } from 'tenon-mcp/client';
 import { proxy } from 'tenon-mcp/compose';
 import { deadline } from 'tenon-mcp/middleware';
+import { serveHttp } from 'tenon-mcp/node';
 import { tasks } from 'tenon-mcp/tasks';
 import { clientTasks } from 'tenon-mcp/tasks/client';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { accept, confirm } from '../server/asking-support.js';
 import { gate, testServer } from '../support/server.js';
 import { clientOf, soon, textOf } from './support.js';
@@ -45,21 +46,28 @@ describe.each([modern, older])('a %s caller', (protocolVersion) => {
       expect(textOf(await client.callTool('ask'))).toBe('accept,accept');
     });
 
-    test("is never shown a question that may be another caller's", async () => {
-      const { server } = await asking();
-      const [asked, decided] = [gate(), gate()];
-      async function onElicit() {
-        asked.open();
-        await decided.opened;
-        return { action: 'decline' as const };
-      }
-      const thinking = (await clientOf(server, { protocolVersion, onElicit })).callTool('ask');
-      await asked.opened;
-      const other = { protocolVersion, onElicit: vi.fn(agreeing.onElicit) };
-      await expect((await clientOf(server, other)).callTool('ask')).rejects.toThrow('The client refused');
-      decided.open();
-      expect([other.onElicit.mock.calls, textOf(await thinking)]).toEqual([[], 'decline,decline']);
-    });
+    test.each(['in process', 'over HTTP'])(
+      "is never shown a question that may be another caller's, %s",
+      async (way) => {
+        const gateway = (await asking()).server;
+        const http = await serveHttp(gateway, { port: 0 });
+        onTestFinished(http.close);
+        // Over HTTP both callers draw on one pool of connections, as behind a reverse proxy.
+        const server = way === 'in process' ? gateway : http.url;
+        const [asked, decided] = [gate(), gate()];
+        async function onElicit() {
+          asked.open();
+          await decided.opened;
+          return { action: 'decline' as const };
+        }
+        const thinking = (await clientOf(server, { protocolVersion, onElicit })).callTool('ask');
+        await asked.opened;
+        const other = { protocolVersion, onElicit: vi.fn(agreeing.onElicit) };
+        await expect((await clientOf(server, other)).callTool('ask')).rejects.toThrow('The client refused');
+        decided.open();
+        expect([other.onElicit.mock.calls, textOf(await thinking)]).toEqual([[], 'decline,decline']);
+      },
+    );
 
     test("may think for longer than a round's deadline", async () => {
       const { server } = await asking();

@@ -1,18 +1,40 @@
+import type { Server } from 'tenon-mcp';
+import type { Client } from 'tenon-mcp/client';
+import { proxy } from 'tenon-mcp/compose';
 import { createFetchHandler } from 'tenon-mcp/fetch';
 import { expect, test, vi } from 'vitest';
 import { requests } from '../../generated/skills/methods.js';
 import { testServer } from '../support/server.js';
-import { loggingServer } from './support.js';
+import { clientOf, loggingServer } from './support.js';
 
-test("a mounted server's extensions are stopped once nothing serves it", async () => {
+test("a mounted server's extensions are stopped with its own last transport, and with its hosts'", async () => {
   const stop = vi.fn();
   const inner = testServer({ extensions: [{ id: 'com.example/poller', stop }] }).server;
   const outer = testServer().server.mount('a', testServer().server.mount('b', inner));
-  const [own, outers] = [createFetchHandler(inner), createFetchHandler(outer)];
-  await own.close();
-  expect(stop).not.toHaveBeenCalled();
-  await outers.close();
-  expect(stop.mock.calls).toEqual([[inner]]);
+  const counts = [];
+  for (const handler of [inner, outer, outer].map((server) => createFetchHandler(server))) {
+    await handler.close();
+    counts.push(stop.mock.calls.length);
+  }
+  expect(counts).toEqual([1, 1, 2]);
+  expect(stop).toHaveBeenLastCalledWith(inner);
+});
+
+test('an extension can still call a proxied tool as it stops, and the upstream is let go afterwards', async () => {
+  const upstream = testServer().server.tool('flush', {}, () => 'flushed');
+  const made: Client[] = [];
+  const results: unknown[] = [];
+  async function connecting() {
+    made.push(await clientOf(upstream));
+    return made.at(-1) as Client;
+  }
+  async function stop(server: Server) {
+    results.push(await server.callTool('flush', {}));
+  }
+  const { server } = testServer({ extensions: [{ id: 'com.example/flusher', stop }] });
+  await createFetchHandler(server.mount('', proxy(connecting))).close();
+  expect(results).toMatchObject([{ content: [{ text: 'flushed' }] }]);
+  expect(await Promise.allSettled(made.map((client) => client.listTools()))).toMatchObject([{ status: 'rejected' }]);
 });
 
 test("a mount whose custom list is hidden by another's is logged, once", () => {

@@ -20,13 +20,18 @@ test.each([
   expect(await stopped).toBe('The task is cancelled');
 });
 
-test('closing waits until a slow bus has taken the news of the failed tasks', async () => {
+test.each(['failed', 'completed'])('closing waits until a slow bus has taken the news of a %s task', async (status) => {
   const shared = sharedParts();
   const taken: string[] = [];
   const publish = (_topic: string, text: string) => sleep(100).then(() => void taken.push(text));
-  const { server } = taskServer({}, { ...shared, bus: { ...shared.bus, publish } });
+  const { server, finish } = taskServer({}, { ...shared, bus: { ...shared.bus, publish } });
   const { close } = await serveHttp(server, { port: 0 });
-  await started((await taskClient(server)).jobs.start('job'));
+  const { jobs } = await taskClient(server);
+  const task = await started(jobs.start('job'));
+  if (status === 'completed') {
+    finish(1);
+    await jobs.wait(task);
+  }
   await close();
-  expect(taken).toContainEqual(expect.stringContaining('"failed"'));
+  expect(taken).toContainEqual(expect.stringContaining(`"${status}"`));
 });

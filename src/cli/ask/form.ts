@@ -32,14 +32,17 @@ async function fillField(name: string, schema: JsonRecord, isRequired: boolean, 
   const { choices } = isList ? shape.items : shape;
   const check = compilePeerSchema(schema, { patterns: false, brief: true });
   if (typeof schema.description === 'string') console.error(`  ${oneLine(schema.description)}`);
+  // Where a choice is itself a number, a number in the menu could mean either.
+  const isNumbered = !choices.some((choice) => /^\d+$/.test(String(choice)));
   for (const [index, choice] of choices.entries())
-    console.error(`    ${index + 1}. ${oneLine(titled(choice, index, schema))}`);
+    console.error(`    ${isNumbered ? `${index + 1}.` : '-'} ${oneLine(titled(choice, index, schema))}`);
 
   const kind = choices.length > 0 ? (isList ? 'choose, with commas' : 'choose one') : (schema.format ?? schema.type);
   const otherwise =
     schema.default === undefined ? !isRequired && 'optional' : `default ${JSON.stringify(schema.default)}`;
   const question = `${schema.title ?? name} (${[kind === 'boolean' ? 'y/n' : kind, otherwise].filter(Boolean).join('; ')}):`;
-  const choose = (word: string): unknown => (choices.includes(word) ? word : (choices[Number(word) - 1] ?? word));
+  const choose = (word: string): unknown =>
+    choices.find((choice) => String(choice) === word) ?? (isNumbered ? choices[Number(word) - 1] : undefined) ?? word;
   const valueIn = (line: string): unknown => {
     if (isList) return line.split(',').map((word) => choose(word.trim()));
     return choices.length > 0 ? choose(line.trim()) : (convert(line, shape) ?? convert(line.trim(), shape) ?? line);

@@ -1,5 +1,6 @@
 import type { Server } from '../../index.js';
 import { note } from '../../terminal/output.js';
+import { stopSignals } from '../session.js';
 
 /**
  * Starts to serve, over HTTP if a port is given and otherwise over stdio. Ctrl-C lets running calls finish.
@@ -7,18 +8,28 @@ import { note } from '../../terminal/output.js';
  */
 export async function listen(server: Server, port: number | undefined, cleanUp = async () => {}): Promise<void> {
   if (port === undefined) {
-    (await (await import('../../stdio.js')).serveStdio(server)).closed.then(cleanUp);
+    const stdio = await (await import('../../stdio.js')).serveStdio(server);
+    stdio.closed.then(cleanUp);
+    closeOnSignal(stdio.close);
     return;
   }
   const http = await (await import('../../node.js')).serveHttp(server, { port }).catch(async (error) => {
     await cleanUp();
     throw error;
   });
-  for (const signal of ['SIGINT', 'SIGTERM']) {
-    process.once(signal, () => {
+  closeOnSignal(() => http.close().then(cleanUp));
+  note('green', 'serving', http.url);
+}
+
+/** A second signal does not wait. Exiting kills the children, which dying of the signal would not. */
+function closeOnSignal(close: () => unknown): void {
+  let isClosing = false;
+  for (const signal of stopSignals) {
+    process.on(signal, () => {
       if (signal === 'SIGINT') process.exitCode = 130;
-      http.close().then(cleanUp);
+      if (isClosing) process.exit();
+      isClosing = true;
+      close();
     });
   }
-  note('green', 'serving', http.url);
 }

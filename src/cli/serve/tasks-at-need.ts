@@ -6,17 +6,25 @@ import { valueAt } from '../../protocol/json.js';
 
 type Send = (method: unknown, params: unknown, options?: CallOptions) => Promise<unknown>;
 
+const mostRemembered = 10_000;
+
 /**
  * Makes a client that has `clientTasks()` declare them only to a tool that refuses to run without. Any other is better
  * called plainly, since a task's progress is not sent, and its result waits for a poll.
  */
 export function withTasksAtNeed(client: Client): Client {
   const send = client.request as Send;
+  /** The tools that have refused. A later round must not be refused again, which would spend a single-use state. */
+  const requiring = new Set<unknown>();
   const request: Send = (method, params, options) => {
+    const name = valueAt(params, ['name']);
+    if (requiring.has(name)) return send(method, params, options);
     const capabilities = { ...options?.capabilities, extensions: { [tasksId]: undefined as never } };
     return send(method, params, { ...options, capabilities }).catch((error) => {
       const isUndeclared = hasCode(error, errorCodes.MissingRequiredClientCapability);
       if (!isUndeclared || !valueAt(error.data, ['requiredCapabilities', 'extensions', tasksId])) throw error;
+      if (requiring.size >= mostRemembered) requiring.clear();
+      requiring.add(name);
       return send(method, params, options);
     });
   };

@@ -46,12 +46,27 @@ export function describe(schema: LibrarySchema, side: Side, toJsonSchema?: Descr
 
 function optionsFor(vendor: string | undefined, side: Side): JsonRecord | undefined {
   if (vendor === 'zod') return zodOptions(side);
-  if (side === 'input') return undefined;
-  if (vendor === 'arktype') return { fallback: { date: () => ({ ...dateSchema }) } };
-  if (vendor !== 'valibot') return undefined;
+  if (vendor === 'valibot') return valibotOptions(side);
+  return vendor === 'arktype' && side === 'output' ? { fallback: { date: () => ({ ...dateSchema }) } } : undefined;
+}
+
+interface ValibotStep {
+  readonly valibotSchema: { readonly type: string };
+  readonly valibotAction: { readonly kind: string; readonly type: string };
+  readonly jsonSchema: JsonRecord;
+  readonly errors?: unknown;
+}
+
+/** Valibot refuses every action that has no keyword, such as `trim` or `check`. Parsing still applies them. */
+function valibotOptions(side: Side): JsonRecord {
   return {
-    overrideSchema: ({ valibotSchema }: { valibotSchema: { type: string } }) =>
-      valibotSchema.type === 'date' ? { ...dateSchema } : undefined,
+    overrideSchema: ({ valibotSchema }: ValibotStep) =>
+      side === 'output' && valibotSchema.type === 'date' && { ...dateSchema },
+    overrideAction({ valibotAction: { kind, type }, jsonSchema, errors }: ValibotStep) {
+      if (side === 'output' && kind === 'transformation' && !/brand|flavor|readonly/.test(type)) return {};
+      // Without its flags, a pattern would refuse what the schema takes.
+      return errors && (type === 'regex' ? { ...jsonSchema, pattern: undefined } : jsonSchema);
+    },
   };
 }
 

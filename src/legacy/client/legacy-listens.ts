@@ -7,6 +7,7 @@ import type { ClientRuntime } from '../../client/running/runtime.js';
 import { messageOf } from '../../protocol/errors.js';
 import type { JsonRecord } from '../../protocol/json.js';
 import type { NotificationMessage } from '../../protocol/wire/parse-message.js';
+import { Resubscriber } from './resubscriber.js';
 import type { SessionCarrier } from './session-carrier.js';
 
 interface Open {
@@ -24,6 +25,7 @@ export class LegacyListens {
   readonly #link: Link;
   readonly #carrier: SessionCarrier | undefined;
   readonly #runtime: ClientRuntime;
+  readonly #resubscriber: Resubscriber;
   readonly #open = new Set<Open>();
   /** How many listens want each URI. */
   readonly #wanted = new Map<string, number>();
@@ -41,6 +43,7 @@ export class LegacyListens {
     this.#link = link;
     this.#carrier = carrier;
     this.#runtime = runtime;
+    this.#resubscriber = new Resubscriber(link.rpc, runtime, () => this.#subscribed());
     link.rpc.whenClosed.add((error) => this.#endAll(error));
   }
 
@@ -54,8 +57,7 @@ export class LegacyListens {
       const timer = setTimeout(resolve, streamPatienceMs);
       const opened = (hasGap?: unknown, wasInvited?: boolean): void => {
         this.#outage = undefined;
-        if (hasGap) for (const open of this.#open) if (open.listener.endsAtGap) open.end();
-        if (hasGap) this.#recover(wasInvited);
+        if (hasGap) this.#bridgeGap(wasInvited);
         clearTimeout(timer);
         resolve();
       };
@@ -124,21 +126,20 @@ export class LegacyListens {
     }
   }
 
-  /** A server that has restarted may still know the session, and yet have forgotten its subscriptions. */
-  #recover(wasInvited = false): void {
-    const { config } = this.#runtime;
-    const lasting = [...this.#open].filter(({ listener }) => !listener.endsAtGap);
-    if (lasting.length > 0 && !wasInvited)
-      config.note('The stream of changes was opened again, and may have missed some');
-    for (const { granted, headers } of lasting) {
-      const subscribeAll = async (operation: Operation): Promise<void> => {
-        for (const uri of (granted.resourceSubscriptions as string[] | undefined) ?? [])
-          if (this.#wanted.has(uri)) await this.#subscribe(uri, operation);
-      };
-      this.#runtime
-        .run({ headers }, subscribeAll)
-        .catch((error) => this.#runtime.isClosed || config.note(`A listen was not set up again: ${messageOf(error)}`));
-    }
+  #bridgeGap(wasInvited = false): void {
+    for (const open of this.#open) if (open.listener.endsAtGap) open.end();
+    if (this.#lasting().length === 0) return;
+    if (!wasInvited) this.#runtime.config.note('The stream of changes was opened again, and may have missed some');
+    this.#resubscriber.start();
+  }
+
+  #lasting(): Open[] {
+    return [...this.#open].filter(({ listener }) => !listener.endsAtGap);
+  }
+
+  #subscribed(): Map<string, Open['headers']> {
+    const urisOf = ({ granted }: Open): string[] => (granted.resourceSubscriptions ?? []) as string[];
+    return new Map(this.#lasting().flatMap((open) => urisOf(open).map((uri) => [uri, open.headers])));
   }
 
   /** Says whether the server accepted. */

@@ -22,6 +22,7 @@ export class ServerRequests {
   readonly #runtime: ClientRuntime;
   readonly #spoken: Spoken;
   readonly #open = new Map<unknown, { readonly controller: AbortController; readonly owner: Operation | undefined }>();
+  #refusing = 0;
 
   constructor(rpc: Rpc, runtime: ClientRuntime, spoken: Spoken) {
     this.#spoken = spoken;
@@ -42,8 +43,14 @@ export class ServerRequests {
     const { questions } = this.#runtime.config.limits;
     if (this.#open.size >= questions || this.#open.has(id)) {
       this.#runtime.config.report(
-        `A request was ignored: its id is in use, or ${questions} are open (limits.questions)`,
+        `A request was not taken: its id is in use, or ${questions} are open (limits.questions)`,
       );
+      // Its call would otherwise wait for its timeout. The refusals under way are bounded too.
+      if (this.#open.has(id) || this.#refusing >= questions) return;
+      const message = `${questions} questions are open (limits.questions)`;
+      this.#refusing++;
+      await this.#rpc.post(encodeError(id, { ...internalError, message }), about?.operation.options.headers);
+      this.#refusing--;
       return;
     }
     // On a shared stream nothing says which call a question belongs to, unless only one is running.
@@ -56,6 +63,7 @@ export class ServerRequests {
     const forget = owner?.onStop((error) => controller.abort(error));
     const { text, failure } = await this.#replyTo(request, owner, suspects, controller.signal);
     forget?.();
+    // Its call may ask again as soon as the answer arrives, which can be before the sending is confirmed.
     this.#open.set(id, { controller, owner: undefined });
     // Only a question that the server has withdrawn goes unanswered.
     const isWanted = this.#rpc.isOpen && controller.signal.reason !== withdrawn;
@@ -68,14 +76,14 @@ export class ServerRequests {
 
   /**
    * Among one person's calls a guess shows nothing to anyone else. It is the only call with no question open, or else
-   * the newest. So a call that was abandoned at its question does not block that person's later ones.
+   * the one that asked last. So a call that was abandoned at its question does not block that person's later ones.
    */
   #likeliestOf(suspects: readonly Operation[]): Operation | undefined {
     const person = suspects[0]?.options.onBehalfOf;
     if (!person || suspects.some(({ options }) => options.onBehalfOf !== person)) return undefined;
-    const asking = new Set([...this.#open.values()].map(({ owner }) => owner));
-    const working = suspects.filter((operation) => !asking.has(operation));
-    return working.length > 1 ? undefined : (working[0] ?? suspects.at(-1));
+    const askers = [...this.#open.values()].map(({ owner }) => owner);
+    const working = suspects.filter((operation) => !askers.includes(operation));
+    return working.length > 1 ? undefined : (working[0] ?? askers.findLast((each) => each && suspects.includes(each)));
   }
 
   async #replyTo(

@@ -1,5 +1,6 @@
-import type { Gaps, GapsByPart, MessageGaps, Move, Passage, Supply } from '../gaps.js';
-import { isRecord, type JsonRecord, own, valueAt, withValueAt } from '../json.js';
+import type { Gaps, GapsByPart, MessageGaps, Passage } from '../gaps.js';
+import { isRecord, type JsonRecord, own } from '../json.js';
+import { rearranged } from './rearrange.js';
 
 /** A part of a message in the model's terms, as a revision must be sent it. A result may be one that asks. */
 export function toRevision<Value>(gaps: MessageGaps, part: keyof GapsByPart, method: string, value: Value): Value {
@@ -55,8 +56,7 @@ function bridge(given: unknown, gaps: Gaps): unknown {
 }
 
 function bridgeOne(value: unknown, gaps: Gaps): unknown {
-  const { substitutes, variants, lacksVariants, lacks, members, entries, schemaMaps } = gaps;
-  const { supplies = [], movesIn = [], movesOut = [] } = gaps;
+  const { substitutes, variants, lacksVariants } = gaps;
   if (!isRecord(value)) {
     const pair = substitutes?.find(([lacked]) => lacked === value);
     return pair ? pair[1] : value;
@@ -66,35 +66,19 @@ function bridgeOne(value: unknown, gaps: Gaps): unknown {
     const variant = typeof value.type === 'string' ? own(variants, value.type) : undefined;
     return variant === false ? translate(asText(value), variants.text || undefined) : translate(value, variant);
   }
+  return rearranged(value, (given) => bridgeMembers(given, gaps), gaps);
+}
+
+function bridgeMembers(value: JsonRecord, { lacks, members, entries, schemaMaps }: Gaps): JsonRecord {
   const copy: [name: string, member: unknown][] = [];
-  const put = (name: string, member: unknown): void => {
+  for (const name of Object.keys(value)) {
+    if (lacks?.includes(name)) continue;
     const bridged = schemaMaps?.includes(name)
-      ? withoutBooleanSchemas(member)
-      : translate(member, entries ?? (members && own(members, name)));
+      ? withoutBooleanSchemas(value[name])
+      : translate(value[name], entries ?? (members && own(members, name)));
     if (bridged !== undefined) copy.push([name, bridged]);
-  };
-  const isGiven = ({ from }: Move): boolean => valueAt(value, from) !== undefined;
-  const given = movesIn.filter(isGiven).reduce(withMove, value);
-  for (const name of Object.keys(given)) if (!lacks?.includes(name)) put(name, given[name]);
-  for (const supply of supplies) {
-    const { member, from, value: constant } = supply;
-    if (copy.some(([name]) => name === member) || !applies(supply, given)) continue;
-    put(member, (from && own(given, from)) ?? structuredClone(constant));
   }
-  return movesOut.reduce(withMove, Object.fromEntries(copy));
-}
-
-function applies({ when = {} }: Supply | Move, holder: JsonRecord): boolean {
-  return Object.entries(when).every(([name, values]) =>
-    values.length > 0 ? values.includes(holder[name]) : holder[name] !== undefined,
-  );
-}
-
-function withMove(holder: JsonRecord, move: Move): JsonRecord {
-  const { from, to, keeps } = move;
-  return applies(move, holder)
-    ? withValueAt(keeps ? holder : withValueAt(holder, from), to, valueAt(holder, from))
-    : holder;
+  return Object.fromEntries(copy);
 }
 
 function isOfType(value: unknown, type: string): boolean {

@@ -11,9 +11,10 @@ export class TransportCount {
     watcher(this.count);
   }
 
-  /** Resolves once the watchers have done their work. */
+  /** The watchers take their turns in order, so a host's extensions stop before what is mounted on it does. */
   async add(change: number): Promise<void> {
     this.count += change;
-    await Promise.all(this.#watchers.map((watcher) => watcher(change)));
+    // A watcher that is added meanwhile is told the count, which has this change already.
+    for (const watcher of [...this.#watchers]) await watcher(change);
   }
 }

@@ -17,25 +17,32 @@ export function lifecycleOf(
   { log, transports }: Runtime,
   assertReady: () => void,
 ): Lifecycle {
-  transports.watch(async (change) => {
-    for (const extension of change < 0 && transports.count === 0 ? extensions : []) {
+  let own = 0;
+
+  async function stopExtensions(): Promise<void> {
+    for (const extension of extensions) {
       try {
         await extension.stop?.(server);
       } catch (error) {
         log.warn(`The extension ${extension.id} failed to stop: ${messageOf(error)}`);
       }
     }
-  });
+  }
 
   function open(): () => Promise<void> {
     assertReady();
     let released: Promise<void> | undefined;
+    own++;
     transports.add(1);
     return () => {
-      released ??= transports.add(-1);
+      // Its own last transport stops them even while a host still serves it.
+      released ??= Promise.resolve(--own === 0 && transports.count > 1 && stopExtensions()).then(() =>
+        transports.add(-1),
+      );
       return released;
     };
   }
 
+  transports.watch((change) => change < 0 && transports.count === 0 && stopExtensions());
   return { assertReady, open };
 }

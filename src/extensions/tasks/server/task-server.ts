@@ -28,6 +28,8 @@ export class TaskServer {
   /** A task counts from before it is stored until its handler has ended, or has had its time to. */
   readonly #places: Shares;
   readonly #running = new Map<string, Promise<Lease>>();
+  /** For the tasks that have just ended: resolves once the bus has been told. */
+  readonly #announcing = new Set<Promise<void>>();
   #isClosed = false;
 
   constructor(runtime: Runtime, limits: TaskSettings) {
@@ -109,7 +111,8 @@ export class TaskServer {
       await within(this.#runtime.limits.graceMs, written);
       lease.release(message);
     };
-    await Promise.allSettled([...this.#running.values()].map((lease) => lease.then(stop)));
+    const told = this.#announcing.size > 0 && within(this.#runtime.limits.graceMs, Promise.all(this.#announcing));
+    await Promise.allSettled([told, ...[...this.#running.values()].map((lease) => lease.then(stop))]);
   }
 
   async #start(tool: TaskTool, round: Round): Promise<StoredTask> {
@@ -119,19 +122,23 @@ export class TaskServer {
     const taskId = crypto.randomUUID();
     const now = new Date().toISOString();
     const task: WorkingTask = { taskId, status: 'working', createdAt: now, lastUpdatedAt: now, ttlMs, pollIntervalMs };
-    const lease = this.#store(task, tool, round);
+    const records = this.recordsFor(round);
+    const lease = this.#store(task, tool, round, records);
     this.#running.set(taskId, lease);
     const leave = (): void => {
-      if (this.#running.delete(taskId)) this.#places.add(round.callerId, -1);
+      if (!this.#running.delete(taskId)) return;
+      this.#places.add(round.callerId, -1);
+      const { announced } = records;
+      this.#announcing.add(announced);
+      announced.then(() => this.#announcing.delete(announced));
     };
     lease.catch(leave);
     return { task, lease: await lease, leave };
   }
 
-  async #store(task: WorkingTask, { scopes }: TaskTool, round: Round): Promise<Lease> {
+  async #store(task: WorkingTask, { scopes }: TaskTool, round: Round, records: Records): Promise<Lease> {
     const { leaseMs } = this.limits;
     const creator = await creatorOf(round.facts());
-    const records = this.recordsFor(round);
     await records.create({ task, creator, scopes, leaseEndsAt: Date.now() + leaseMs, asked: 0, answers: {} });
     return new Lease(task, records, leaseMs);
   }
