@@ -5,7 +5,7 @@ import { ClientConfig } from './client/config.js';
 import { openCarrier, type Transport } from './client/connecting/carrier.js';
 import type { Dialer } from './client/connecting/negotiate.js';
 import type { ClientOptions } from './client/options.js';
-import { checkTimeout, sharedOptionNames } from './client/running/operation.js';
+import { sharedOptionNames } from './client/running/operation.js';
 import { ClientRuntime } from './client/running/runtime.js';
 import { lazyModule } from './loading/lazy.js';
 import { identityNames } from './protocol/identity.js';
@@ -53,7 +53,7 @@ export async function connect<Server extends Knows<unknown> = Knows<unknown>>(
 ): Promise<Client<Server['~known']>> {
   const own = 'auth clientInfo extensions protocolVersion onDiagnostic onMessage strict fetch identity validator';
   checkSpelling('connect', options, `${sharedOptionNames} ${own} trustSchemas limits`);
-  checkTimeout(options.timeout);
+  checkSpelling('timeout', options.timeout, 'idleMs totalMs');
   for (const extension of options.extensions ?? []) checkSpelling('extensions', extension, 'id settings');
   checkSpelling('identity', options.identity, identityNames);
   const known = [...modernRevisions, ...legacyRevisions];

@@ -3,12 +3,15 @@ import { expect, test } from 'vitest';
 import { confirm } from '../server/asking-support.js';
 import { gate, testServer } from '../support/server.js';
 
-test('a number for `timeout` is refused, with what to write', async () => {
+test('a number for `timeout` is the longest silence', async () => {
   const { server } = testServer();
-  const numeric = { timeout: 200 as never };
-  await expect(connect(server, numeric)).rejects.toThrow('{ idleMs: 200 }');
+  server.tool(
+    'never',
+    {},
+    (_, ctx) => new Promise((resolve) => ctx.signal.addEventListener('abort', () => resolve(''))),
+  );
   await using client = await connect(server);
-  await expect(client.listTools(numeric)).rejects.toThrow('{ idleMs: 200 }');
+  await expect(client.callTool('never', {}, { timeout: 200 as never })).rejects.toThrow('200 ms');
 });
 
 test("an older server's question past the limit is refused, so that its call does not wait", async () => {

@@ -1,10 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Server } from 'tenon-mcp';
 import type { Client } from 'tenon-mcp/client';
 import { proxy } from 'tenon-mcp/compose';
 import { createFetchHandler } from 'tenon-mcp/fetch';
 import { expect, test, vi } from 'vitest';
 import { requests } from '../../generated/skills/methods.js';
-import { testServer } from '../support/server.js';
+import { gate, testServer } from '../support/server.js';
 import { clientOf, loggingServer } from './support.js';
 
 test("a mounted server's extensions are stopped with its own last transport, and with its hosts'", async () => {
@@ -18,6 +19,22 @@ test("a mounted server's extensions are stopped with its own last transport, and
   }
   expect(counts).toEqual([1, 1, 2]);
   expect(stop).toHaveBeenLastCalledWith(inner);
+});
+
+test('they are stopped once if both close together', async () => {
+  const stop = vi.fn(() => sleep(20));
+  const inner = testServer({ extensions: [{ id: 'com.example/poller', stop }] }).server;
+  const handlers = [inner, testServer().server.mount('a', inner)].map((server) => createFetchHandler(server));
+  await Promise.all(handlers.map(({ close }) => close()));
+  expect(stop).toHaveBeenCalledOnce();
+});
+
+test('mounts are stopped side by side', async () => {
+  const bothBegun = gate();
+  const { server } = testServer();
+  for (const [prefix, stop] of Object.entries({ a: () => bothBegun.opened, b: () => bothBegun.open() }))
+    server.mount(prefix, testServer({ extensions: [{ id: 'com.example/slow', stop }] }).server);
+  await expect(createFetchHandler(server).close()).resolves.toBeUndefined();
 });
 
 test('an extension can still call a proxied tool as it stops, and the upstream is let go afterwards', async () => {

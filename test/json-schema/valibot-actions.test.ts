@@ -48,3 +48,30 @@ test('a check that is not published still refuses, and a type that JSON lacks is
     'symbol',
   );
 });
+
+test.each([
+  [
+    'a variant whose key is transformed',
+    v.variant(
+      'kind',
+      ['a', 'b'].map((kind) => v.object({ kind: v.pipe(v.literal(kind), v.transform(String)) })),
+    ),
+    { kind: 'a' },
+  ],
+  [
+    'a described member that is transformed away',
+    v.object({
+      gone: v.pipe(
+        v.string(),
+        v.description('Secret'),
+        v.transform(() => undefined),
+      ),
+    }),
+    { gone: 'a' },
+  ],
+])('an output with %s fits what is published', async (_, schema, value) => {
+  const { server } = testServer();
+  server.tool('t', { output: toStandardJsonSchema(schema) }, () => value as never);
+  await using client = await connect(server, { strict: true });
+  expect((await client.callTool('t')).structuredContent).toEqual(v.parse(schema, value));
+});

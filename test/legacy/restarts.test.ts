@@ -1,3 +1,4 @@
+import { McpError } from 'tenon-mcp';
 import { connect } from 'tenon-mcp/client';
 import { createFetchHandler } from 'tenon-mcp/fetch';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -5,7 +6,7 @@ import { testServer } from '../support/server.js';
 
 function started() {
   const { server } = testServer({ subscriptions: true, secret: 'x'.repeat(32) });
-  const handler = createFetchHandler(server.resource('note://a', { name: 'a' }, () => 'A'));
+  const handler = createFetchHandler(server.resource('note://{id}', { name: 'note' }, () => 'A'));
   onTestFinished(handler.close);
   return { server, handler };
 }
@@ -38,3 +39,26 @@ test.each(['2025-11-25', '2025-06-18'] as const)(
     expect(notes).toEqual(protocolVersion === '2025-11-25' ? [] : [expect.stringContaining('may have missed some')]);
   },
 );
+
+test('subscribing again repeats only what a rate limit refused, and skips what is no longer wanted', {
+  timeout: 60_000,
+}, async () => {
+  let running = started();
+  const client = await connect('http://127.0.0.1/mcp', {
+    protocolVersion: '2025-11-25',
+    fetch: async (url, init) => running.handler(new Request(url, init)),
+  });
+  onTestFinished(client.close);
+  await client.listen({ resourceSubscriptions: ['note://a', 'note://b'] });
+  const ending = await client.listen({ resourceSubscriptions: ['note://c'] });
+  const first = running;
+  const asked: unknown[] = [];
+  running = started();
+  running.server.use(async ({ method, params }, _, next) => {
+    if (String(method) !== 'resources/subscribe' || asked.push(Object(params).uri) > 1) return next();
+    ending.close();
+    throw new McpError(429, 'Later');
+  });
+  await first.handler.close();
+  await vi.waitFor(() => expect(asked).toEqual(['note://a', 'note://b', 'note://a']), { timeout: 50_000 });
+});

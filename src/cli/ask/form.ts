@@ -32,8 +32,8 @@ async function fillField(name: string, schema: JsonRecord, isRequired: boolean, 
   const { choices } = isList ? shape.items : shape;
   const check = compilePeerSchema(schema, { patterns: false, brief: true });
   if (typeof schema.description === 'string') console.error(`  ${oneLine(schema.description)}`);
-  // Where a choice is itself a number, a number in the menu could mean either.
-  const isNumbered = !choices.some((choice) => /^\d+$/.test(String(choice)));
+  // Where a choice is another's number in the menu, that number could mean either.
+  const isNumbered = !choices.some((choice, index) => Number(choice) !== index + 1 && Number(choice) - 1 in choices);
   for (const [index, choice] of choices.entries())
     console.error(`    ${isNumbered ? `${index + 1}.` : '-'} ${oneLine(titled(choice, index, schema))}`);
 

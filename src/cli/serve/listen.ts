@@ -10,7 +10,8 @@ export async function listen(server: Server, port: number | undefined, cleanUp =
   if (port === undefined) {
     const stdio = await (await import('../../stdio.js')).serveStdio(server);
     stdio.closed.then(cleanUp);
-    closeOnSignal(stdio.close);
+    // A host that has ended the input and then signals has waited long enough.
+    closeOnSignal(() => (process.stdin.readableEnded ? process.exit() : stdio.close()));
     return;
   }
   const http = await (await import('../../node.js')).serveHttp(server, { port }).catch(async (error) => {

@@ -12,14 +12,14 @@ const callOptionNames = `${sharedOptionNames} onProgress meta manualInput notifi
 
 export const noTimeout: Required<Timeout> = { idleMs: Number.POSITIVE_INFINITY, totalMs: Number.POSITIVE_INFINITY };
 
-export function checkTimeout(timeout: Timeout | undefined): void {
-  if (typeof timeout === 'number') throw new TypeError(`timeout is an object, such as { idleMs: ${timeout} }`);
-  checkSpelling('timeout', timeout, 'idleMs totalMs');
-}
-
 /** A call's own deadlines, over the client's. */
 export function timeoutOf(call: Timeout | undefined, client: Timeout | undefined): Required<Timeout> {
-  return { idleMs: call?.idleMs ?? client?.idleMs ?? 60_000, totalMs: call?.totalMs ?? client?.totalMs ?? 600_000 };
+  return { idleMs: idleOf(call) ?? idleOf(client) ?? 60_000, totalMs: call?.totalMs ?? client?.totalMs ?? 600_000 };
+}
+
+/** Other SDKs take a bare number, so programs in JavaScript give one. */
+function idleOf(timeout: Timeout | number | undefined): number | undefined {
+  return typeof timeout === 'number' && timeout > 0 ? timeout : (timeout as Timeout | undefined)?.idleMs;
 }
 
 /** One thing that the program asked for, however many requests it takes: its deadlines, and why it was stopped. */
@@ -44,7 +44,7 @@ export class Operation {
 
   constructor(options: CallOptions, defaults: Timeout | undefined) {
     checkSpelling('', options, callOptionNames);
-    checkTimeout(options.timeout);
+    checkSpelling('timeout', options.timeout, 'idleMs totalMs');
     const { signal, timeout } = options;
     this.options = options;
     const { idleMs, totalMs } = timeoutOf(timeout, defaults);

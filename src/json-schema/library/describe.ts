@@ -59,11 +59,18 @@ interface ValibotStep {
 
 /** Valibot refuses every action that has no keyword, such as `trim` or `check`. Parsing still applies them. */
 function valibotOptions(side: Side): JsonRecord {
+  let isLoose: unknown;
   return {
-    overrideSchema: ({ valibotSchema }: ValibotStep) =>
-      side === 'output' && valibotSchema.type === 'date' && { ...dateSchema },
+    overrideSchema({ valibotSchema, jsonSchema: { oneOf, ...rest } }: ValibotStep) {
+      if (side === 'output' && valibotSchema.type === 'date') return { ...dateSchema };
+      // A variant's options may overlap once an action is left out.
+      return isLoose && oneOf && { ...rest, anyOf: oneOf };
+    },
     overrideAction({ valibotAction: { kind, type }, jsonSchema, errors }: ValibotStep) {
-      if (side === 'output' && kind === 'transformation' && !/brand|flavor|readonly/.test(type)) return {};
+      const { title, description } = jsonSchema;
+      isLoose ||= errors;
+      if (side === 'output' && kind === 'transformation' && !/brand|flavor|readonly/.test(type))
+        return { title, description };
       // Without its flags, a pattern would refuse what the schema takes.
       return errors && (type === 'regex' ? { ...jsonSchema, pattern: undefined } : jsonSchema);
     },

@@ -43,7 +43,7 @@ export class LegacyListens {
     this.#link = link;
     this.#carrier = carrier;
     this.#runtime = runtime;
-    this.#resubscriber = new Resubscriber(link.rpc, runtime, () => this.#subscribed());
+    this.#resubscriber = new Resubscriber(link.rpc, runtime, (uri) => this.#wanted.has(uri));
     link.rpc.whenClosed.add((error) => this.#endAll(error));
   }
 
@@ -128,18 +128,11 @@ export class LegacyListens {
 
   #bridgeGap(wasInvited = false): void {
     for (const open of this.#open) if (open.listener.endsAtGap) open.end();
-    if (this.#lasting().length === 0) return;
-    if (!wasInvited) this.#runtime.config.note('The stream of changes was opened again, and may have missed some');
-    this.#resubscriber.start();
-  }
-
-  #lasting(): Open[] {
-    return [...this.#open].filter(({ listener }) => !listener.endsAtGap);
-  }
-
-  #subscribed(): Map<string, Open['headers']> {
+    const lasting = [...this.#open].filter(({ listener }) => !listener.endsAtGap);
+    if (lasting.length > 0 && !wasInvited)
+      this.#runtime.config.note('The stream of changes was opened again, and may have missed some');
     const urisOf = ({ granted }: Open): string[] => (granted.resourceSubscriptions ?? []) as string[];
-    return new Map(this.#lasting().flatMap((open) => urisOf(open).map((uri) => [uri, open.headers])));
+    this.#resubscriber.add(lasting.flatMap((open) => urisOf(open).map((uri) => [uri, open.headers] as const)));
   }
 
   /** Says whether the server accepted. */

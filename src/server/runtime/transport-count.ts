@@ -11,10 +11,11 @@ export class TransportCount {
     watcher(this.count);
   }
 
-  /** The watchers take their turns in order, so a host's extensions stop before what is mounted on it does. */
+  /** The first watcher stops the server's own extensions, which may still need its mounts. So the others wait for it. */
   async add(change: number): Promise<void> {
+    const [first, ...others] = this.#watchers;
     this.count += change;
-    // A watcher that is added meanwhile is told the count, which has this change already.
-    for (const watcher of [...this.#watchers]) await watcher(change);
+    await first?.(change);
+    await Promise.all(others.map((watcher) => watcher(change)));
   }
 }

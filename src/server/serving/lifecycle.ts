@@ -18,6 +18,7 @@ export function lifecycleOf(
   assertReady: () => void,
 ): Lifecycle {
   let own = 0;
+  let stopping: Promise<void> | undefined;
 
   async function stopExtensions(): Promise<void> {
     for (const extension of extensions) {
@@ -29,20 +30,30 @@ export function lifecycleOf(
     }
   }
 
+  /** A server and its host may close together. */
+  function stop(): Promise<void> {
+    stopping ??= stopExtensions().then(() => {
+      stopping = undefined;
+    });
+    return stopping;
+  }
+
+  async function release(): Promise<void> {
+    // Its own last transport stops them even while a host still serves it.
+    await Promise.all([--own === 0 && stop(), transports.add(-1)]);
+  }
+
   function open(): () => Promise<void> {
     assertReady();
     let released: Promise<void> | undefined;
     own++;
     transports.add(1);
     return () => {
-      // Its own last transport stops them even while a host still serves it.
-      released ??= Promise.resolve(--own === 0 && transports.count > 1 && stopExtensions()).then(() =>
-        transports.add(-1),
-      );
+      released ??= release();
       return released;
     };
   }
 
-  transports.watch((change) => change < 0 && transports.count === 0 && stopExtensions());
+  transports.watch((change) => change < 0 && transports.count === 0 && stop());
   return { assertReady, open };
 }
