@@ -2,11 +2,10 @@ import { appendFileSync, closeSync, openSync } from 'node:fs';
 import { constants } from 'node:os';
 import { type Client, type ClientOptions, connect } from '../client.js';
 import { clearStatus, note, showStatus, showStderr, warn } from '../terminal/output.js';
+import { stopSignal } from '../terminal/stop-signal.js';
 import { shorten } from './explain.js';
 import type { Invocation } from './invocation.js';
 import { resolveTarget } from './target.js';
-
-export const stopSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Connects, runs `work`, and closes. Ctrl-C fires its signal; a second one ends the process at once. */
 export async function withClient(
@@ -25,14 +24,7 @@ export async function withClient(
     if (recording !== undefined) appendFileSync(recording, `${text.replace(/[\r\n]+/g, ' ').trimEnd()}\n`);
     extra.onMessage?.(direction, text);
   };
-  const interruption = new AbortController();
-  const { signal } = interruption;
-  const interrupt = (name: (typeof stopSignals)[number]): void => {
-    process.exitCode = 128 + constants.signals[name];
-    if (signal.aborted) process.exit();
-    interruption.abort(new Error('Cancelled by the user'));
-  };
-  for (const name of stopSignals) process.on(name, interrupt);
+  const signal = stopSignal((name) => 128 + constants.signals[name]);
 
   let client: Client | undefined;
   try {

@@ -76,7 +76,6 @@ class HeldCall {
     this.#ctx = ctx;
     this.#result = start({
       signal: this.#cancellation.signal,
-      onBehalfOf: personOf(roundOf(ctx)),
       ...relayNotices(() => roundOf(this.#ctx)),
       onElicit: elicitation && (elicitation.form ?? !elicitation.url) ? ask('elicitation/create') : undefined,
       onElicitUrl: elicitation?.url && ask('elicitation/create'),
@@ -112,9 +111,4 @@ class HeldCall {
   cancel(): void {
     this.#cancellation.abort();
   }
-}
-
-/** `undefined` for an anonymous HTTP caller, whose connection a reverse proxy may share among people. */
-function personOf({ callerId, identity, link }: Round): unknown {
-  return (identity.subject ?? identity.clientId) !== undefined || !link.httpRequest ? callerId : undefined;
 }

@@ -17,6 +17,7 @@ import type { Outcome } from '../server/pipeline/outcome.js';
 import type { Step } from '../server/pipeline/pipeline.js';
 import { contextOf } from '../server/pipeline/request-context.js';
 import type { Round } from '../server/pipeline/round.js';
+import { type CallerId, callerIdOf } from '../server/runtime/caller.js';
 import { isLegacyRevision } from '../server/serving/era.js';
 import { HeldCalls } from './held-calls.js';
 import { hopRevision } from './hop-revision.js';
@@ -85,7 +86,9 @@ export function proxy(
         return { resultType: 'complete', completion: { values: [] } } as Outcome;
       }
       if (isLegacyRevision(client.protocolVersion))
-        return asOurs(await heldCalls.run(round, (options) => request({}, options)));
+        return asOurs(
+          await heldCalls.run(round, (options) => request({}, { ...options, onBehalfOf: personOf(round) })),
+        );
       const inputResponses = Object.keys(ctx.inputResponses).length > 0 ? ctx.inputResponses : undefined;
       const sendRound = (options: RequestOptions): Promise<JsonRecord> =>
         request(
@@ -150,6 +153,11 @@ function rowNamed(method: RequestRow | string): RequestRow {
   const row = typeof method === 'string' ? own<RequestRow>(serverModel.requests, method) : method;
   if (!row) throw new TypeError(`proxy: the protocol has no method ${quote(String(method))}`);
   return row;
+}
+
+/** Nothing for an anonymous HTTP caller, whose connection a reverse proxy may share among people. */
+function personOf({ callerId, identity, link }: Round): CallerId | undefined {
+  return callerIdOf(identity) || (link.httpRequest ? undefined : callerId);
 }
 
 /** Those of a caller's capabilities that let the upstream ask it something. */

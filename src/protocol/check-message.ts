@@ -136,17 +136,17 @@ class Follower implements FollowedExchange {
   }
 
   #notification({ method, params }: NotificationMessage, given: Sender | undefined): Verdict {
-    const verdictUnder = (rules: RevisionRules): Verdict => {
-      const { row, unknown } = this.#lookUp(rules, 'notifications', method, given);
-      return { method, revision: rules.revision, findings: row ? checkParams(row, params, '/params') : unknown };
+    const checkUnder = (rules: RevisionRules): { from: Sender; verdict: Verdict } => {
+      const { row, from, unknown } = this.#lookUp(rules, 'notifications', method, given);
+      const findings = row ? checkParams(row, params, '/params') : unknown;
+      return { from, verdict: { method, revision: rules.revision, findings } };
     };
-    const { from } = this.#lookUp(this.#rules, 'notifications', method, given);
+    const { from, verdict } = checkUnder(this.#rules);
     const cancelled = method === 'notifications/cancelled' && this.#open.get(keyOf(from, params?.requestId));
     if (cancelled) cancelled.isCancelled = true;
-    const verdicts = [...new Set([this.#rules, ...(this.#named.has(this.#rules) ? this.#named : [])])].map(
-      verdictUnder,
-    );
-    return verdicts.find(({ findings }) => findings.length === 0) ?? (verdicts[0] as Verdict);
+    if (verdict.findings.length === 0 || !this.#named.has(this.#rules)) return verdict;
+    const others = [...this.#named].filter((rules) => rules !== this.#rules).map((rules) => checkUnder(rules).verdict);
+    return others.find(({ findings }) => findings.length === 0) ?? verdict;
   }
 
   #response({ id, result }: ResponseMessage, given: Sender | undefined): Verdict {

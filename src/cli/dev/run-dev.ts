@@ -3,8 +3,8 @@ import { connect, type Transport } from '../../client.js';
 import { openBrowser } from '../../oauth/node/open-browser.js';
 import { clearStatus, showStatus, showStderr, warn } from '../../terminal/output.js';
 import { oneLine } from '../../terminal/printable.js';
+import { stopSignal } from '../../terminal/stop-signal.js';
 import { explain } from '../explain.js';
-import { stopSignals } from '../session.js';
 import { type ResolvedTarget, resolveTarget, type ServerCommand, type TargetOptions } from '../target.js';
 import { UsageError } from '../usage-error.js';
 import { type Relay, serveDev } from './dev-server.js';
@@ -21,10 +21,8 @@ export interface DevOptions extends TargetOptions {
 
 /** Serves the playground until a signal comes, then ends every server that it has started. */
 export async function runDev(named: string | undefined, command: ServerCommand, options: DevOptions): Promise<void> {
-  const stop = new AbortController();
-  const stopped = new Promise((resolve) => stop.signal.addEventListener('abort', resolve));
-  // A second signal does not wait. Exiting kills the children, which dying of the signal would not.
-  for (const signal of stopSignals) process.on(signal, () => (stop.signal.aborted ? process.exit() : stop.abort()));
+  const signal = stopSignal();
+  const stopped = new Promise((resolve) => signal.addEventListener('abort', resolve));
 
   let processes: ProcessRelay | undefined;
   const resolved = await resolveTarget(named, command, options, (text) => {
@@ -44,12 +42,12 @@ export async function runDev(named: string | undefined, command: ServerCommand, 
   };
   const watcher = isWatching ? await watchFiles(options.watchPath, onChange) : undefined;
   try {
-    await tryTarget(resolved, stop.signal).catch((error) => {
-      if (stop.signal.aborted) return;
+    await tryTarget(resolved, signal).catch((error) => {
+      if (signal.aborted) return;
       if (!isWatching) throw error;
       warn(explain(error));
     });
-    if (stop.signal.aborted) return;
+    if (signal.aborted) return;
 
     if (!remote) processes = new ProcessRelay(target as Transport, named ?? basename(command?.[0] ?? ''));
     const relay: Relay = processes ?? new HttpRelay(String(remote?.url), remote?.headers, clientOptions);

@@ -1,6 +1,6 @@
 import type { Server } from '../../index.js';
 import { note } from '../../terminal/output.js';
-import { stopSignals } from '../session.js';
+import { stopSignal } from '../../terminal/stop-signal.js';
 
 /**
  * Starts to serve, over HTTP if a port is given and otherwise over stdio. Ctrl-C lets running calls finish.
@@ -22,15 +22,6 @@ export async function listen(server: Server, port: number | undefined, cleanUp =
   note('green', 'serving', http.url);
 }
 
-/** A second signal does not wait. Exiting kills the children, which dying of the signal would not. */
-function closeOnSignal(close: () => unknown): void {
-  let isClosing = false;
-  for (const signal of stopSignals) {
-    process.on(signal, () => {
-      if (signal === 'SIGINT') process.exitCode = 130;
-      if (isClosing) process.exit();
-      isClosing = true;
-      close();
-    });
-  }
+function closeOnSignal(close: () => void): void {
+  stopSignal((name) => (name === 'SIGINT' ? 130 : undefined)).addEventListener('abort', () => void close());
 }

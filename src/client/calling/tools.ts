@@ -105,13 +105,14 @@ export class Tools {
     operation: Operation,
   ): Promise<JsonRecord> {
     if (answer.resultType !== 'complete' || answer.isError) return answer;
-    const { isModern, spoken } = this.#requester.linkFor(this.#callRow, { name }, operation);
+    const { isModern } = this.#requester.supervisor.latest;
     const isTyped = tool?.hasOutputSchema;
     let result = answer;
 
     // Older revisions leave out some output schemas too, so there any tool may be a typed one.
     if (result.structuredContent === undefined && (isTyped || !isModern)) {
       const rebuilt = withStructure(result);
+      const { spoken } = this.#requester.linkFor(this.#callRow, { name }, operation);
       const mustBeText = isModern && spoken.gaps.results['tools/call']?.lacks?.includes('structuredContent');
       if (rebuilt && isTyped && !mustBeText)
         this.#config.tolerate(`The result of ${quote(name)} has its value as text only, with no structuredContent`);

@@ -1,6 +1,6 @@
 import { askCapabilities } from '../../../generated/constants.js';
 import type { ClientCapabilities, Implementation } from '../../../generated/types.js';
-import { isRecord, type JsonRecord, own } from '../../protocol/json.js';
+import { isRecord, own, withValueAt } from '../../protocol/json.js';
 import { declarationOf } from '../../protocol/revisions/declaration.js';
 import type { ClientOptions, SharedOptions } from '../options.js';
 
@@ -12,7 +12,7 @@ export function capabilitiesOf(call: SharedOptions, client: ClientOptions): Clie
   if (call.onAsk || client.onAsk) {
     for (const [method, row] of Object.entries(askCapabilities))
       if (byMethod(method as never))
-        declared = declaring(declared, row.capability, declarationOf(row)) as ClientCapabilities;
+        declared = unionOf(declared, withValueAt({}, row.capability, declarationOf(row)) as ClientCapabilities);
   }
   if (call.onElicit ?? client.onElicit ?? byMethod('elicitation/create'))
     declared.elicitation = { form: {}, ...declared.elicitation };
@@ -24,12 +24,6 @@ export function capabilitiesOf(call: SharedOptions, client: ClientOptions): Clie
   for (const { id, settings = {} } of client.extensions ?? [])
     declared.extensions = { [id]: settings, ...declared.extensions };
   return declared;
-}
-
-/** A copy of `declared` that has `value` at the path, unless it has something there already. */
-function declaring(declared: unknown, [name, ...rest]: readonly string[], value: unknown): unknown {
-  const members = declared as JsonRecord | undefined;
-  return name === undefined ? (declared ?? value) : { ...members, [name]: declaring(members?.[name], rest, value) };
 }
 
 /** All that either declares. Where they differ, the first holds. */

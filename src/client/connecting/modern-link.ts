@@ -138,13 +138,13 @@ export class ModernLink extends Link {
   }
 
   prepare(row: RequestRow, operation: Operation): Promise<void> | undefined {
-    const spoken = (): Spoken => this.#meeting([needOfMethod(row.method)]).spoken;
-    const mayBeElsewhere = !this.#pinned && !needOfMethod(row.method)(spoken());
-    if (!mayBeElsewhere && this.offers(rowIn(spoken(), 'requests', row))) return undefined;
+    const { spoken } = this.#having([row]);
+    const mayBeElsewhere = !this.#pinned && spoken.gaps.lacksMethods?.includes(row.method);
+    if (!mayBeElsewhere && this.offers(rowIn(spoken, 'requests', row))) return undefined;
     // A server may have gained the revision or the capability since it was asked.
     return this.discover(operation)
       .then((offered) => offered && this.openSiblings(offered, operation))
-      .then(() => this.assertOffered(rowIn(spoken(), 'requests', row)));
+      .then(() => this.assertOffered(rowIn(this.#having([row]).spoken, 'requests', row)));
   }
 
   override mend(error: unknown): boolean {
@@ -195,7 +195,7 @@ export class ModernLink extends Link {
     used: readonly MessageRow[] = [],
   ): Promise<JsonRecord> {
     for (let retries = 0; ; retries++) {
-      const link = this.#meeting(used.map(({ method }) => needOfMethod(method)));
+      const link = this.#having(used);
       try {
         return await this.rpc.request({ ...link.encode(row, params, operation), ...role });
       } catch (error) {
@@ -204,8 +204,12 @@ export class ModernLink extends Link {
     }
   }
 
+  #having(rows: readonly MessageRow[]): ModernLink {
+    return this.#siblings.length === 0 ? this : this.#meeting(rows.map(({ method }) => needOfMethod(method)));
+  }
+
   #meeting(needs: readonly Need[]): ModernLink {
-    return (this.#siblings.length > 0 && firstMeeting(needs, [this, ...this.#siblings])) || this;
+    return firstMeeting(needs, [this, ...this.#siblings]) ?? this;
   }
 
   #siblingsAmong(offered: readonly unknown[]): ModernLink[] {
