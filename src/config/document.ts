@@ -1,5 +1,5 @@
 import { basename, dirname, resolve } from 'node:path';
-import { type Node, type ParseError, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
+import { findNodeAtLocation, type Node, type ParseError, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
 import { quote } from '../protocol/json.js';
 import { ConfigError } from './errors.js';
 
@@ -73,6 +73,13 @@ export class ConfigDocument {
     const [denied, allowed] = [this.#namesIn(denyLists), this.#namesIn(allowLists)];
     const names = this.entries.map(({ name }) => name);
     return new Set(names.filter((name) => denied.has(name) || (allowed.size > 0 && !allowed.has(name))));
+  }
+
+  /** What VS Code offers when it prompts for each of the file's `inputs`, by id. */
+  inputDefaults(): Record<string, string> {
+    const inputs = this.#settings().flatMap(({ name, value }) => (name === 'inputs' && value.children) || []);
+    const pairs = inputs.map((input) => ['id', 'default'].map((name) => findNodeAtLocation(input, [name])?.value));
+    return Object.fromEntries(pairs.filter((pair) => pair.every((text) => typeof text === 'string')));
   }
 
   #namesIn(lists: readonly string[]): Set<string> {

@@ -15,7 +15,7 @@ import type { Variables } from './variables.js';
 export interface ReadConfigOptions {
   /** Where `${NAME}` and `${env:NAME}` are looked up. Default `process.env`. */
   env?: Readonly<Record<string, string | undefined>> | undefined;
-  /** Values for `${input:id}`, by id. */
+  /** Values for `${input:id}`, by id. Default: each input's `default` in the file. */
   inputs?: Readonly<Record<string, string>> | undefined;
   /** Also the base of `cwd` and `envFile`. Default: the file's folder, or the one above a folder like `.vscode`. */
   workspaceFolder?: string | undefined;
@@ -57,7 +57,7 @@ export async function readConfig(path: string | URL, options: ReadConfigOptions 
   const { env = process.env, inputs = {}, workspaceFolder = workspaceOf(file) } = options;
   const variables: Variables = {
     env,
-    inputs,
+    inputs: { ...document.inputDefaults(), ...inputs },
     workspaceFolder: resolve(workspaceFolder),
     hasBareNames: document.isGeminis,
   };
