@@ -23,10 +23,10 @@ export interface OpenAiToolsOptions extends ModelToolsOptions {
 /** A client, whatever it knows of its server's types. */
 export type ToolClient = Pick<Client, 'listTools' | 'callTool'>;
 
-/** One call, or all that a model said in a turn: a message or response, or its parts. What is no call is passed over. */
+/** One call, or all that a model said in a turn: a message or response, or its parts. Other parts are ignored. */
 export type Turn<Call> = Call | readonly (Call | { type: string })[] | { type: string } | Whole | null | undefined;
 
-type Whole = { role: string } | { output: readonly { type: string }[] };
+type Whole = { role: string; content?: unknown; tool_calls?: unknown } | { output: readonly { type: string }[] };
 
 export function callsIn<Call extends { type: string }>(turn: Turn<Call>, type: Call['type']): Call[] {
   // A whole message or response stands for its parts.

@@ -1,5 +1,6 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { root } from '../support/installed.js';
 import { toolCall } from '../support/messages.js';
@@ -22,24 +23,52 @@ test.each([
   expect(stdout + stderr).toMatch(expected);
 });
 
+test('a menu of decimals keeps its numbers', async () => {
+  const { child, ended } = start([...command, 'call', 'version', ...menuServer]);
+  child.stdin.end('1\n');
+  expect((await ended).stdout).toContain('Version 3.0');
+});
+
 test('read --out - writes the resource to stdout, exactly', async () => {
   const { stdout } = await tenon(['read', 'note://a', '--out', '-', ...menuServer], { cwd: folder });
   expect([stdout, readdirSync(folder).includes('-')]).toEqual(['No line end', false]);
 });
+
+function startGateway() {
+  const [, program, ...args] = menuServer;
+  const file = join(folder, 'mcp.json');
+  const env = { TSX_TSCONFIG_PATH: sourceEnv.TSX_TSCONFIG_PATH };
+  writeFileSync(file, JSON.stringify({ mcpServers: { a: { command: program, args, env } } }));
+  return start([...command, 'serve', '--config', file, '--wait', '60']);
+}
 
 test.each([
   ['SIGINT', 130],
   ['SIGTERM', 0],
   ['SIGHUP', 0],
 ] as const)('serve over stdio ends its children on %s', async (signal, code) => {
-  const [, program, ...args] = menuServer;
-  const file = join(folder, 'mcp.json');
-  const env = { TSX_TSCONFIG_PATH: sourceEnv.TSX_TSCONFIG_PATH };
-  writeFileSync(file, JSON.stringify({ mcpServers: { a: { command: program, args, env } } }));
-  const gateway = start([...command, 'serve', '--config', file, '--wait', '60']);
+  const gateway = startGateway();
   gateway.child.stdin.write(`${JSON.stringify(toolCall('a_pid'))}\n`);
   const pid = Number((await gateway.sees(/"text":"(\d+)"/))[1]);
   gateway.child.kill(signal);
   expect((await gateway.ended).code).toBe(code);
   expect(() => process.kill(pid, 0)).toThrow('ESRCH');
 });
+
+test.each([
+  ['SIGINT', 'lets a call finish', 130, true],
+  ['SIGTERM', 'exits at once', 143, false],
+] as const)(
+  'after the end of its input, serve on %s %s, and ends its children',
+  async (signal, _, code, isAnswered) => {
+    const gateway = startGateway();
+    gateway.child.stdin.write(`${JSON.stringify(toolCall('a_slow', {}, { progressToken: 1 }))}\n`);
+    const pid = Number((await gateway.sees(/pid (\d+)/))[1]);
+    gateway.child.stdin.end();
+    await sleep(400);
+    gateway.child.kill(signal);
+    const ended = await gateway.ended;
+    expect([ended.code, ended.stdout.includes('Finished')]).toEqual([code, isAnswered]);
+    await vi.waitFor(() => expect(() => process.kill(pid, 0)).toThrow('ESRCH'), { timeout: 10_000 });
+  },
+);

@@ -13,7 +13,9 @@ test("a mounted server's extensions are stopped with its own last transport, and
   const inner = testServer({ extensions: [{ id: 'com.example/poller', stop }] }).server;
   const outer = testServer().server.mount('a', testServer().server.mount('b', inner));
   const counts = [];
+  inner.tool('poll', {}, () => '');
   for (const handler of [inner, outer, outer].map((server) => createFetchHandler(server))) {
+    await outer.callTool('a_b_poll', {});
     await handler.close();
     counts.push(stop.mock.calls.length);
   }
@@ -21,12 +23,43 @@ test("a mounted server's extensions are stopped with its own last transport, and
   expect(stop).toHaveBeenLastCalledWith(inner);
 });
 
-test('they are stopped once if both close together', async () => {
-  const stop = vi.fn(() => sleep(20));
+test.each([
+  [20, 0],
+  [0, 20],
+])('they are stopped once if both close together, in %i ms and %i ms', async (innerMs, hostMs) => {
+  const stop = vi.fn(() => sleep(innerMs));
   const inner = testServer({ extensions: [{ id: 'com.example/poller', stop }] }).server;
-  const handlers = [inner, testServer().server.mount('a', inner)].map((server) => createFetchHandler(server));
+  const host = testServer({ extensions: [{ id: 'com.example/host', stop: () => sleep(hostMs) }] }).server;
+  const handlers = [inner, host.mount('a', inner)].map((server) => createFetchHandler(server));
   await Promise.all(handlers.map(({ close }) => close()));
   expect(stop).toHaveBeenCalledOnce();
+});
+
+test.each(['itself', 'a host'])('a server that is served by %s while it stops is stopped again', async (by) => {
+  const [flushing, flushed] = [gate(), gate()];
+  let isPolling = false;
+  const flush = () => {
+    isPolling = false;
+    flushing.open();
+    return flushed.opened;
+  };
+  const { server } = testServer({ extensions: [{ id: 'com.example/poller', stop: flush }] });
+  server.tool('poll', {}, () => {
+    isPolling = true;
+    return '';
+  });
+  const host = testServer().server.mount('', server);
+  const hosting = by === 'a host' && createFetchHandler(host);
+  const first = createFetchHandler(server).close();
+  await flushing.opened;
+  const second = hosting || createFetchHandler(server);
+  await (hosting ? host : server).callTool('poll', {});
+  expect(isPolling).toBe(true);
+  const closed = second.close();
+  await sleep(20);
+  flushed.open();
+  await Promise.all([first, closed]);
+  expect(isPolling).toBe(false);
 });
 
 test('mounts are stopped side by side', async () => {

@@ -75,3 +75,27 @@ test.each([
   await using client = await connect(server, { strict: true });
   expect((await client.callTool('t')).structuredContent).toEqual(v.parse(schema, value));
 });
+
+const optionsBy = (key: (kind: string) => v.GenericSchema) =>
+  v.variant('kind', ['a', 'b'].map((kind) => v.object({ kind: key(kind) })) as never);
+
+test.each([
+  ['literals', 'oneOf', optionsBy(v.literal)],
+  ['lists', 'oneOf', optionsBy((kind) => v.picklist([kind, kind + kind]))],
+  ['lists that overlap', 'anyOf', optionsBy((kind) => v.picklist([kind, 'c']))],
+  ['converted text', 'anyOf', optionsBy((kind) => v.pipe(v.string(), v.transform(String), v.literal(kind)))],
+])('a variant whose keys are %s is published as %s, whatever is beside it', async (_, keyword, shape) => {
+  const { server } = testServer();
+  server.tool('t', { input: toStandardJsonSchema(v.object({ name: v.pipe(text, v.trim()), shape })) }, () => '');
+  await using client = await connect(server);
+  const [tool] = await client.listTools();
+  expect(Object.keys(Object(tool?.inputSchema.properties).shape)).toEqual([keyword]);
+});
+
+test('a member that an output transforms keeps its description', async () => {
+  const size = v.pipe(v.string(), v.description('In bytes'), v.transform(Number));
+  const { server } = testServer();
+  server.tool('t', { output: toStandardJsonSchema(v.object({ size })) }, () => ({ size: '1' }));
+  await using client = await connect(server);
+  expect((await client.listTools())[0]?.outputSchema?.properties).toEqual({ size: { description: 'In bytes' } });
+});

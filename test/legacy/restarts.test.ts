@@ -62,3 +62,42 @@ test('subscribing again repeats only what a rate limit refused, and skips what i
   await first.handler.close();
   await vi.waitFor(() => expect(asked).toEqual(['note://a', 'note://b', 'note://a']), { timeout: 50_000 });
 });
+
+/** A client whose server can be restarted, after which each `resources/subscribe` meets a 503. */
+async function meetingOutage(onSubscribe: (headers: Headers) => void) {
+  const first = started();
+  let running = first;
+  const client = await connect('http://127.0.0.1/mcp', {
+    protocolVersion: '2025-11-25',
+    limits: { reconnects: 1 },
+    async fetch(url, init) {
+      if (running === first || !String(init?.body).includes('resources/subscribe'))
+        return running.handler(new Request(url, init));
+      onSubscribe(new Headers(init?.headers));
+      return new Response('', { status: 503 });
+    },
+  });
+  onTestFinished(client.close);
+  const restart = () => {
+    running = started();
+    return first.handler.close();
+  };
+  return { client, restart };
+}
+
+test('subscribing again speaks for a listen that is still open, and fails it on giving up', {
+  timeout: 60_000,
+}, async () => {
+  const users: unknown[] = [];
+  const { client, restart } = await meetingOutage((headers) => {
+    users.push(headers.get('x-user'));
+    leaving.close();
+  });
+  const listenAs = (user: string) =>
+    client.listen({ resourceSubscriptions: ['note://a'] }, { headers: { 'x-user': user } });
+  const staying = await listenAs('staying');
+  const leaving = await listenAs('leaving');
+  await restart();
+  await expect(staying.next()).rejects.toThrow('503');
+  expect([users[0], new Set(users.slice(1))]).toEqual(['leaving', new Set(['staying'])]);
+});

@@ -24,4 +24,5 @@ test("a model's whole message runs as its calls do", async () => {
   ];
   expect(ofParts.map(({ length }) => length)).toEqual([1, 1, 1]);
   expect([await anthropic.run(message), await chat.run(completion), await responses.run(response)]).toEqual(ofParts);
+  expect(await chat.run({ role: 'assistant', content: null, tool_calls: completion.tool_calls })).toEqual(ofParts[1]);
 });

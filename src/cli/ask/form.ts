@@ -32,8 +32,9 @@ async function fillField(name: string, schema: JsonRecord, isRequired: boolean, 
   const { choices } = isList ? shape.items : shape;
   const check = compilePeerSchema(schema, { patterns: false, brief: true });
   if (typeof schema.description === 'string') console.error(`  ${oneLine(schema.description)}`);
-  // Where a choice is another's number in the menu, that number could mean either.
-  const isNumbered = !choices.some((choice, index) => Number(choice) !== index + 1 && Number(choice) - 1 in choices);
+  // Among the choices 2, 1 and 0, the answer "1" would be ambiguous, so such a menu has no numbers.
+  const words = choices.map(String);
+  const isNumbered = words.every((word, index) => word === String(index + 1) || !words.includes(String(index + 1)));
   for (const [index, choice] of choices.entries())
     console.error(`    ${isNumbered ? `${index + 1}.` : '-'} ${oneLine(titled(choice, index, schema))}`);
 

@@ -10,8 +10,9 @@ export async function listen(server: Server, port: number | undefined, cleanUp =
   if (port === undefined) {
     const stdio = await (await import('../../stdio.js')).serveStdio(server);
     stdio.closed.then(cleanUp);
-    // A host that has ended the input and then signals has waited long enough.
-    closeOnSignal(() => (process.stdin.readableEnded ? process.exit() : stdio.close()));
+    closeOnSignal(stdio.close);
+    // A host that has ended the input and then sends this kills next, which would leave the children running.
+    process.on('SIGTERM', () => process.stdin.readableEnded && process.exit(143));
     return;
   }
   const http = await (await import('../../node.js')).serveHttp(server, { port }).catch(async (error) => {

@@ -51,24 +51,26 @@ function optionsFor(vendor: string | undefined, side: Side): JsonRecord | undefi
 }
 
 interface ValibotStep {
-  readonly valibotSchema: { readonly type: string };
+  readonly valibotSchema: { readonly type: string; readonly key: string };
   readonly valibotAction: { readonly kind: string; readonly type: string };
-  readonly jsonSchema: JsonRecord;
+  readonly jsonSchema: JsonRecord & { readonly oneOf?: { properties?: Record<string, JsonRecord> }[] };
   readonly errors?: unknown;
 }
 
 /** Valibot refuses every action that has no keyword, such as `trim` or `check`. Parsing still applies them. */
 function valibotOptions(side: Side): JsonRecord {
-  let isLoose: unknown;
   return {
     overrideSchema({ valibotSchema, jsonSchema: { oneOf, ...rest } }: ValibotStep) {
       if (side === 'output' && valibotSchema.type === 'date') return { ...dateSchema };
-      // A variant's options may overlap once an action is left out.
-      return isLoose && oneOf && { ...rest, anyOf: oneOf };
+      // A variant's options may overlap, unless each publishes values of its own for the key.
+      const tags = oneOf?.flatMap(({ properties }) => {
+        const tag = properties?.[valibotSchema.key];
+        return tag?.enum ?? tag?.const;
+      });
+      return tags && new Set([...tags, undefined]).size <= tags.length && { ...rest, anyOf: oneOf };
     },
     overrideAction({ valibotAction: { kind, type }, jsonSchema, errors }: ValibotStep) {
       const { title, description } = jsonSchema;
-      isLoose ||= errors;
       if (side === 'output' && kind === 'transformation' && !/brand|flavor|readonly/.test(type))
         return { title, description };
       // Without its flags, a pattern would refuse what the schema takes.

@@ -1,20 +1,17 @@
 import type { Link, Listener } from '../../client/connecting/link.js';
 import { RemoteError } from '../../client/errors.js';
-import type { CallOptions } from '../../client/options.js';
 import { filterField, model } from '../../client/rows.js';
 import type { Operation } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
 import { messageOf } from '../../protocol/errors.js';
 import type { JsonRecord } from '../../protocol/json.js';
 import type { NotificationMessage } from '../../protocol/wire/parse-message.js';
-import { Resubscriber } from './resubscriber.js';
+import { Resubscriber, type Subscriber } from './resubscriber.js';
 import type { SessionCarrier } from './session-carrier.js';
 
-interface Open {
+interface Open extends Subscriber {
   readonly granted: JsonRecord;
   readonly listener: Listener;
-  readonly headers: CallOptions['headers'];
-  end(error?: unknown): void;
 }
 
 /** Some servers hold a stream's headers back until its first event, so its opening is waited for only briefly. */
@@ -43,7 +40,9 @@ export class LegacyListens {
     this.#link = link;
     this.#carrier = carrier;
     this.#runtime = runtime;
-    this.#resubscriber = new Resubscriber(link.rpc, runtime, (uri) => this.#wanted.has(uri));
+    this.#resubscriber = new Resubscriber(link.rpc, runtime, (uri) =>
+      [...this.#open].filter((open) => urisOf(open).includes(uri)),
+    );
     link.rpc.whenClosed.add((error) => this.#endAll(error));
   }
 
@@ -131,8 +130,7 @@ export class LegacyListens {
     const lasting = [...this.#open].filter(({ listener }) => !listener.endsAtGap);
     if (lasting.length > 0 && !wasInvited)
       this.#runtime.config.note('The stream of changes was opened again, and may have missed some');
-    const urisOf = ({ granted }: Open): string[] => (granted.resourceSubscriptions ?? []) as string[];
-    this.#resubscriber.add(lasting.flatMap((open) => urisOf(open).map((uri) => [uri, open.headers] as const)));
+    this.#resubscriber.add(lasting.flatMap(urisOf));
   }
 
   /** Says whether the server accepted. */
@@ -166,6 +164,10 @@ export class LegacyListens {
   #endAll(error: unknown): void {
     for (const open of this.#open) open.end(error);
   }
+}
+
+function urisOf({ granted }: Open): string[] {
+  return (granted.resourceSubscriptions ?? []) as string[];
 }
 
 /** An update may be of a resource below the one that was subscribed to. */

@@ -9,29 +9,30 @@ import { quote } from '../../protocol/json.js';
 /** A server that asks to be polled ends its stream often, so there is a pause between two passes. */
 const pauseMs = 5_000;
 
-interface Due {
+/** An open listen that wants a resource. */
+export interface Subscriber {
   readonly headers: CallOptions['headers'];
-  readonly failures: number;
+  end(error?: unknown): void;
 }
 
 /** Subscribes to resources again. A server that has restarted may still know a session, but not its subscriptions. */
 export class Resubscriber {
   readonly #rpc: Rpc;
   readonly #runtime: ClientRuntime;
-  readonly #isWanted: (uri: string) => boolean;
-  /** By URI, the longest waiting first. */
-  readonly #due = new Map<string, Due>();
+  readonly #subscribersOf: (uri: string) => Subscriber[];
+  /** How often each URI has failed, the longest waiting first. */
+  readonly #due = new Map<string, number>();
   #isRunning = false;
 
-  constructor(rpc: Rpc, runtime: ClientRuntime, isWanted: (uri: string) => boolean) {
+  constructor(rpc: Rpc, runtime: ClientRuntime, subscribersOf: (uri: string) => Subscriber[]) {
     this.#rpc = rpc;
     this.#runtime = runtime;
-    this.#isWanted = isWanted;
+    this.#subscribersOf = subscribersOf;
   }
 
-  /** Subscribes now, or in the next pass. Each URI comes with the headers of a listen that wants it. */
-  add(uris: readonly (readonly [uri: string, headers: Due['headers']])[]): void {
-    for (const [uri, headers] of uris) this.#due.set(uri, { headers, failures: 0 });
+  /** Subscribes now, or in the next pass. */
+  add(uris: readonly string[]): void {
+    for (const uri of uris) this.#due.set(uri, 0);
     // It rejects only when the client closes.
     if (!this.#isRunning) this.#passes().catch(() => {});
   }
@@ -39,25 +40,28 @@ export class Resubscriber {
   async #passes(): Promise<void> {
     this.#isRunning = true;
     while (this.#due.size > 0 && this.#rpc.isOpen) {
-      for (const [uri, due] of [...this.#due]) await this.#subscribe(uri, due);
+      for (const [uri, failures] of [...this.#due]) await this.#subscribe(uri, failures);
       await this.#runtime.run({ timeout: noTimeout }, (operation) => operation.sleep(pauseMs));
     }
     this.#isRunning = false;
   }
 
-  /** A failure that may pass is tried again, up to `limits.reconnects` times. A rate limit is waited out. */
-  async #subscribe(uri: string, { headers, failures }: Due): Promise<void> {
+  /** A failure that may pass is tried `limits.reconnects` more times, then ends the listens. A rate limit is waited out. */
+  async #subscribe(uri: string, failures: number): Promise<void> {
     const { config } = this.#runtime;
     this.#due.delete(uri);
-    if (!this.#isWanted(uri)) return;
+    const subscriber = this.#subscribersOf(uri).at(-1);
+    if (!subscriber) return;
     try {
+      const { headers } = subscriber;
       await this.#runtime.run({ headers }, (operation) => this.#rpc.call('resources/subscribe', { uri }, operation));
     } catch (error) {
       if (this.#runtime.isClosed) throw error;
-      if (hasCode(error, 429)) this.#due.set(uri, { headers, failures });
-      else if (mayPass(error) && failures < config.limits.reconnects)
-        this.#due.set(uri, { headers, failures: failures + 1 });
       config.note(`Subscribing again to ${quote(uri)} failed: ${messageOf(error)}`);
+      if (hasCode(error, 429)) this.#due.set(uri, failures);
+      else if (!mayPass(error)) return;
+      else if (failures < config.limits.reconnects) this.#due.set(uri, failures + 1);
+      else for (const each of this.#subscribersOf(uri)) each.end(error);
     }
   }
 }

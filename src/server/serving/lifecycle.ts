@@ -9,6 +9,8 @@ export interface Lifecycle {
   assertReady(): void;
   /** Counts a transport as open, until it has drained and calls what this gives. The last one stops the extensions. */
   open(): () => Promise<void>;
+  /** Whether a transport has opened, or a host has sent a request, since the extensions were last told to stop. */
+  needsStop?: boolean;
 }
 
 export function lifecycleOf(
@@ -18,7 +20,7 @@ export function lifecycleOf(
   assertReady: () => void,
 ): Lifecycle {
   let own = 0;
-  let stopping: Promise<void> | undefined;
+  let stopping = Promise.resolve();
 
   async function stopExtensions(): Promise<void> {
     for (const extension of extensions) {
@@ -30,11 +32,10 @@ export function lifecycleOf(
     }
   }
 
-  /** A server and its host may close together. */
+  /** Stops take turns, and a server that has not been used since the last one began needs no other. */
   function stop(): Promise<void> {
-    stopping ??= stopExtensions().then(() => {
-      stopping = undefined;
-    });
+    if (lifecycle.needsStop) stopping = stopping.then(stopExtensions);
+    lifecycle.needsStop = false;
     return stopping;
   }
 
@@ -54,6 +55,10 @@ export function lifecycleOf(
     };
   }
 
-  transports.watch((change) => change < 0 && transports.count === 0 && stop());
-  return { assertReady, open };
+  const lifecycle: Lifecycle = { assertReady, open };
+  transports.watch((change) => {
+    lifecycle.needsStop ||= change > 0;
+    return change < 0 && transports.count === 0 && stop();
+  });
+  return lifecycle;
 }
