@@ -129,3 +129,13 @@ test.each([undefined, '2025-06-18'])('a long number keeps its digits, out and ba
     await expectText(inspectorOf(page), `"id": ${id}`);
   }
 });
+
+test('a list that is emptied is sent empty, where leaving it out would bring its default back', async () => {
+  const { page, send } = await openForm({
+    notify: { type: 'array', items: { enum: ['email', 'sms'] }, default: ['email'] },
+    tags: { type: 'array', items: { type: 'string' }, default: ['new'] },
+  });
+  await input(page, 'email').uncheck();
+  await button(page, 'Remove tags 1').click();
+  expect(await send()).toEqual({ notify: [], tags: [] });
+});

@@ -120,6 +120,8 @@ function Value(props: ControlProps): VNode {
 }
 
 function Control({ field, label, suggest, ...editing }: ControlProps): VNode {
+  // An emptied list is left out, unless that would bring its default back.
+  const keepsEmpty = editing.required || field.preset !== undefined;
   switch (field.kind) {
     case 'text': {
       const { value, onChange } = editing;
@@ -138,9 +140,9 @@ function Control({ field, label, suggest, ...editing }: ControlProps): VNode {
     case 'choice':
       return <ChoiceInput {...editing} choices={field.choices} />;
     case 'choices':
-      return <ChoicesInput {...editing} aria-label={label} choices={field.choices} />;
+      return <ChoicesInput {...editing} required={keepsEmpty} aria-label={label} choices={field.choices} />;
     case 'list':
-      return <List {...editing} field={field.item} label={label} suggest={suggest} />;
+      return <List {...editing} required={keepsEmpty} field={field.item} label={label} suggest={suggest} />;
     case 'group':
       return <Group {...editing} field={field} label={label} members={field.members} />;
     case 'json':
