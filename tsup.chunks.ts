@@ -36,7 +36,7 @@ const chunks: Readonly<Record<string, Chunk>> = {
   },
   translating: {
     roots: ['src/legacy/server/legacy-edge.ts'],
-    members: /^src\/protocol\/revisions\/(translate|rearrange|empties)/,
+    members: /^src\/protocol\/revisions\/(translate|later-gaps|empties)/,
   },
   checker: { roots: ['src/json-schema/check/compile.ts'], members: /^src\/json-schema\/(check\/|wording)/ },
   http: { roots: ['src/transports/http/endpoint.ts'], members: /^src\/transports\/http\// },

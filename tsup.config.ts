@@ -46,12 +46,15 @@ const embedChecker: Plugin = {
   },
 };
 
-/** Only a regenerated protocol can have gaps that move or supply members. Until then their code is 0.2 KB of waste. */
+/** Until a revision has one of the kinds of gap in later-gaps.ts, their code is 0.4 KB of waste. */
 function unusedGaps(): [string, string][] {
+  const kinds = /(movesIn|movesOut|supplies|onlyTypes|substitutes|lacksVariants)"?:/;
   const files = readdirSync('generated', { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.ts'));
-  const isUsed = files.some((file) => /(movesIn|movesOut|supplies)"?:/.test(readFileSync(`generated/${file}`, 'utf8')));
-  const bridgingOnly = 'export const rearranged = (value, bridgeMembers) => bridgeMembers(value);';
-  return isUsed ? [] : [['src/protocol/revisions/rearrange.ts', bridgingOnly]];
+  if (files.some((file) => kinds.test(readFileSync(`generated/${file}`, 'utf8')))) return [];
+  const withoutGaps = `
+    export const narrowed = (value) => value;
+    export const rearranged = (value, bridgeMembers) => bridgeMembers(value);`;
+  return [['src/protocol/revisions/later-gaps.ts', withoutGaps]];
 }
 
 /**

@@ -12,6 +12,8 @@ type Start = (options: CallOptions) => Promise<JsonRecord>;
 
 /** Tells a held call's id from a request state of the upstream's own. */
 const idPrefix = 'tenon.held.';
+/** How long a host is asked to keep a failed call's request, so that its cancellation gets to the upstream. */
+const cancellingMs = 2_000;
 
 /**
  * An older upstream, or a task, asks in the middle of a call, while our caller must be answered and come back. So the
@@ -84,6 +86,9 @@ class HeldCall {
     });
     // Between rounds nobody is waiting for it.
     this.#result.catch(() => {});
+    roundOf(ctx).lifetime?.waitUntil(
+      this.#result.catch(() => new Promise<void>((resolve) => backgroundTimer(cancellingMs, resolve))),
+    );
   }
 
   /** Passes this round's answers on, and waits for the result or for more questions. */

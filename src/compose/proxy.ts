@@ -64,7 +64,7 @@ export function proxy(
 
   /** Templates are always listed, so the completion of any other is left to the next mount. */
   async function sendAboutResource(row: RequestRow, params: JsonRecord, round: Round): Promise<Outcome> {
-    if (!(await upstream.client()).serverCapabilities.resources) {
+    if (!(await upstream.client(round)).serverCapabilities.resources) {
       throw notFound(((params.ref ?? params) as { uri: string }).uri);
     }
     const uri = (params.ref as { uri: string } | undefined)?.uri;
@@ -77,7 +77,7 @@ export function proxy(
   async function send(row: RequestRow, sent: JsonRecord, round: Round): Promise<Outcome> {
     const { _meta, inputResponses: _answers, requestState: _sealed, ...params } = sent;
     const { method } = row;
-    const client = await upstream.client();
+    const client = await upstream.client(round);
     const ctx = contextOf(round);
     const request = (extra: JsonRecord, options: RequestOptions): Promise<JsonRecord> =>
       client.request(row, { ...params, ...extra } as never, options) as Promise<never>;

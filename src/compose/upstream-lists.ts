@@ -34,12 +34,12 @@ export class UpstreamLists {
   isFollowingTools = false;
   /** The tools that the upstream's views may call, as last listed. */
   viewTools: ReadonlySet<unknown> = new Set();
-  readonly #client: () => Promise<Client>;
+  readonly #client: (round: ListingRound) => Promise<Client>;
   /** By revision and method. */
   readonly #kept = new Map<string, Kept>();
   #changes = 0;
 
-  constructor(client: () => Promise<Client>) {
+  constructor(client: (round: ListingRound) => Promise<Client>) {
     this.#client = client;
   }
 
@@ -51,7 +51,7 @@ export class UpstreamLists {
     // Params may filter the list, so the answer is neither taken from the kept one nor kept.
     if (Object.keys(round.listParams ?? {}).length > 0) {
       const { listParams = {}, link } = round;
-      const client = await this.#client();
+      const client = await this.#client(round);
       const options = { signal: link.signal, preferredRevision: hopRevision(round) };
       return (await itemsOf(client, row, () => client.list(row, listParams, options))) ?? noItems;
     }
@@ -74,7 +74,7 @@ export class UpstreamLists {
   }
 
   async #read(row: ListRow, round: ListingRound): Promise<Kept | undefined> {
-    const client = await this.#client();
+    const client = await this.#client(round);
     const changes = this.#changes;
     // The client's own cache knows nothing of a change that was missed.
     const options = {

@@ -1,6 +1,6 @@
 import type { Client } from '../client/calling/client.js';
-import { lazy } from '../loading/lazy.js';
 import type { Host } from '../server/composition/backend.js';
+import type { Round } from '../server/pipeline/round.js';
 import { relayChanges } from './relay-changes.js';
 import { UpstreamLists } from './upstream-lists.js';
 
@@ -11,7 +11,7 @@ export type GivenUpstream = Client | (() => Promise<Client>);
  * client that it had made, so that the process can end. It starts again when it is next served or used.
  */
 export class Upstream {
-  readonly lists = new UpstreamLists(() => this.client());
+  readonly lists = new UpstreamLists((round) => this.client(round));
   readonly #given: GivenUpstream;
   /** The hosts that are told of its changes. */
   readonly #announcing: Host[] = [];
@@ -26,8 +26,11 @@ export class Upstream {
     return !this.#hold;
   }
 
-  client(): Promise<Client> {
-    return this.#held().client();
+  /** Connecting outlasts a request that gives up on it, since the next one waits for the same attempt. */
+  client({ lifetime }: Round): Promise<Client> {
+    const client = this.#held().client();
+    lifetime?.waitUntil(client.catch(() => {}));
+    return client;
   }
 
   attach(host: Host): void {
@@ -61,8 +64,8 @@ export class Upstream {
 /** One stretch of use of an upstream. */
 class Hold {
   readonly #released = new AbortController();
-  readonly #connecting = lazy(() => this.#connect());
   readonly #given: GivenUpstream;
+  #connecting: Promise<Client> | undefined;
   #made: Client | undefined;
 
   constructor(given: GivenUpstream) {
@@ -74,8 +77,17 @@ class Hold {
     return this.#released.signal;
   }
 
+  /** Each waiter forgets a failed attempt. On workerd, only a waiter learns of one that was stopped with its request. */
   async client(): Promise<Client> {
-    return this.#connecting();
+    if (this.#made) return this.#made;
+    this.#connecting ??= this.#connect();
+    const attempt = this.#connecting;
+    try {
+      return await attempt;
+    } catch (error) {
+      if (this.#connecting === attempt) this.#connecting = undefined;
+      throw error;
+    }
   }
 
   /** A connection that is still being made is not waited for. It is closed when it is there. */

@@ -74,7 +74,8 @@ export function searchable<Known, ReadOnlyTool extends boolean | undefined = fal
   const { resultBytes } = withLimits({ resultBytes: 24_000 }, options.limits);
   const unchecked = [...pinned];
   const indexes = new Indexes(rank);
-  const id = crypto.getRandomValues(new Uint32Array(4)).join('-');
+  // It is no secret, and workerd refuses `crypto` in the global scope.
+  const id = String(Math.random());
 
   /** The caller lists the outermost server's tools, so every name, filter and refusal on the way holds for a search. */
   async function search(query: string, limit: number, round: SearchRound): Promise<SearchResult> {

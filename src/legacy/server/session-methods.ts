@@ -6,7 +6,7 @@ import { withEmpties } from '../../protocol/revisions/empties.js';
 import { translate } from '../../protocol/revisions/translate.js';
 import type { Awaitable } from '../../protocol/support/awaitable.js';
 import { governorOf } from '../../server/changes/governor.js';
-import { assertWatchable, grantOf, isWithheld, offersOf } from '../../server/changes/listen.js';
+import { assertWatchable, grantOf, isWithheld, offersOf } from '../../server/changes/grant.js';
 import { withChanges } from '../../server/define/discovery.js';
 import { notFound } from '../../server/define/read-resources.js';
 import { canonicalUri } from '../../server/parsing/uri-spelling.js';

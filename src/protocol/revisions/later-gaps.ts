@@ -1,9 +1,25 @@
+/** The kinds of gap that only a regenerated protocol has. The build leaves them out until a revision has one. */
 import type { Gaps, Move, Supply } from '../gaps.js';
-import { type JsonRecord, own, valueAt, withValueAt } from '../json.js';
+import { isRecord, type JsonRecord, own, valueAt, withValueAt } from '../json.js';
 
 /**
- * Moves an object's members between their two places, and supplies the missing ones. The build leaves this out while
- * no revision has such gaps.
+ * The value, or its substitute, or `undefined` if the other side takes neither.
+ * @param isItem It is an item of the list that the gaps belong to, whose `onlyTypes` are about the list.
+ */
+export function narrowed(value: unknown, { onlyTypes, substitutes, lacksVariants }: Gaps, isItem?: boolean): unknown {
+  if (!isItem && onlyTypes && !onlyTypes.some((type) => isOfType(value, type))) return undefined;
+  if (isRecord(value)) return lacksVariants?.includes(value.type as string) ? undefined : value;
+  const pair = substitutes?.find(([lacked]) => lacked === value);
+  return pair ? pair[1] : value;
+}
+
+function isOfType(value: unknown, type: string): boolean {
+  if (type === 'integer') return Number.isInteger(value);
+  return type === (value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value);
+}
+
+/**
+ * Moves an object's members between their two places, and supplies the missing ones.
  * @param bridgeMembers Gives a copy with all other gaps bridged.
  */
 export function rearranged(

@@ -1,6 +1,6 @@
 import type { Gaps, GapsByPart, MessageGaps, Passage } from '../gaps.js';
 import { isRecord, type JsonRecord, own } from '../json.js';
-import { rearranged } from './rearrange.js';
+import { narrowed, rearranged } from './later-gaps.js';
 
 /** A part of a message in the model's terms, as a revision must be sent it. A result may be one that asks. */
 export function toRevision<Value>(gaps: MessageGaps, part: keyof GapsByPart, method: string, value: Value): Value {
@@ -41,27 +41,19 @@ export function translate<Value>(value: Value, gaps: Gaps | undefined): Value {
   return bridge(gaps.asList || items.length !== 1 ? items : items[0], gaps) as Value;
 }
 
-function bridge(given: unknown, gaps: Gaps): unknown {
+function bridge(given: unknown, gaps: Gaps, isItem?: boolean): unknown {
   // What counts is what will be sent: a `Date` is a string.
-  const value = isRecord(given) && typeof given.toJSON === 'function' ? given.toJSON() : given;
-  const { onlyTypes, onlyObjectWith } = gaps;
-  if (onlyTypes && !onlyTypes.some((type) => isOfType(value, type))) return undefined;
+  const value = narrowed(isRecord(given) && typeof given.toJSON === 'function' ? given.toJSON() : given, gaps, isItem);
+  const { onlyObjectWith, variants } = gaps;
   if (onlyObjectWith && !isObjectWith(value, onlyObjectWith)) return undefined;
-  if (!Array.isArray(value)) return bridgeOne(value, gaps);
-  return value.flatMap((item) => {
-    const bridged = bridge(item, onlyTypes ? { ...gaps, onlyTypes: undefined } : gaps);
-    // An item that was missing from the start is left for the check to report.
-    return bridged === undefined && item !== undefined ? [] : [bridged];
-  });
-}
-
-function bridgeOne(value: unknown, gaps: Gaps): unknown {
-  const { substitutes, variants, lacksVariants } = gaps;
-  if (!isRecord(value)) {
-    const pair = substitutes?.find(([lacked]) => lacked === value);
-    return pair ? pair[1] : value;
+  if (Array.isArray(value)) {
+    return value.flatMap((item) => {
+      const bridged = bridge(item, gaps, true);
+      // An item that was missing from the start is left for the check to report.
+      return bridged === undefined && item !== undefined ? [] : [bridged];
+    });
   }
-  if (lacksVariants?.includes(value.type as string)) return undefined;
+  if (!isRecord(value)) return value;
   if (variants) {
     const variant = typeof value.type === 'string' ? own(variants, value.type) : undefined;
     return variant === false ? translate(asText(value), variants.text || undefined) : translate(value, variant);
@@ -79,11 +71,6 @@ function bridgeMembers(value: JsonRecord, { lacks, members, entries, schemaMaps 
     if (bridged !== undefined) copy.push([name, bridged]);
   }
   return Object.fromEntries(copy);
-}
-
-function isOfType(value: unknown, type: string): boolean {
-  if (type === 'integer') return Number.isInteger(value);
-  return type === (value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value);
 }
 
 function isObjectWith(value: unknown, members: Readonly<JsonRecord>): boolean {

@@ -7,12 +7,13 @@ import type { RequestRow } from '../../protocol/table.js';
 import type { Journal } from '../api/input-required.js';
 import type { Dialect } from '../pipeline/dialect.js';
 import type { AskOutcome, Outcome } from '../pipeline/outcome.js';
-import { cannotCarry, fitQuestion, wellFormedAnswers } from '../pipeline/questions.js';
+import { cannotCarry } from '../pipeline/questions.js';
 import { type CallerId, callerKey } from '../runtime/caller.js';
 import type { Runtime } from '../runtime/runtime.js';
 import type { Sealer } from '../runtime/sealer.js';
 import { SharedState } from '../runtime/shared-state.js';
 import { type Retry, stateTooLarge } from './rounds.js';
+import { fitQuestion, wellFormedAnswers } from './translate-question.js';
 
 /** What `requestState` holds on the wire, sealed. */
 interface State {

@@ -26,8 +26,27 @@ export interface Listener {
  */
 export function guarded(server: Changing, { identity, deliver, mayWatch, report }: Listener): Deliver {
   /** The changes that wait to be checked, one at a time. Equal ones count as one. */
-  const waiting = new Set<string>();
-  let checked: Promise<void> = Promise.resolve();
+  const waiting = new Map<string, Parameters<Deliver>>();
+  let wake: () => void;
+
+  /** It waits as a part of the listener's request, since workerd stops the announcer's I/O when that request ends. */
+  async function checkEach(): Promise<never> {
+    for (;;) {
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+      for (const [change, [method, params]] of waiting) {
+        waiting.delete(change);
+        try {
+          if (await mayWatch(params.uri as string)) deliver(method, params);
+        } catch (error) {
+          if (!(error instanceof McpError)) report(error);
+        }
+      }
+    }
+  }
+
+  checkEach();
   return (method, params) => {
     const guards = guardsOf(server, method, params.uri);
     if (!guards.every((guard) => mayUse(guard, identity, server.runtime))) return;
@@ -37,14 +56,7 @@ export function guarded(server: Changing, { identity, deliver, mayWatch, report 
     if (waiting.size >= server.runtime.limits.listenUris) {
       return server.runtime.log.warn(`A ${method} was not sent: too many wait for authorize (limits.listenUris)`);
     }
-    waiting.add(change);
-    checked = checked.then(async () => {
-      waiting.delete(change);
-      try {
-        if (await mayWatch(params.uri as string)) deliver(method, params);
-      } catch (error) {
-        if (!(error instanceof McpError)) report(error);
-      }
-    });
+    waiting.set(change, [method, params]);
+    wake();
   };
 }

@@ -30,6 +30,8 @@ interface Outage {
   round: Round;
   /** It gave no answer, or was slow to fail, as a process is that crashes while it starts. */
   isStalled: boolean;
+  /** By when its probe should have ended. Some hosts, such as workerd, drop the timers of a request that has ended. */
+  probedBy: number;
 }
 
 const longestPauseMs = 5_000;
@@ -53,8 +55,8 @@ export class OptionalMount implements Reach {
     this.#announcer = announcer;
   }
 
-  isOut({ method }: ListRow): boolean {
-    return this.#outages.has(method);
+  isOut(row: ListRow): boolean {
+    return !!this.#outageOf(row);
   }
 
   async list(row: ListRow, round: ListingRound): Promise<Items> {
@@ -129,16 +131,22 @@ export class OptionalMount implements Reach {
     const briefMs = this.#waitMs / 10;
     const start = performance.now();
     try {
-      return await within(this.#outages.get(row.method)?.isStalled ? briefMs : this.#waitMs, round, ask);
+      return await within(this.#outageOf(row)?.isStalled ? briefMs : this.#waitMs, round, ask);
     } catch (error) {
       if (!isAboutCaller(error, round)) this.#noteFailure(row, error, round, performance.now() - start > briefMs);
       throw error;
     }
   }
 
+  /** One whose probe was lost no longer counts, so the next request finds out afresh. */
+  #outageOf({ method }: ListRow): Outage | undefined {
+    const outage = this.#outages.get(method);
+    return outage && performance.now() < outage.probedBy ? outage : undefined;
+  }
+
   #noteFailure(row: ListRow, error: unknown, round: Round, wasSlow = false): void {
-    const latest = { round, isStalled: wasSlow || error instanceof Overdue };
-    const outage = this.#outages.get(row.method);
+    const latest = { round, isStalled: wasSlow || error instanceof Overdue } as Outage;
+    const outage = this.#outageOf(row);
     if (outage) return void Object.assign(outage, latest);
     this.#outages.set(row.method, latest);
     round.log.warn(`${this.mount.label} is left out of ${row.method}: ${quote(messageOf(error))}`);
@@ -147,8 +155,10 @@ export class OptionalMount implements Reach {
 
   /** Each probe comes later than the last, and is given longer. */
   #probe(row: ListRow, outage: Outage, failures: number): void {
+    const limitMs = Math.max(this.#waitMs, Math.min(longestProbeMs, this.#waitMs * 2 ** (failures + 1)));
+    outage.probedBy = performance.now() + limitMs + 2 * longestPauseMs;
     backgroundTimer(Math.min(longestPauseMs, 100 * 2 ** failures), async () => {
-      const limitMs = Math.max(this.#waitMs, Math.min(longestProbeMs, this.#waitMs * 2 ** (failures + 1)));
+      if (this.#outages.get(row.method) !== outage) return;
       const round = detached(outage.round);
       const start = performance.now();
       try {

@@ -1,12 +1,11 @@
 import { askExtras, errorCodes } from '../../../generated/constants.js';
 import { inputModel, inputTables } from '../../../generated/inputs.js';
 import type { ModernRevision } from '../../../generated/revisions.js';
-import type { InputRequest, InputResponses } from '../../../generated/types.js';
+import type { InputRequest } from '../../../generated/types.js';
 import { McpError, serverFault } from '../../protocol/errors.js';
-import { describeIssues, issuesOf } from '../../protocol/issues.js';
 import { type JsonRecord, own, pick, quote } from '../../protocol/json.js';
 import { missingFeatures } from '../../protocol/revisions/needed-capabilities.js';
-import { toModel, toRevision, translate } from '../../protocol/revisions/translate.js';
+import { translate } from '../../protocol/revisions/translate.js';
 import type { RequestRow, Rows } from '../../protocol/table.js';
 import type { Dialect } from './dialect.js';
 import { type AskOutcome, assertValid } from './outcome.js';
@@ -58,51 +57,4 @@ export function requireAnswerable(questions: readonly InputRequest[], { facts, d
 
 export function cannotCarry({ revision }: Dialect, what: string): McpError {
   return serverFault(`Protocol revision ${revision} cannot carry ${what}`);
-}
-
-/** A question in a revision's own terms, with that revision's row. */
-export interface Question {
-  readonly row: RequestRow;
-  readonly params: JsonRecord;
-}
-
-/**
- * Throws, saying what the revision cannot express, unless the question fits it.
- * @param spellingsOf The ways to write the translated params, best first.
- */
-export async function fitQuestion(
-  { method, params: written = {} }: InputRequest,
-  dialect: Dialect,
-  spellingsOf = (params: JsonRecord): JsonRecord[] => [params],
-): Promise<Question> {
-  const row = own(await dialect.asks(), method);
-  if (!row) throw cannotCarry(dialect, method);
-  // Without one of its own params it would be another question. A form's `mode` only states the default.
-  const lacks = dialect.gaps.params[method]?.lacks ?? [];
-  const dispensable = dialect.gaps.dispensable?.[method];
-  const lost = Object.entries(written).find(
-    ([name, value]) => lacks.includes(name) && !dispensable?.includes(name) && value !== undefined && value !== 'form',
-  );
-  if (lost) throw cannotCarry(dialect, `this ${method}: it has no ${quote(lost[0])}`);
-  const translated = toRevision(dialect.gaps, 'params', method, written as JsonRecord);
-  const params = spellingsOf(translated).find((spelling) => row.params(spelling));
-  if (params) return { row, params };
-  throw cannotCarry(dialect, `this ${method}: ${describeIssues(issuesOf(row.params))}`);
-}
-
-/** An answer in the model's terms. It has yet to be checked. */
-export function inModel(answer: unknown, method: string, dialect: Dialect | undefined): unknown {
-  return dialect ? toModel(dialect.gaps, 'answers', method, answer) : answer;
-}
-
-/** Keeps the answers that have the shape of their question's method, or of any method where that is unknown. */
-export function wellFormedAnswers(answers: JsonRecord, methods: Rows<string>, dialect: Dialect): InputResponses {
-  const kept = Object.entries(answers).flatMap(([key, given]) =>
-    Object.values(rows)
-      .filter(({ method }) => (own(methods, key) ?? method) === method)
-      .flatMap(({ method, result }) => [inModel(given, method, dialect)].filter((answer) => result(answer)))
-      .slice(0, 1)
-      .map((answer) => [key, answer]),
-  );
-  return Object.fromEntries(kept);
 }

@@ -58,6 +58,8 @@ export interface Round {
   readonly locals: object;
   /** Present when HTTP headers must mirror the request's body. */
   readonly mirror?: Mirror | undefined;
+  /** Present where the host stops a request's work once it is answered, as workerd does, unless it is told to wait. */
+  readonly lifetime?: { waitUntil(work: Promise<unknown>): void } | undefined;
   /** What this round and earlier ones have learnt. Every copy of the round shares it. */
   readonly journal: {
     readonly recalled?: Journal | undefined;

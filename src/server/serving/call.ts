@@ -133,6 +133,7 @@ export class Call implements Link {
       facts: () => facts ?? read(),
       locals: channel.locals ?? noLocals,
       mirror,
+      lifetime: channel.http?.lifetime,
       journal: { recalled: retry?.journal },
     };
   }

@@ -1,6 +1,6 @@
 import type { DetailedTask, Task } from '../../../../generated/tasks/types.js';
 import { backgroundTimer } from '../../../protocol/support/timers.js';
-import type { ListenGrant } from '../../../server/changes/listen.js';
+import type { ListenGrant } from '../../../server/changes/grant.js';
 import type { Dialect } from '../../../server/pipeline/dialect.js';
 import type { Deliver } from '../../../server/runtime/changes.js';
 import { gistOf, hasEnded } from '../task.js';
