@@ -5,6 +5,7 @@ import { fromPointer } from '../../src/json-schema/pointer.js';
 import { faultIn, parseJson } from '../read.js';
 import { type Definitions, findLoop, mapValues, refTo, rewrite, type Schema } from '../schema.js';
 import { pascalCase } from '../user-schema/names.js';
+import { targetOf, withNested } from './nested.js';
 import { normalised } from './normalise.js';
 
 const maxLength = 8 * 2 ** 20;
@@ -35,26 +36,32 @@ export function parseDefinitions(text: string, source: string, { rename, only }:
   if (typeof all !== 'object' || Array.isArray(all)) failAt(`is not a JSON Schema: ${section} must be an object`);
   const given = only ? Object.fromEntries(only.map((name) => [name, all[name] ?? fail(`lacks ${name}.`)])) : all;
 
-  const names = typeNames(Object.keys(given), rename ? ['Validator'] : []);
-  const definitions = mapValues(given, (definition, name) => {
+  for (const [name, definition] of Object.entries(given)) {
     if (!rename && !isTypeName(name)) failAt(`defines ${show(name)}, which cannot be the name of a type.`, name);
     const fault = faultOf(definition);
     if (fault) failAt(`is not a JSON Schema: /${name}${fault.path} ${fault.message}`, name, ...fromPointer(fault.path));
+  }
+
+  const placed = withNested(given, all);
+  const names = typeNames([...placed.keys()], rename ? ['Validator'] : []);
+  const definitions = mapValues(Object.fromEntries(placed), ({ schema: definition, path }) => {
+    const name = path.join('/');
     return rewrite(normalised(definition), (schema) => {
       for (const pattern of [schema.pattern ?? [], Object.keys(schema.patternProperties ?? {})].flat()) {
-        if (!isPattern(`${pattern}`)) failAt(`has in ${name} the broken pattern ${show(pattern)}`, name);
+        if (!isPattern(`${pattern}`)) failAt(`has in ${name} the broken pattern ${show(pattern)}`, ...path);
       }
       if (schema.$ref === undefined) return schema;
       const target = names.get(targetOf(schema.$ref));
       if (target !== undefined) return { ...schema, ...refTo(target) };
-      return failAt(`refers in ${name} to ${show(schema.$ref)}, which is not one of its definitions.`, name);
+      return failAt(`refers in ${name} to ${show(schema.$ref)}, which is not one of its definitions.`, ...path);
     });
   });
 
   const renamed = Object.fromEntries([...names].map(([name, typeName]) => [typeName, definitions[name ?? ''] ?? {}]));
   const loop = findLoop(renamed);
   const original = [...names].find(([, typeName]) => typeName === loop)?.[0];
-  if (original !== undefined) failAt(`defines ${original} only as itself.`, original);
+  const path = original === undefined ? undefined : placed.get(original)?.path;
+  if (path) failAt(`defines ${path.join('/')} only as itself.`, ...path);
   return renamed;
 }
 
@@ -81,16 +88,6 @@ function faultOf(definition: Schema): { path: string; message: string } | undefi
   if (metaValidator.validateSchema({ allOf: [modern] })) return undefined;
   const { instancePath = '', message = 'is invalid' } = metaValidator.errors?.[0] ?? {};
   return { path: instancePath.replace('/allOf/0', ''), message };
-}
-
-/** The name in `#/$defs/<name>`. Nothing outside the file is ever followed. */
-function targetOf(ref: string): string | undefined {
-  const name = /^#\/(?:\$defs|definitions)(\/[^/]*)$/.exec(ref)?.[1];
-  try {
-    return name && fromPointer(decodeURIComponent(name))[0];
-  } catch {
-    return undefined;
-  }
 }
 
 /** Each definition's name as a type: `tree-node` gives `TreeNode`, with a number if that is taken. */
