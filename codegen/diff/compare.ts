@@ -1,20 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import { GenerateError } from '../problems.js';
 import { isIdentifier, type Schema } from '../schema.js';
+import { itemsOf } from './bounds.js';
+import { type Effect, effect, type Finding, narrower, wider } from './effect.js';
+import { createOverlapCheck } from './overlaps.js';
 import { pairUp, tagsOf } from './pair-up.js';
-import { listOf, membersOf, type Shape, shapesOf, show, typeOf } from './shapes.js';
+import { grouped, requirementChanges } from './requirements.js';
+import { holds, ruleChanges } from './rules.js';
+import { membersOf, type Shape, shapesOf, show, typeOf } from './shapes.js';
 
 /** One difference between two schemas. Its path and message quote the schemas, so they are untrusted text. */
-export interface SchemaChange {
+export interface SchemaChange extends Finding {
   /** The place in a value, such as `filter.tags[]`; empty for the whole value. `*` is any other member. */
   readonly path: string;
   readonly kind: 'added' | 'removed' | 'changed';
-  /** Completes a sentence that begins with the path: "is now required". */
-  readonly message: string;
-  /** A value written for the old schema may now be refused, or no longer be understood. */
-  readonly breaksWriters: boolean;
-  /** A value written for the new schema may surprise a reader of the old one. */
-  readonly breaksReaders: boolean;
 }
 
 interface CompareOptions {
@@ -24,23 +23,20 @@ interface CompareOptions {
   readonly shallow?: boolean;
 }
 
-type Effect = Pick<SchemaChange, 'breaksWriters' | 'breaksReaders'>;
-
-const effect = (breaksWriters: boolean, breaksReaders: boolean): Effect => ({ breaksWriters, breaksReaders });
-const [narrower, wider] = [effect(true, false), effect(false, true)];
+interface WalkOptions {
+  readonly roots: readonly [before: unknown, after: unknown];
+  readonly shallow?: boolean | undefined;
+  readonly steps: { count: number };
+  /** Compares two shapes without reporting on them; `undefined` if they are too large. A trial starts no other. */
+  readonly trial?: (previous: Shape, next: Shape) => SchemaChange[] | undefined;
+}
 
 const maxDepth = 128;
 const maxSteps = 200_000;
 /** Past this, a change is no longer listed again for each path to it, as there can be exponentially many. */
 const maxRepeatingSteps = 20_000;
-const lowerBounds = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties', 'minContains'];
-const upperBounds = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems', 'maxProperties', 'maxContains'];
-/** Adding one of these narrows, dropping one widens, and changing one may do both. */
-const otherRules = [
-  ...['$ref', 'pattern', 'format', 'multipleOf', 'uniqueItems', 'contains', 'not', 'if', 'then', 'else'],
-  ...['patternProperties', 'dependencies', 'dependentRequired', 'dependentSchemas', 'additionalItems'],
-  ...['unevaluatedProperties', 'unevaluatedItems'],
-];
+/** Beyond this many pairs of alternatives, none is searched for inside the others. */
+const maxTrials = 400;
 
 /**
  * Lists how the values that `after` allows differ from those of `before`. Descriptions, order and spelling (`enum` or
@@ -48,50 +44,99 @@ const otherRules = [
  * name is listed once, at the first path that reaches it. In doubt, a change counts as breaking.
  */
 export function compareSchemas(before: unknown, after: unknown, options: CompareOptions = {}): SchemaChange[] {
-  const [oldRoot, newRoot] = options.roots ?? [before, after];
+  const roots = options.roots ?? [before, after];
+  const trialSteps = { count: 0 };
+  const trials = new Map<string, SchemaChange[] | undefined>();
+
+  function trial(previous: Shape, next: Shape): SchemaChange[] | undefined {
+    if (trialSteps.count > maxSteps) return undefined;
+    trialSteps.count++;
+    const pair = JSON.stringify([previous.schema, next.schema]);
+    try {
+      if (!trials.has(pair)) trials.set(pair, walk(previous.schema, next.schema, { roots, steps: trialSteps }));
+    } catch (error) {
+      if (!(error instanceof GenerateError)) throw error;
+      trials.set(pair, undefined);
+    }
+    return trials.get(pair);
+  }
+
+  const whole = { $ref: '#' };
+  const [previous, next] = options.roots || options.shallow ? [before, after] : [whole, whole];
+  return walk(previous, next, { roots, shallow: options.shallow, steps: { count: 0 }, trial });
+}
+
+function walk(before: unknown, after: unknown, { roots, shallow, steps, trial }: WalkOptions): SchemaChange[] {
+  const [oldRoot, newRoot] = roots;
+  const overlapChanges = createOverlapCheck(roots, trial ?? (() => []));
   const changes = new Map<string, SchemaChange>();
   const open = new Set<string>();
   const settled = new Set<string>();
   /** Counts the changes, and the places where recursion was cut short and may hide one. */
   let findings = 0;
-  let steps = 0;
+  /** Inside what a shallow comparison leaves out, where only the overlaps of a `oneOf` are reported. */
+  let isMuted = false;
 
-  function note(path: string, kind: SchemaChange['kind'], message: string, breaks: Effect): void {
+  function note(
+    path: string,
+    kind: SchemaChange['kind'],
+    message: string,
+    { breaksWriters, breaksReaders }: Effect,
+  ): void {
     findings++;
-    changes.set(`${path} ${message}`, { path, kind, message, ...breaks });
+    if (!isMuted) changes.set(`${path} ${message}`, { path, kind, message, breaksWriters, breaksReaders });
   }
 
   function compare(previous: unknown, next: unknown, path: string, depth: number): void {
     if (previous === undefined && next === undefined) return;
-    if (depth > maxDepth || ++steps > maxSteps) {
+    if (depth > maxDepth || ++steps.count > maxSteps) {
       throw new GenerateError(`The schemas are too large to compare (${maxDepth} levels, ${maxSteps} places).`);
     }
     const pair = JSON.stringify([previous, next]);
     if (pair.includes('"$ref"')) {
-      if (options.shallow && isDeepStrictEqual(previous, next)) return;
+      const isLeftOut = shallow === true && isDeepStrictEqual(previous, next);
+      // A change inside a definition can make it overlap another, which only the `oneOf` that holds both can tell.
+      if (isLeftOut && !pair.includes('"oneOf"')) return;
       if (open.has(pair)) findings++;
       if (open.has(pair) || settled.has(pair)) return;
-      const found = findings;
+      const [found, wasMuted] = [findings, isMuted];
+      isMuted ||= isLeftOut;
       open.add(pair);
       compareUnions(shapesOf(previous, oldRoot), shapesOf(next, newRoot), path, depth);
       open.delete(pair);
+      isMuted = wasMuted;
       // A place that changed its type has a change of its own, however many others did the same.
       const [was, now] = [previous, next].map((side) => (side as Schema | undefined)?.$ref);
       const isOneDefinition = was !== undefined && was === now && isDeepStrictEqual(previous, next);
-      if (isOneDefinition || findings === found || steps > maxRepeatingSteps) settled.add(pair);
+      if (isOneDefinition || findings === found || steps.count > maxRepeatingSteps) settled.add(pair);
     } else if (!isDeepStrictEqual(previous, next)) {
       compareUnions(shapesOf(previous, oldRoot), shapesOf(next, newRoot), path, depth);
     }
   }
 
-  function compareUnions(previous: Shape[], next: Shape[], path: string, depth: number): void {
+  function compareUnions(allPrevious: Shape[], allNext: Shape[], path: string, depth: number): void {
+    const mayTry = allPrevious.length * allNext.length <= maxTrials;
+    /** Whether every value of one shape fits the other: the old in the new for writers, and the reverse for readers. */
+    function isSafe(was: Shape, now: Shape, whom: keyof Effect): boolean {
+      const [outer, inner] = whom === 'breaksWriters' ? [now, was] : [was, now];
+      if (holds(outer.schema, inner.schema)) return true;
+      // A definition that comes or goes is worth a line, whatever else allows its values.
+      if (!mayTry || 'const' in inner.schema || (inner.name !== undefined && inner.name !== outer.name)) return false;
+      return trial?.(was, now)?.every((change) => change.kind === 'changed' && !change[whom]) === true;
+    }
+
+    for (const finding of overlapChanges(allPrevious, allNext, isSafe)) {
+      findings++;
+      changes.set(`${path} ${finding.message}`, { path, kind: 'changed', ...finding });
+    }
+    const [previous, next] = [grouped(allPrevious), grouped(allNext)];
     const { pairs, gone, come } = pairUp(previous, next);
     for (const [was, now] of pairs) {
-      if (options.shallow && was.name !== undefined && was.name === now.name) continue;
+      if (shallow && was.name !== undefined && was.name === now.name) continue;
       compareShapes(was.schema, now.schema, path, depth + 1);
     }
-    const lost = gone.filter((shape) => !next.some((other) => holds(other.schema, shape.schema)));
-    const gained = come.filter((shape) => !previous.some((other) => holds(other.schema, shape.schema)));
+    const lost = gone.filter((was) => !next.some((now) => isSafe(was, now, 'breaksWriters')));
+    const gained = come.filter((now) => !previous.some((was) => isSafe(was, now, 'breaksReaders')));
     if (pairs.length === 0 && lost.length + gained.length > 0) {
       const breaks = effect(lost.length > 0, gained.length > 0);
       note(path, 'changed', `was ${describe(previous)} and is now ${describe(next)}`, breaks);
@@ -108,12 +153,12 @@ export function compareSchemas(before: unknown, after: unknown, options: Compare
       const message = `was ${describe([{ schema: previous }])} and is now ${describe([{ schema: next }])}`;
       note(path, 'changed', message, type === 'integer' ? wider : narrower);
     }
-    for (const keyword of [...lowerBounds, ...upperBounds, ...otherRules, 'default']) {
-      const [was, now] = [previous, next].map((side) => ruleOf(side, keyword, type));
-      if (isDeepStrictEqual(was, now)) continue;
-      note(path, 'changed', ruleMessage(keyword, was, now), ruleEffect(keyword, was, now));
+    for (const finding of ruleChanges(previous, next)) note(path, 'changed', finding.message, finding);
+    if (type === undefined || type === 'object') {
+      const { found, rest } = requirementChanges(previous, next);
+      for (const finding of found) note(path, 'changed', finding.message, finding);
+      compareMembers(...rest, path, depth);
     }
-    if (type === undefined || type === 'object') compareMembers(previous, next, path, depth);
     if (type === undefined || type === 'array') compareItems(previous, next, path, depth);
   }
 
@@ -149,59 +194,17 @@ export function compareSchemas(before: unknown, after: unknown, options: Compare
 
   function compareItems(previous: Schema, next: Schema, path: string, depth: number): void {
     const [was, now] = [itemsOf(previous), itemsOf(next)];
-    for (let at = 0; at < Math.max(was.first.length, now.first.length); at++) {
+    // An item that one side has no room for is a change of `maxItems`, and no more.
+    const room = Math.min(was.most ?? Infinity, now.most ?? Infinity);
+    const listed = Math.max(was.first.length, now.first.length);
+    for (let at = 0; at < Math.min(listed, room); at++) {
       compare(was.first[at] ?? was.rest, now.first[at] ?? now.rest, `${path}[${at}]`, depth);
     }
-    compare(was.rest, now.rest, `${path}[]`, depth);
+    if (room > listed) compare(was.rest, now.rest, `${path}[]`, depth);
   }
 
-  const whole = { $ref: '#' };
-  if (options.roots || options.shallow) compare(before, after, '', 0);
-  else compare(whole, whole, '', 0);
+  compare(before, after, '', 0);
   return [...changes.values()];
-}
-
-/** Draft 7 writes a tuple as `items`, and 2020-12 as `prefixItems`. */
-function itemsOf({ items, prefixItems }: Schema): { first: readonly unknown[]; rest: unknown } {
-  return Array.isArray(items) ? { first: items, rest: undefined } : { first: listOf(prefixItems as []), rest: items };
-}
-
-/** A keyword's value, unless it says nothing about this type. */
-function ruleOf(schema: Schema, keyword: string, type: string | undefined): unknown {
-  const value = schema[keyword];
-  const about = { string: /Length|^pattern$/, number: /imum$|^multipleOf/, array: /Items|ontains/ };
-  const subject = Object.entries(about).find(([, keywords]) => keywords.test(keyword))?.[0];
-  if (subject && type && subject !== (type === 'integer' ? 'number' : type)) return undefined;
-  if (keyword === 'uniqueItems' || /^min(Length|Items|Properties)/.test(keyword)) return value || undefined;
-  return value;
-}
-
-function ruleMessage(keyword: string, was: unknown, now: unknown): string {
-  if (was === undefined) return `now has ${keyword} ${show(now)}`;
-  if (now === undefined) return `no longer has ${keyword} ${show(was)}`;
-  return `has ${keyword} ${show(now)} in place of ${show(was)}`;
-}
-
-function ruleEffect(keyword: string, was: unknown, now: unknown): Effect {
-  if (keyword === 'default') return effect(false, false);
-  if (was === undefined) return narrower;
-  if (now === undefined) return wider;
-  if (typeof was !== 'number' || typeof now !== 'number') return effect(true, true);
-  if (keyword === 'multipleOf') return effect(was % now !== 0, now % was !== 0);
-  return now > was === lowerBounds.includes(keyword) ? narrower : wider;
-}
-
-const rules = new Set([
-  ...[...lowerBounds, ...upperBounds, ...otherRules],
-  ...['const', 'properties', 'required', 'additionalProperties', 'propertyNames', 'items', 'prefixItems'],
-]);
-
-/** Whether `outer` plainly allows every value of `inner`: it names that type, or none, and has no other rule. */
-function holds(outer: Schema, inner: Schema): boolean {
-  if ('const' in outer) return 'const' in inner && isDeepStrictEqual(outer.const, inner.const);
-  if (Object.keys(outer).some((keyword) => rules.has(keyword))) return false;
-  const [wide, narrow] = [typeOf(outer), typeOf(inner)];
-  return wide === undefined || wide === narrow || (wide === 'number' && narrow === 'integer');
 }
 
 function describe(shapes: readonly Shape[]): string {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { GenerateError } from '../problems.js';
 import { isAnnotation, locate, type Schema } from '../schema.js';
 
@@ -6,23 +7,43 @@ export interface Shape {
   readonly schema: Schema;
   /** The definition that it came from, if any. */
   readonly name?: string | undefined;
+  /** Each `oneOf` that it is a branch of. A value of this shape must fit no other branch of them. */
+  readonly choices?: readonly Choice[];
+}
+
+/** The shapes of each branch of a `oneOf`, without the rules beside it, and the index of one branch. */
+export interface Choice {
+  readonly branches: readonly (readonly Shape[])[];
+  readonly at: number;
 }
 
 const maxShapes = 10_000;
 
 /** The kinds of value that `node` allows. Local references are looked up in `root`; any other stays as it is. */
 export function shapesOf(node: unknown, root: unknown, open: readonly string[] = []): Shape[] {
-  if (node === false) return [];
+  if (allowsNothing(node)) return [];
   if (typeof node !== 'object' || node === null) return [{ schema: {} }];
   const { $ref, allOf, anyOf, oneOf, type, enum: values, ...own } = node as Schema;
   const inner = (part: unknown): Shape[] => shapesOf(part, root, open);
 
   const factors: Shape[][] = listOf(allOf).map(inner);
   if (typeof $ref === 'string') factors.push(followed($ref, root, open));
-  for (const union of [anyOf, oneOf]) if (Array.isArray(union)) factors.push(union.flatMap(inner));
+  if (Array.isArray(anyOf)) factors.push(anyOf.flatMap(inner));
+  if (Array.isArray(oneOf)) factors.push(chosenFrom(oneOf.map(inner)));
   if (type !== undefined) factors.push([type].flat().map((each) => ({ schema: { type: each } })));
   if (Array.isArray(values)) factors.push(values.map((value) => ({ schema: { const: value } })));
   return factors.reduce(product, [{ schema: own }]);
+}
+
+/** Both readers of schemas write `false` as `{ not: {} }`. */
+export const allowsNothing = (node: unknown): boolean => node === false || isEmpty((node as Schema | undefined)?.not);
+
+const isEmpty = (node: unknown): boolean => node === true || isDeepStrictEqual(node, {});
+
+function chosenFrom(branches: readonly Shape[][]): Shape[] {
+  return branches.flatMap((shapes, at) =>
+    shapes.map((shape) => ({ ...shape, choices: [...listOf(shape.choices), { branches, at }] })),
+  );
 }
 
 export const listOf = <Item>(value: readonly Item[] | undefined): readonly Item[] =>
@@ -65,7 +86,7 @@ function product(left: readonly Shape[], right: readonly Shape[]): Shape[] {
       const schema = intersect(first.schema, second.schema);
       // With rules added to it, a definition is no longer that definition.
       const name = isBare(first) ? second.name : isBare(second) ? first.name : undefined;
-      return schema ? [{ schema, name }] : [];
+      return schema ? [{ schema, name, choices: [...listOf(first.choices), ...listOf(second.choices)] }] : [];
     }),
   );
 }
@@ -98,7 +119,8 @@ function combined(keyword: string, first: unknown, second: unknown): unknown {
   if (keyword !== 'properties') return first;
   const members = new Map(Object.entries(first ?? {}));
   for (const [key, member] of Object.entries(second ?? {})) {
-    members.set(key, members.has(key) ? { allOf: [members.get(key), member] } : member);
+    if (!members.has(key)) members.set(key, member);
+    else if (!isEmpty(member)) members.set(key, { allOf: [members.get(key), member] });
   }
   return Object.fromEntries(members);
 }

@@ -1,0 +1,82 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Schema } from '../schema.js';
+import { boundOf, itemsOf } from './bounds.js';
+import { type Effect, effect, type Finding, narrower, wider } from './effect.js';
+import { show, typeOf } from './shapes.js';
+
+const lowerBounds = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties', 'minContains'];
+const upperBounds = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems', 'maxProperties', 'maxContains'];
+/** Adding one of these narrows, dropping one widens, and changing one may do both. */
+const otherRules = [
+  ...['$ref', 'pattern', 'format', 'multipleOf', 'uniqueItems', 'contains', 'not', 'if', 'then', 'else'],
+  ...['patternProperties', 'dependencies', 'dependentRequired', 'dependentSchemas', 'additionalItems'],
+  ...['unevaluatedProperties', 'unevaluatedItems'],
+];
+
+/** How the rules on a value itself changed, apart from its type. Those on its members and items are not looked at. */
+export function ruleChanges(previous: Schema, next: Schema): Finding[] {
+  const type = typeOf(previous);
+  return [...lowerBounds, ...upperBounds, ...otherRules, 'default'].flatMap((keyword) => {
+    if (keyword.startsWith('exclusive') || !isAbout(keyword, type)) return [];
+    if (keyword === 'minimum' || keyword === 'maximum') return boundChange(keyword, previous, next);
+    const [was, now] = [ruleOf(previous, keyword), ruleOf(next, keyword)];
+    if (isDeepStrictEqual(was, now)) return [];
+    return [{ message: ruleMessage(keyword, was, now), ...ruleEffect(keyword, was, now) }];
+  });
+}
+
+/** An inclusive and an exclusive bound are one rule. If either side has only integers, only they can tell a change. */
+function boundChange(end: 'minimum' | 'maximum', previous: Schema, next: Schema): Finding[] {
+  const isWhole = [previous, next].some((side) => typeOf(side) === 'integer');
+  const [was, now] = [boundOf(previous, end, isWhole), boundOf(next, end, isWhole)];
+  if (was.limit === now.limit && was.isOpen === now.isOpen) return [];
+  const [before, after] = [previous[was.keyword], next[now.keyword]];
+  const message =
+    before === undefined || after === undefined || was.keyword === now.keyword
+      ? ruleMessage((after === undefined ? was : now).keyword, before, after)
+      : `has ${now.keyword} ${show(after)} in place of ${was.keyword} ${show(before)}`;
+  const isTighter = was.limit === now.limit ? now.isOpen : now.limit > was.limit === (end === 'minimum');
+  return [{ message, ...(isTighter ? narrower : wider) }];
+}
+
+/** Whether a keyword says anything about this type. */
+function isAbout(keyword: string, type: string | undefined): boolean {
+  const about = { string: /Length|^pattern$/, number: /imum$|^multipleOf/, array: /Items|ontains/ };
+  const subject = Object.entries(about).find(([, keywords]) => keywords.test(keyword))?.[0];
+  return !subject || !type || subject === (type === 'integer' ? 'number' : type);
+}
+
+/** A keyword's value, unless that rules nothing out. */
+function ruleOf(schema: Schema, keyword: string): unknown {
+  if (keyword === 'maxItems') return itemsOf(schema).most;
+  const value = schema[keyword];
+  return keyword === 'uniqueItems' || /^min(Length|Items|Properties)/.test(keyword) ? value || undefined : value;
+}
+
+function ruleMessage(keyword: string, was: unknown, now: unknown): string {
+  if (was === undefined) return `now has ${keyword} ${show(now)}`;
+  if (now === undefined) return `no longer has ${keyword} ${show(was)}`;
+  return `has ${keyword} ${show(now)} in place of ${show(was)}`;
+}
+
+function ruleEffect(keyword: string, was: unknown, now: unknown): Effect {
+  if (keyword === 'default') return effect(false, false);
+  if (was === undefined) return narrower;
+  if (now === undefined) return wider;
+  if (typeof was !== 'number' || typeof now !== 'number') return effect(true, true);
+  if (keyword === 'multipleOf') return effect(was % now !== 0, now % was !== 0);
+  return now > was === lowerBounds.includes(keyword) ? narrower : wider;
+}
+
+const rules = new Set([
+  ...[...lowerBounds, ...upperBounds, ...otherRules],
+  ...['const', 'properties', 'required', 'additionalProperties', 'propertyNames', 'items', 'prefixItems'],
+]);
+
+/** Whether `outer` plainly allows every value of `inner`: it names that type, or none, and has no other rule. */
+export function holds(outer: Schema, inner: Schema): boolean {
+  if ('const' in outer) return 'const' in inner && isDeepStrictEqual(outer.const, inner.const);
+  if (Object.keys(outer).some((keyword) => rules.has(keyword))) return false;
+  const [wide, narrow] = [typeOf(outer), typeOf(inner)];
+  return wide === undefined || wide === narrow || (wide === 'number' && narrow === 'integer');
+}
