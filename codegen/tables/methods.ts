@@ -177,7 +177,7 @@ function requestRow(name: string, direction: Direction, scope: Scope): Method {
   const result = [byName, extra?.result].find((found) => found && definitions[found]);
   if (result === undefined) {
     const advice = scope.extension
-      ? `Define ${byName}.`
+      ? `Define ${byName}. Or name one as its \`result\` under \`methods\` in an overlay.`
       : 'Name one as its `result` under `methods` in schema/overlay.ts.';
     throw new GenerateError(`${revision}: the request ${JSON.stringify(row.method)} has no result. ${advice}`);
   }
