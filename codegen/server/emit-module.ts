@@ -1,3 +1,4 @@
+import type { Side } from '../../src/json-schema/library/standard.js';
 import { messageOf } from '../../src/protocol/errors.js';
 import type { Schema } from '../schema.js';
 import { createNamer } from '../user-schema/names.js';
@@ -7,7 +8,9 @@ import { valueSource } from '../user-schema/text.js';
 import { declareTypes } from '../user-schema/types.js';
 import { emitValidator } from '../user-schema/validators.js';
 import type { Definition } from './definitions.js';
-import { FitEmitter, hasDates, memberSource } from './emit-fit.js';
+import { emitFit } from './fit/emit-fit.js';
+import { Functions, memberSource } from './fit/functions.js';
+import { hasDates } from './fit/shapes.js';
 import { faultAt } from './signatures/place.js';
 import type { Refusals } from './signatures/refusals.js';
 
@@ -33,7 +36,7 @@ export function emitModule(
   { specifier, embedded, refusals, onProgress }: ModuleOptions,
 ): string {
   const nameFor = createNamer();
-  const fits = new FitEmitter();
+  const fits = new Functions();
   const parts = definitions.flatMap((definition, index) => {
     onProgress(`Compiling ${definition.exportName} (${index + 1} of ${definitions.length})`);
     try {
@@ -60,7 +63,7 @@ ${parts.map(({ registration }) => `${indented(unchecked(registration))}\n`).join
     ...parts.flatMap(({ types }) => types),
     register,
     supportOf(embedded),
-    ...[...parts.flatMap(({ schemas }) => schemas), ...fits.functions].map(unchecked),
+    ...[...parts.flatMap(({ schemas }) => schemas), ...fits.lines].map(unchecked),
   ].join('\n\n');
 }
 
@@ -78,12 +81,12 @@ function boundOf(member: 'locals' | 'claims', definitions: readonly Definition[]
   return needs.length > 0 ? ` extends ${needs.join(' & ')}` : '';
 }
 
-function partsOf(definition: Definition, stem: string, fits: FitEmitter): Parts {
+function partsOf(definition: Definition, stem: string, fits: Functions): Parts {
   const { kind, key, fields, parameters, input, output } = definition;
   const sides = [
-    { side: 'input', name: `${stem}Input`, schema: input },
-    { side: 'output', name: `${stem}Output`, schema: output },
-  ].filter((each): each is { side: string; name: string; schema: Schema } => each.schema !== undefined);
+    { side: 'input' as Side, name: `${stem}Input`, schema: input },
+    { side: 'output' as Side, name: `${stem}Output`, schema: output },
+  ].filter((each): each is { side: Side; name: string; schema: Schema } => each.schema !== undefined);
 
   const replays = parameters.some((parameter) => parameter.takes === 'context' && parameter.replays);
   const members = [
@@ -103,7 +106,7 @@ function partsOf(definition: Definition, stem: string, fits: FitEmitter): Parts 
       // The patterns are the author's own, not a peer's.
       const check = emitValidator(schema, { patterns: true, exactIntegers: side === 'input' });
       const readsDates = side === 'input' && hasDates(schema);
-      const given = [`"${side}"`, valueSource(schema), check, fits.emit(schema, readsDates), readsDates];
+      const given = [`"${side}"`, valueSource(schema), check, emitFit(schema, side, fits), readsDates];
       return `const schemaOf${name} = precompiled.standardSchema(${given.join(', ')});`;
     }),
     registration: `server.${kind}(${valueSource(key)}, { ${members.join(', ')} }, ${handlerOf(definition, stem)});`,

@@ -1,0 +1,58 @@
+/* The source of the fixed functions that a module's fits and checks call. A module holds only those that it needs. */
+
+/** Works out a result once for each key and value. Without it, a recursive union would take exponential time. */
+export const recall = `function recall(seen, key, value, work) {
+  if (typeof value !== "object") return work();
+  const results = seen.get(key) ?? seen.set(key, new Map()).get(key);
+  if (!results.has(value)) results.set(value, work());
+  return results.get(value);
+}`;
+
+/** What JSON makes of a value, without looking inside it. */
+export const asSent = `function asSent(value) {
+  const sent = typeof value?.toJSON === "function" ? value.toJSON() : value;
+  return sent === undefined || (typeof sent === "number" && !Number.isFinite(sent)) ? null : sent;
+}`;
+
+/** Whether two fitted copies of a value are alike wherever both have a member. One may have read a string as a date. */
+const agree = `function agree(one, other) {
+  if (Object.is(one, other)) return true;
+  if (one instanceof Date || other instanceof Date) return one instanceof Date && other instanceof Date;
+  if (typeof one !== "object" || typeof other !== "object" || one === null || other === null) return true;
+  return Object.keys(one).every((key) => !Object.hasOwn(other, key) || agree(one[key], other[key]));
+}`;
+
+/** Keeps what either of two copies has. An instance of a class is no copy but the whole value, so it has the most. */
+const merge = `function merge(one, other) {
+  if (one === other || typeof one !== "object" || typeof other !== "object" || one === null || other === null) return one;
+  if (Array.isArray(one)) return one.map((item, index) => merge(item, other[index]));
+  const whole = [one, other].find((each) => Object.getPrototypeOf(each) !== Object.prototype);
+  if (whole) return whole;
+  const members = new Map(Object.entries(one));
+  for (const [key, item] of Object.entries(other)) members.set(key, members.has(key) ? merge(members.get(key), item) : item);
+  return Object.fromEntries(members);
+}`;
+
+/** How many parts of a value pass a test. */
+const tally = `function tally(value, test) {
+  const parts = typeof value === "object" && value !== null ? Object.values(value) : [];
+  return parts.reduce((sum, part) => sum + tally(part, test), test(value) ? 1 : 0);
+}`;
+
+/**
+ * Fits a value to the alternatives that grade it highest, and merges the copies. Where they disagree about a date, the
+ * copy that keeps most of the value leads, or else the one with the fewest dates, and those against it are left out.
+ * An output that fits none keeps what any declares, for the check to say what is wrong.
+ */
+const fitBest = `function fitBest(value, seen, alternatives) {
+  const grades = alternatives.map(([grade]) => grade(value, seen));
+  const best = Math.max(...grades);
+  const copies = alternatives.filter((_, at) => grades[at] === best).map(([, fit]) => (fit ? fit(value, seen) : value));
+  if (copies.every((one, at) => copies.slice(0, at).every((other) => agree(one, other)))) return copies.reduce((all, copy) => merge(all, copy));
+  const ranked = copies.map((copy) => ({ copy, size: tally(copy, () => true), dates: tally(copy, (part) => part instanceof Date) }));
+  ranked.sort((one, other) => other.size - one.size || one.dates - other.dates);
+  return ranked.map(({ copy }) => copy).reduce((all, copy) => (agree(all, copy) ? merge(all, copy) : all));
+}`;
+
+/** `fitBest`, and what it and its callers need. */
+export const unionHelpers: readonly string[] = [recall, agree, merge, tally, fitBest];
