@@ -17,6 +17,8 @@ export interface Definition extends Heading, Returns {
   readonly exportName: string;
   readonly parameters: readonly Parameter[];
   readonly input: Schema | undefined;
+  /** What is published in place of `input`, if a call with no arguments leaves the object out. */
+  readonly optionalInput?: Schema | undefined;
   readonly defaults: readonly Default[];
 }
 

@@ -10,6 +10,7 @@ import { emitValidator } from '../user-schema/validators.js';
 import type { Definition } from './definitions.js';
 import { emitFit } from './fit/emit-fit.js';
 import { Functions, memberSource } from './fit/functions.js';
+import { isLeftOut } from './fit/helpers.js';
 import { hasDates } from './fit/shapes.js';
 import { faultAt } from './signatures/place.js';
 import type { Refusals } from './signatures/refusals.js';
@@ -21,6 +22,16 @@ interface Parts {
   readonly registration: string;
   /** Its member of `Tools` or `Prompts`. */
   readonly known: string;
+}
+
+/** A definition's arguments, or its result. */
+interface SideSchema {
+  readonly side: Side;
+  /** The name of its type. */
+  readonly name: string;
+  readonly schema: Schema;
+  /** What is published in place of `schema`, if the value may also be empty. */
+  readonly optionalInput?: Schema | undefined;
 }
 
 interface ModuleOptions {
@@ -82,11 +93,12 @@ function boundOf(member: 'locals' | 'claims', definitions: readonly Definition[]
 }
 
 function partsOf(definition: Definition, stem: string, fits: Functions): Parts {
-  const { kind, key, fields, parameters, input, output } = definition;
-  const sides = [
-    { side: 'input' as Side, name: `${stem}Input`, schema: input },
-    { side: 'output' as Side, name: `${stem}Output`, schema: output },
-  ].filter((each): each is { side: Side; name: string; schema: Schema } => each.schema !== undefined);
+  const { kind, key, fields, parameters, input, output, optionalInput } = definition;
+  const both: (Omit<SideSchema, 'schema'> & { schema: Schema | undefined })[] = [
+    { side: 'input', name: `${stem}Input`, schema: input, optionalInput },
+    { side: 'output', name: `${stem}Output`, schema: output },
+  ];
+  const sides = both.filter((each): each is SideSchema => each.schema !== undefined);
 
   const replays = parameters.some((parameter) => parameter.takes === 'context' && parameter.replays);
   const members = [
@@ -98,28 +110,42 @@ function partsOf(definition: Definition, stem: string, fits: Functions): Parts {
   const known = [`input: ${input ? `${stem}Input` : 'Record<string, never>'}`];
   if (kind === 'tool') known.push(`output: ${output ? `${stem}Output` : 'unknown'}`);
   return {
-    types:
-      kind === 'resource'
-        ? []
-        : sides.map(({ name, schema }) => declareTypes(name, sanitizeSchema(schema), (part) => `${name}$${part}`)),
-    schemas: sides.map(({ side, name, schema }) => {
-      // The patterns are the author's own, not a peer's.
-      const check = emitValidator(schema, { patterns: true, exactIntegers: side === 'input' });
-      const readsDates = side === 'input' && hasDates(schema);
-      const given = [`"${side}"`, valueSource(schema), check, emitFit(schema, side, fits), readsDates];
-      return `const schemaOf${name} = precompiled.standardSchema(${given.join(', ')});`;
-    }),
+    types: kind === 'resource' ? [] : sides.map(typesOf),
+    schemas: sides.map((each) => `const schemaOf${each.name} = ${standardSchemaOf(each, fits)};`),
     registration: `server.${kind}(${valueSource(key)}, { ${members.join(', ')} }, ${handlerOf(definition, stem)});`,
     known: `${valueSource(key)}: { ${known.join('; ')} }`,
   };
 }
 
-function handlerOf({ kind, exportName, parameters, input, mayBeEmpty }: Definition, stem: string): string {
+function typesOf({ name, schema, optionalInput }: SideSchema): string {
+  const { $defs, ...given } = schema;
+  const whole = optionalInput ? { anyOf: [given, { type: 'object', additionalProperties: false }], $defs } : schema;
+  return declareTypes(name, sanitizeSchema(whole), (part) => `${name}$${part}`);
+}
+
+function standardSchemaOf({ side, schema, optionalInput }: SideSchema, fits: Functions): string {
+  // The patterns are the author's own, not a peer's.
+  let check = emitValidator(schema, { patterns: true, exactIntegers: side === 'input' });
+  let fit = emitFit(schema, side, fits);
+  if (optionalInput) {
+    fits.include(isLeftOut);
+    check = `(value) => (isLeftOut(value) ? [] : ${fits.constant('check', check)}(value))`;
+    fit = `(value) => (isLeftOut(value) ? {} : (${fit})(value))`;
+  }
+  const readsDates = side === 'input' && hasDates(schema);
+  return `precompiled.standardSchema("${side}", ${valueSource(optionalInput ?? schema)}, ${check}, ${fit}, ${readsDates})`;
+}
+
+function handlerOf(
+  { kind, exportName, parameters, input, optionalInput, mayBeEmpty }: Definition,
+  stem: string,
+): string {
   const passed = parameters.map((parameter) => {
     if (parameter.takes === 'argument') return memberSource('args', parameter.name);
     if (parameter.takes === 'members')
       return `Object.fromEntries(Object.entries(args).filter(([key]) => ${valueSource(parameter.names)}.includes(key)))`;
-    return parameter.takes === 'context' ? 'ctx' : 'args';
+    if (parameter.takes === 'context') return 'ctx';
+    return optionalInput ? 'isLeftOut(args) ? undefined : args' : 'args';
   });
   const call = `functions[${valueSource(exportName)}](${passed.join(', ')})`;
   if (mayBeEmpty) return `async (args, ctx) => (await ${call}) ?? { content: [] }`;

@@ -17,7 +17,8 @@ import type { Default } from './signatures/type-reader.js';
 export function rehearse(definitions: readonly Definition[], refusals: Refusals): Definition[] {
   const server = defineServer({ name: 'rehearsal', version: '0' });
   return definitions.filter((definition) => {
-    const { kind, key, fields, input, output, node } = definition;
+    const { kind, key, fields, output, node } = definition;
+    const input = definition.optionalInput ?? definition.input;
     const define = server[kind] as (key: string, definition: object, handler: () => void) => unknown;
     try {
       define(key, kind === 'resource' ? fields : { ...fields, input, ...(output && { output }) }, () => {});
@@ -26,7 +27,7 @@ export function rehearse(definitions: readonly Definition[], refusals: Refusals)
       return false;
     }
     const before = refusals.count;
-    if (kind !== 'tool') checkTexts(definition, refusals);
+    if (kind !== 'tool') checkTexts({ ...definition, input }, refusals);
     for (const each of definition.defaults) refusals.attempt(() => checkDefault(each, input));
     return refusals.count === before;
   });

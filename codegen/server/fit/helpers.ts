@@ -14,6 +14,11 @@ export const asSent = `function asSent(value) {
   return sent === undefined || (typeof sent === "number" && !Number.isFinite(sent)) ? null : sent;
 }`;
 
+/** Whether a call has no arguments. */
+export const isLeftOut = `function isLeftOut(value) {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && Object.values(value).every((item) => item === undefined);
+}`;
+
 /** Whether two fitted copies of a value are alike wherever both have a member. One may have read a string as a date. */
 const agree = `function agree(one, other) {
   if (Object.is(one, other)) return true;

@@ -3,6 +3,7 @@ import { isRecord } from '../../../src/protocol/json.js';
 import type { Schema } from '../../schema.js';
 import { type Comment, commentOf, parameterNotes } from './comments.js';
 import { type Constant, constantOf, taggedDefault } from './defaults.js';
+import { optionalFormOf } from './optional-object.js';
 import { faultAt } from './place.js';
 import { branchesOf, isAbsent, isDate, type Member, type TypeReader } from './type-reader.js';
 import { assertResolved } from './written-types.js';
@@ -18,6 +19,7 @@ interface Parameters {
   readonly parameters: readonly Parameter[];
   /** Absent if the function takes no arguments. */
   readonly input: Schema | undefined;
+  readonly optionalInput?: Schema | undefined;
 }
 
 /**
@@ -40,7 +42,9 @@ export function readParameters(
   const [only] = given;
   if (only && given.length === 1 && isObject(only.type, checker)) {
     const parameters = contexts.map((context): Parameter => context ?? { takes: 'arguments' });
-    return { parameters, input: reader.whole(reader.commented(readObject(only, notes, reader, checker), only)) };
+    const input = reader.whole(reader.commented(readObject(only, notes, reader, checker), only));
+    const mayBeAbsent = only.isOptional || branchesOf(only.type).some(isAbsent);
+    return { parameters, input, optionalInput: mayBeAbsent ? optionalFormOf(input) : undefined };
   }
   const members = new Map<string, Member>();
   const parameters = all.map((parameter, at): Parameter => {
@@ -131,7 +135,7 @@ function annotatedMembers(
   });
 }
 
-/** The function always gets an object, so its own default would never apply. Each member of it is filled in instead. */
+/** A function with a default always gets an object, so that default would never apply. Each member of it is filled in instead. */
 function presetsOf(parameter: Member, members: readonly Member[], checker: ts.TypeChecker): Map<string, Constant> {
   const { initializer, comment, at, path } = parameter;
   const tagged = comment && taggedDefault(comment);
