@@ -1,12 +1,12 @@
 import { ts } from 'ts-morph';
 import { isRecord } from '../../../src/protocol/json.js';
 import type { Schema } from '../../schema.js';
-import { type Comment, commentOf, parameterNotes } from './comments.js';
+import { type Comment, parameterNotes } from './comments.js';
+import { type Declared, declaredBy } from './declared.js';
 import { type Constant, constantOf, taggedDefault } from './defaults.js';
 import { optionalFormOf } from './optional-object.js';
 import { faultAt } from './place.js';
 import { branchesOf, isAbsent, isDate, type Member, type TypeReader } from './type-reader.js';
-import { assertResolved } from './written-types.js';
 
 /** What is passed in one position of a call. */
 export type Parameter =
@@ -35,7 +35,7 @@ export function readParameters(
 ): Parameters {
   const notes = parameterNotes(comment);
   const all = signature.parameters.flatMap(
-    (symbol) => reader.refusals.attemptPart(() => memberOf(symbol, name, comment.node, checker)) ?? [],
+    (symbol) => reader.refusals.attemptPart(() => declaredBy(symbol, { name, node: comment.node }, checker)) ?? [],
   );
   const contexts = all.map((member) => contextOf(member.type, checker));
   const given = all.filter((_, at) => !contexts[at]);
@@ -50,7 +50,7 @@ export function readParameters(
   const parameters = all.map((parameter, at): Parameter => {
     const context = contexts[at];
     if (context) return context;
-    const isNamed = ts.isIdentifier((parameter.at as ts.ParameterDeclaration).name);
+    const isNamed = parameter.binding !== undefined && ts.isIdentifier(parameter.binding);
     const own = isNamed ? [noted(parameter, notes.get(parameter.name))] : spread(parameter, notes, reader, checker);
     for (const member of own) {
       if (members.has(member.name))
@@ -65,31 +65,17 @@ export function readParameters(
 }
 
 /** The members of a destructured parameter that stands among others. */
-function spread(parameter: Member, notes: Map<string, string>, reader: TypeReader, checker: ts.TypeChecker): Member[] {
+function spread(
+  parameter: Declared,
+  notes: Map<string, string>,
+  reader: TypeReader,
+  checker: ts.TypeChecker,
+): Member[] {
   const type = checker.getNonNullableType(parameter.type);
   if (isObject(type, checker) && !type.isUnion() && checker.getIndexInfosOfType(type).length === 0)
     return annotatedMembers(parameter, notes, reader, checker);
   reader.refusals.add(faultAt(parameter.at, 'this parameter needs a name, as it becomes one argument among others.'));
   return [];
-}
-
-function memberOf(symbol: ts.Symbol, owner: string, ownerNode: ts.Node, checker: ts.TypeChecker): Member {
-  const at = symbol.valueDeclaration;
-  if (!at || !ts.isParameter(at) || at.dotDotDotToken)
-    throw faultAt(at ?? ownerNode, `${owner} has a rest parameter. Take an array, or name each parameter.`);
-  if (at.type) assertResolved(at.type, checker);
-  const type = checker.getTypeOfSymbol(symbol);
-  if (!at.type && type.flags & ts.TypeFlags.Any) throw faultAt(at, `a parameter of ${owner} needs a type.`);
-  return {
-    name: symbol.name,
-    type,
-    isOptional: at.questionToken !== undefined,
-    initializer: at.initializer,
-    comment: commentOf(at),
-    at,
-    path: ts.isIdentifier(at.name) ? `${owner}: ${symbol.name}` : `${owner}: arguments`,
-    written: at.type,
-  };
 }
 
 function isObject(type: ts.Type, checker: ts.TypeChecker): boolean {
@@ -101,7 +87,7 @@ function isObject(type: ts.Type, checker: ts.TypeChecker): boolean {
 }
 
 function readObject(
-  parameter: Member,
+  parameter: Declared,
   notes: Map<string, string>,
   reader: TypeReader,
   checker: ts.TypeChecker,
@@ -116,7 +102,7 @@ function readObject(
 
 /** An object's members, with what the function itself says of them: initialisers, and `@param args.name`. */
 function annotatedMembers(
-  parameter: Member,
+  parameter: Declared,
   notes: Map<string, string>,
   reader: TypeReader,
   checker: ts.TypeChecker,
@@ -124,8 +110,8 @@ function annotatedMembers(
   const type = checker.getNonNullableType(parameter.type);
   const declared = type.isUnion() ? [] : reader.membersOf(type, parameter);
   const presets = presetsOf(parameter, declared, checker);
-  const { name: pattern } = parameter.at as ts.ParameterDeclaration;
-  const elements = ts.isObjectBindingPattern(pattern) ? pattern.elements : [];
+  const { binding: pattern } = parameter;
+  const elements = pattern && ts.isObjectBindingPattern(pattern) ? pattern.elements : [];
   return declared.map((member) => {
     const element = elements.find(
       (each) => (each.propertyName ?? each.name).getText().replace(/['"]/g, '') === member.name,
