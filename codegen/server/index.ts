@@ -50,7 +50,11 @@ export async function generateServer(options: GenerateServerOptions): Promise<Ge
 export async function watchServer({ onResult, onError, signal, ...options }: WatchServerOptions): Promise<void> {
   checkSpelling('watchServer', options, 'file out project warn onProgress onResult onError signal');
   requirePeers('ts-morph', 'ajv');
-  await watchInputs((onInput) => generate(options, onInput).then(onResult, onError), signal);
+  await watchInputs(async (onInput) => {
+    const run = generate(options, onInput);
+    await run.then(onResult, onError);
+    return (await run.catch(() => undefined))?.out;
+  }, signal);
 }
 
 async function generate(options: GenerateServerOptions, onInput: (path: string) => void): Promise<GeneratedServer> {

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 
 const pollMs = 150;
@@ -14,11 +14,13 @@ function stampOf(path: string, trustedUntil = Number.POSITIVE_INFINITY): string 
 }
 
 /**
- * Runs `work` now, and again whenever a file that it named has changed, until `signal` fires. Polling sees what events
- * miss: a file that is yet to be made, one that an editor replaces, and a folder mounted into a container.
+ * Runs `work` now, and again whenever a file that it named has changed or its output has gone, until `signal` fires.
+ * Polling sees what events miss: a file that is yet to be made, one that an editor replaces, and a folder mounted into
+ * a container.
+ * @param work Gives the path of its output, or `undefined` if it failed, so that a failure is not retried without end.
  */
 export async function watchInputs(
-  work: (onInput: (path: string) => void) => Promise<void>,
+  work: (onInput: (path: string) => void) => Promise<string | undefined>,
   signal?: AbortSignal,
 ): Promise<void> {
   const stamps = new Map<string, string>();
@@ -28,8 +30,9 @@ export async function watchInputs(
     const started = Date.now();
     for (const path of stamps.keys()) stamps.set(path, stampOf(path));
     const inputs = new Set<string>();
-    await work((path) => inputs.add(path));
+    const output = await work((path) => inputs.add(path));
     for (const path of inputs) if (!stamps.has(path)) stamps.set(path, stampOf(path, started - pollMs));
-    while (!signal?.aborted && !hasChanged()) await setTimeout(pollMs);
+    const isGone = (): boolean => output !== undefined && !existsSync(output);
+    while (!signal?.aborted && !hasChanged() && !isGone()) await setTimeout(pollMs);
   }
 }
