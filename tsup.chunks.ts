@@ -31,8 +31,13 @@ const chunks: Readonly<Record<string, Chunk>> = {
   },
   // What the server's lazy parts share. In a one-file bundle, each chunk costs a wrapper.
   lazy: {
-    roots: ['src/server/changes/listen.ts', 'src/server/changes/publishing.ts', 'src/server/composition/router.ts'],
-    members: /^src\/server\/(changes\/(?!publishing)|runtime\/(?!changes)|composition\/(remembering|subjects))/,
+    roots: [
+      'src/server/changes/listen.ts',
+      'src/server/changes/publishing.ts',
+      'src/server/composition/router.ts',
+      'src/server/asking/retries.ts',
+    ],
+    members: /^src\/server\/(changes\/(?!publishing)|runtime\/(?!changes)|composition\/(remembering|subjects))|digest/,
   },
   translating: {
     roots: ['src/legacy/server/legacy-edge.ts'],

@@ -20,7 +20,7 @@ export function createFetchHandler<Server extends ServerMethods>(
 export function createFetchHandler(server: ServerMethods, options?: FetchOptions): FetchHandler;
 export function createFetchHandler(server: ServerMethods, options: HttpOptions = {}): FetchHandler {
   if (options?.playground) {
-    throw new TypeError("For the playground, import createFetchHandler from 'tenon-mcp/http', not 'tenon-mcp/fetch'");
+    throw new TypeError("For the playground, import createFetchHandler from 'tenon-mcp/http'");
   }
   return fetchHandler(server, options, { openSessions });
 }

@@ -9,3 +9,4 @@ export { onUse, type Serving, servingOf } from './middleware/parts/serving.js';
 export { type RateLimitOptions, rateLimit } from './middleware/rate-limit.js';
 export { type RequestLogEntry, requestLog } from './middleware/request-log.js';
 export { type ResponseCacheOptions, responseCache } from './middleware/response-cache.js';
+export type { Plain } from './middleware/settings.js';

@@ -38,7 +38,7 @@ export interface Transforms {
 }
 
 type NewName<Name, How> = How extends { readonly hide: readonly (infer Hidden)[] }
-  ? Name extends Hidden
+  ? Name extends (string extends Hidden ? never : Hidden)
     ? never
     : Renamed<Name, How>
   : Renamed<Name, How>;
@@ -64,7 +64,7 @@ type Edited<Known, Edits> = {
 
 type Without<Input, Hidden> = { [Key in keyof Input as Exclude<Key, Hidden>]: Input[Key] };
 
-/** The compiler does not know tags, so what they filter out stays in the type. */
+/** The compiler knows neither tags nor a `hide` of type `string[]`, so what they leave out stays in the type. */
 export type Transformed<Known, How> = {
   [Kind in keyof Known]: { [Name in keyof Known[Kind] & string as NewName<Name, How> & string]: Known[Kind][Name] };
 };

@@ -1,4 +1,4 @@
-import type { JsonRecord } from '../../protocol/json.js';
+import { isRecord, type JsonRecord } from '../../protocol/json.js';
 import type { NotificationRow, RequestRow } from '../../protocol/table.js';
 import { type Dialer, openLink } from '../connecting/negotiate.js';
 import { onNotification } from '../connecting/notifications.js';
@@ -62,7 +62,7 @@ export async function openClient(dialer: Dialer, runtime: ClientRuntime): Promis
     callTool: (name: string, args: unknown = {}, options?: CallOptions) =>
       request('tools/call', { name, arguments: args }, options),
     getPrompt: (name: string, args: unknown = {}, options?: CallOptions) =>
-      request('prompts/get', { name, arguments: args }, options),
+      request('prompts/get', { name, arguments: asText(args) }, options),
     readResource: (uri: string, options?: CallOptions) => request('resources/read', { uri }, options),
     complete: (params: JsonRecord, options?: CallOptions) => request('completion/complete', params, options),
     listen: (filter: JsonRecord, options: ListenOptions = {}) => listen(filter, options, supervisor),
@@ -83,4 +83,13 @@ export async function openClient(dialer: Dialer, runtime: ClientRuntime): Promis
   for (const extension of extensions) extension.setup?.(methods, { requester, tools });
   // The cast is safe: the types of the server's tools have no counterpart at run time.
   return methods as Client;
+}
+
+/** A prompt's arguments travel as text, though its schema's type may take a number, a boolean or `undefined`. */
+function asText(args: unknown): unknown {
+  if (!isRecord(args)) return args;
+  const given = Object.entries(args).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(
+    given.map(([name, value]) => [name, /number|boolean/.test(typeof value) ? `${value}` : value]),
+  );
 }

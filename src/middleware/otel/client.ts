@@ -22,7 +22,7 @@ export function traceClient(options: TracingOptions = {}): ClientMiddleware {
           ...transportOf(url !== undefined),
           ...(url && addressOf(new URL(url))),
         },
-        endingOf: (thrown) => thrown && failureOf(thrown.error),
+        endingOf: (ended) => ('error' in ended ? failureOf(ended.error) : undefined),
       },
       (active) => {
         const meta = {};

@@ -47,8 +47,8 @@ interface Operation {
   readonly attributes: Attributes;
   /** For the span alone. */
   readonly details?: Attributes;
-  /** Says how the request ended, given what it threw, if it threw. */
-  endingOf(thrown?: { readonly error: unknown }): Ending | undefined;
+  /** Says how the request ended, given its result or what it threw. */
+  endingOf(ended: { readonly result: object } | { readonly error: unknown }): Ending | undefined;
 }
 
 const scope = 'tenon-mcp';
@@ -92,7 +92,7 @@ export class Recorder {
     try {
       const result = await context.with(active, run, undefined, active);
       const { isError, structuredContent, content } = result as Record<string, unknown>;
-      ending = endingOf() ?? (isError === true ? { type: 'tool_error' } : undefined);
+      ending = endingOf({ result }) ?? (isError === true ? { type: 'tool_error' } : undefined);
       if (recordsContent && this.#options.recordResults && !ending) {
         span.setAttributes({ 'gen_ai.tool.call.result': contentOf(structuredContent ?? content) });
       }

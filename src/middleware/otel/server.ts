@@ -1,6 +1,10 @@
 import { errorCodes } from '../../../generated/constants.js';
 import { internalError, McpError } from '../../protocol/errors.js';
+import type { Context } from '../../server/api/context.js';
 import type { Middleware, Passed } from '../../server/api/middleware.js';
+import type { Outcome } from '../../server/pipeline/outcome.js';
+import { roundOf } from '../../server/pipeline/request-context.js';
+import { serviceOf } from '../../server/serving/service.js';
 import { clipped, transportOf } from './attributes.js';
 import { parentOf } from './parent.js';
 import { type Ending, Recorder, type TracingOptions } from './recorder.js';
@@ -28,11 +32,23 @@ export function traceServer(options: TracingOptions = {}): Middleware<Passed> {
           'jsonrpc.request.id': clipped(String(ctx.requestId)),
           ...(ctx.remoteAddress && { 'client.address': ctx.remoteAddress }),
         },
-        endingOf: (thrown) => (ctx.isCancelled ? { type: 'cancelled' } : thrown && answerTo(thrown.error)),
+        endingOf(ended) {
+          if (ctx.isCancelled) return { type: 'cancelled' };
+          if ('error' in ended) return answerTo(ended.error);
+          return isMalformed(ended.result, request.method, ctx) ? answerTo(undefined) : undefined;
+        },
       },
       () => next(),
     );
   };
+}
+
+/** Results are checked outside all middleware, and one that fails becomes an internal error. */
+function isMalformed(result: object, method: string, ctx: Context<unknown, unknown>): boolean {
+  const row = serviceOf(roundOf(ctx).server).registry.routes.get(method)?.row;
+  // A list's items were checked when they were defined.
+  if (!row || row.paged) return false;
+  return (result as Outcome).resultType === 'complete' && !row.result(result);
 }
 
 /** By the conventions, a request that the caller got wrong is no error of the server's. */

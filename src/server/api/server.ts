@@ -111,11 +111,15 @@ export interface Server<Known = unknown, Locals = unknown, Claims = Record<strin
     Provides<Locals, Claims>,
     ServerMethods {
   /** Declares the type of the locals that come from outside: by the `locals` option of whatever serves this server. */
-  withLocals<Given extends object>(): Server<Known & { locals: Given }, Locals & Given, Claims>;
+  withLocals<Given extends object>(): Server<Known & { locals: { '~': Given } }, Locals & Given, Claims>;
 }
 
-/** What `withLocals` has declared. */
-export type HostLocals<Served> = Served extends Knows<{ locals: infer Given }> ? Given : object;
+/** What `withLocals` has declared, on a server and its mounts. A mount renames the keys of `locals`, so they are values. */
+export type HostLocals<Served> = Served extends Knows<{ locals: infer Declared }> ? AllOf<Declared> : object;
+
+type AllOf<Parts> = { [Key in keyof Parts]: (part: Parts[Key]) => void }[keyof Parts] extends (all: infer All) => void
+  ? All & object
+  : object;
 
 export type ArgumentsFrom<Schema> = [Schema] extends [never]
   ? Record<string, never>

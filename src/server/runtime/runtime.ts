@@ -62,9 +62,7 @@ export class Runtime {
   /** Takes a transport's `locals` option. Leaving it out is no error, since all that was declared may be optional. */
   checkLocals(given: unknown): void {
     if (this.declaresLocals && given === undefined)
-      this.log.warn(
-        'This server has withLocals(), but is served without the `locals` option, so ctx.locals lacks them',
-      );
+      this.log.warn('This server has withLocals(), but is served without the `locals` option');
   }
 }
 
