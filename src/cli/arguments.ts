@@ -32,7 +32,7 @@ export function toArguments(pairs: readonly Pair[], shape: Shape, owner: string)
     const isItem = !isWholeList && types.includes('array') && convert(first.text, member) === undefined;
     if (given.length === 1 && !isItem) return read(first, member);
     if (!types.includes('array')) throw new UsageError(`${key} is given more than once, and is no list.`);
-    return given.map((pair) => read(pair, member.items));
+    return given.map((pair, index) => read(pair, member.itemAt(index)));
   };
   return Object.fromEntries(keys.map((key) => [key, valueFor(key)]));
 }
@@ -49,7 +49,9 @@ export function promptShape({ arguments: listed = [] }: Prompt): Shape {
 export function convert(text: string, shape: Shape): unknown {
   const { types, choices } = shape;
   if (choices.includes(text)) return text;
-  const value = fromText(text, true);
+  // Where text is taken too, as for a decimal, no digit need be lost.
+  const isNumberOrText = types.includes('string') && /^-?\d/.test(text);
+  const value = fromText(text, !isNumberOrText);
   const type = typeOf(value);
   const isAllowed = types.includes(type) || (types.includes('integer') && Number.isInteger(value));
   if (value !== undefined && type !== 'string' && (isAllowed || types.length === 0)) return value;

@@ -36,7 +36,14 @@ export class Shape {
   }
 
   get items(): Shape {
-    return new Shape(this.#all('items'), this.#root);
+    return new Shape([...this.#all('prefixItems'), ...this.#all('items')].flat(), this.#root);
+  }
+
+  /** Draft 7 writes a tuple's places as `items`, and 2020-12 as `prefixItems`. */
+  itemAt(index: number): Shape {
+    const lists = [...this.#all('prefixItems'), ...this.#all('items')];
+    const placed = lists.filter(Array.isArray).flatMap((places) => places[index] ?? []);
+    return new Shape(placed.length > 0 ? placed : lists, this.#root);
   }
 
   get keys(): string[] {

@@ -59,11 +59,11 @@ export async function resolveTarget(
   options: TargetOptions,
   onStderr?: (text: string) => void,
 ): Promise<ResolvedTarget> {
-  const place = await locate(named, serverCommand, options);
+  const { protocolVersion, ...place } = await locate(named, serverCommand, options);
   const idleMs = (options.timeout ?? defaultTimeout) * 1000;
   const clientOptions: ClientOptions = {
     clientInfo: { name: 'tenon', version: manifest.version },
-    protocolVersion: options.protocolVersion,
+    protocolVersion: options.protocolVersion ?? protocolVersion,
     timeout: { idleMs, totalMs: Math.max(idleMs, shortestTotalMs) },
   };
   if ('command' in place) {
@@ -79,7 +79,11 @@ export async function resolveTarget(
 
 type Place = Parameters<typeof spawnServer>[0] | { url: string; headers?: Readonly<Record<string, string>> };
 
-async function locate(named: string | undefined, serverCommand: ServerCommand, options: TargetOptions): Promise<Place> {
+async function locate(
+  named: string | undefined,
+  serverCommand: ServerCommand,
+  options: TargetOptions,
+): Promise<Place & { protocolVersion?: Revision | undefined }> {
   const [command, ...args] = serverCommand ?? [];
   // The person typed this command, so it gets their environment, as it would from the shell.
   if (command !== undefined && named === undefined) return { command, args, env: process.env };
@@ -89,7 +93,8 @@ async function locate(named: string | undefined, serverCommand: ServerCommand, o
   const { readConfig } = await import('../config.js');
   const config = await readConfig(options.config);
   for (const { entry, message } of config.warnings) if (entry === named) warn(message);
-  return config.server(named).description;
+  const { description, protocolVersion } = config.server(named);
+  return { ...description, protocolVersion };
 }
 
 function lowerCased(headers: Readonly<Record<string, string>> = {}): Record<string, string> {

@@ -19,7 +19,7 @@ export function isEmptyList(value: unknown): boolean {
  * Many servers write `null` for a member that they mean to leave out, and some `[]` for an empty object.
  * @param mendSchema Is given each JSON Schema, for a message that holds any.
  */
-export function withoutNulls(value: unknown, mendSchema?: (schema: unknown) => unknown): unknown {
+export function withoutNulls(value: unknown, mendSchema?: (schema: unknown, name: string) => unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => withoutNulls(item, mendSchema));
   if (!isRecord(value)) return value;
   const mended = (name: string, sent: unknown): unknown => {
@@ -27,7 +27,7 @@ export function withoutNulls(value: unknown, mendSchema?: (schema: unknown) => u
     // These are objects wherever they stand, and may stand many times in one message.
     if (/^(_meta|annotations|execution)$/.test(name)) return isEmptyList(member) ? {} : member;
     if (name === 'inputSchema' && isEmptyList(member)) return { type: 'object' };
-    return mendSchema && /^(input|output|requested)Schema$/.test(name) ? mendSchema(member) : member;
+    return mendSchema && /^(input|output|requested)Schema$/.test(name) ? mendSchema(member, name) : member;
   };
   const kept = Object.entries(value).filter(
     ([name, member]) => member !== null || /^(structuredContent|data)$/.test(name),

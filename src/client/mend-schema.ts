@@ -5,7 +5,21 @@ import { isEmptyList, withoutNulls } from './accept.js';
 
 /** `withoutNulls` for a result or a question, which may hold schemas. */
 export function withSchemasMended(message: unknown): unknown {
-  return withoutNulls(message, schemaWithObjects);
+  return withoutNulls(message, (sent, name) => {
+    const schema = schemaWithObjects(sent);
+    return name === 'requestedSchema' ? withPlainFields(schema) : schema;
+  });
+}
+
+/** A form has no nullable field, which is how pydantic writes an optional one. It is read as the field without null. */
+function withPlainFields(form: unknown): unknown {
+  if (!isRecord(form) || !isRecord(form.properties)) return form;
+  const fields = Object.entries(form.properties).map(([name, field]) => {
+    const { anyOf, ...rest } = Object(field);
+    const kinds = Array.isArray(anyOf) ? anyOf.filter((kind) => kind?.type !== 'null') : [];
+    return [name, kinds.length === 1 ? { ...kinds[0], ...rest } : field];
+  });
+  return { ...form, properties: Object.fromEntries(fields) };
 }
 
 /**

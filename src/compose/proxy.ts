@@ -24,6 +24,8 @@ import { hopRevision } from './hop-revision.js';
 import { addedChanges } from './relay-changes.js';
 import { askCapabilityNames, relayError } from './relay-error.js';
 import { relayNotices } from './relay-notices.js';
+import { holdsHugeNumber, roundingFailure } from './rounded-integers.js';
+import { failRead } from './unlisted.js';
 import { type GivenUpstream, Upstream } from './upstream.js';
 
 const everyCapability: ServerCapabilities = { tools: {}, prompts: {}, resources: {}, completions: {} };
@@ -71,7 +73,8 @@ export function proxy(
     if (uri !== undefined && !(await descriptionOf(modelRow('resources/templates/list'), uri, round))) {
       throw new ResourceNotFound(errorCodes.InvalidParams, `Unknown template: ${quote(uri)}`);
     }
-    return send(row, params, round);
+    const answer = send(row, params, round);
+    return uri === undefined ? answer.catch((error) => failRead(error, String(params.uri), lists, round)) : answer;
   }
 
   async function send(row: RequestRow, sent: JsonRecord, round: Round): Promise<Outcome> {
@@ -138,10 +141,11 @@ export function proxy(
       if (!description) return undefined;
       return {
         entry: { description },
-        send(row, params, outer) {
+        async send(row, params, outer) {
           const schema = description.inputSchema as JsonRecord | undefined;
           if (outer.mirror && schema) requireParamMirrors(outer.mirror, headerBindings(schema), params);
-          return send(row, params, outer);
+          const isDoubtful = schema && holdsHugeNumber(params.arguments);
+          return (isDoubtful && (await roundingFailure(params.arguments, schema))) || send(row, params, outer);
         },
       };
     },

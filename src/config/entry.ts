@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import type { Node } from 'jsonc-parser';
+import { legacyRevisions, modernRevisions, type Revision } from '../../generated/revisions.js';
 import { quote } from '../protocol/json.js';
 import { isHeaderName, isHeaderValue } from '../protocol/wire/header-syntax.js';
 import { type ConfigDocument, type Member, membersOf } from './document.js';
@@ -65,11 +66,27 @@ export class EntryReader {
     return this.#flag('disabled') === true || this.#flag('enabled') === false;
   }
 
+  protocolVersion(): Revision | undefined {
+    const node = this.#fields.get('protocolVersion');
+    const revisions = [...modernRevisions, ...legacyRevisions];
+    const revision = revisions.find((each) => each === node?.value);
+    if (node && !revision)
+      this.#warn(node, `"protocolVersion" is not acted on, as it is none of ${revisions.join(', ')}`);
+    return revision;
+  }
+
   async describe(): Promise<ServerDescription> {
     const [field, rival] = this.#candidates();
     if (!field) return this.#fail(this.#entry.key, 'it needs a "command" or a "url"');
     if (rival) return this.#fail(this.#field(rival), `it has both "${field}" and "${rival}"; keep one`);
-    const used = [field, 'type', 'disabled', 'enabled', ...(field === 'command' ? localFields : ['headers'])];
+    const used = [
+      field,
+      'type',
+      'disabled',
+      'enabled',
+      'protocolVersion',
+      ...(field === 'command' ? localFields : ['headers']),
+    ];
     const nodes = new Set(used.map((name) => this.#fields.get(name)));
     for (const [name, node] of this.#written) {
       const isEmpty = node.children?.length === 0;

@@ -11,6 +11,7 @@ const spellings = {
   url: /^url$/,
   serverUrl: /^serverurl$/,
   httpUrl: /^httpurl$/,
+  protocolVersion: /^protocolversion$/,
   headers: /^(http)?headers$/,
 };
 

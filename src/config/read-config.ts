@@ -1,5 +1,6 @@
 import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Revision } from '../../generated/revisions.js';
 import type { Target } from '../client.js';
 import { messageOf } from '../protocol/errors.js';
 import { quote } from '../protocol/json.js';
@@ -28,6 +29,8 @@ export interface ConfiguredServer {
   readonly description: ServerDescription;
   /** For `connect`. Nothing is started before that. */
   readonly target: Target;
+  /** The revision that the entry pins, for the option of `connect` that has this name. */
+  readonly protocolVersion?: Revision;
 }
 
 /** Each name in the file is in one of the three lists, which keep the file's order. */
@@ -70,7 +73,7 @@ export async function readConfig(path: string | URL, options: ReadConfigOptions 
     try {
       const reader = new EntryReader(document, document.entryNamed(name) as Member, variables);
       if (excluded.has(name) || reader.isDisabled()) disabled.push(name);
-      else servers.push(configured(name, await reader.describe()));
+      else servers.push(configured(name, await reader.describe(), reader.protocolVersion()));
       warnings.push(...reader.warnings);
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
@@ -88,8 +91,9 @@ export async function readConfig(path: string | URL, options: ReadConfigOptions 
   return { servers, disabled, errors, warnings, server };
 }
 
-function configured(name: string, description: ServerDescription): ConfiguredServer {
-  return { name, description, target: description.type === 'stdio' ? spawnServer(description) : description };
+function configured(name: string, description: ServerDescription, protocolVersion?: Revision): ConfiguredServer {
+  const target = description.type === 'stdio' ? spawnServer(description) : description;
+  return { name, description, target, ...(protocolVersion && { protocolVersion }) };
 }
 
 function workspaceOf(file: string): string {

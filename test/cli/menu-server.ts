@@ -7,6 +7,7 @@ const schema = { type: 'object', properties: { cpus: { type: 'string', enum: ['2
 setTimeout(() => process.exit(), 120_000);
 await serveStdio(
   defineServer({ name: 'menu', version: '1' })
+    .tool('revision', {}, (_, ctx) => ctx.protocolVersion)
     .tool('pid', {}, () => String(process.pid))
     .tool('slow', {}, (_, ctx) => {
       ctx.reportProgress(1, 2, `pid ${process.pid}`);

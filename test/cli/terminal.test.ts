@@ -72,3 +72,17 @@ test.each([
     await vi.waitFor(() => expect(() => process.kill(pid, 0)).toThrow('ESRCH'), { timeout: 10_000 });
   },
 );
+
+test("an entry's protocolVersion is spoken by the command and by a gateway, and an unknown one is reported", async () => {
+  const [, program, ...args] = menuServer;
+  const entry = { command: program, args, env: { TSX_TSCONFIG_PATH: sourceEnv.TSX_TSCONFIG_PATH } };
+  const file = join(folder, 'pinned.json');
+  const mcpServers = { a: { ...entry, protocolVersion: '2025-06-18' }, b: { ...entry, protocolVersion: 'latest' } };
+  writeFileSync(file, JSON.stringify({ mcpServers }));
+  expect((await tenon(['call', '--config', file, 'a', 'revision'])).stdout).toBe('2025-06-18\n');
+  const gateway = start([...command, 'serve', '--config', file, '--wait', '60']);
+  gateway.child.stdin.write(`${JSON.stringify(toolCall('a_revision'))}\n`);
+  await gateway.sees(/"text":"2025-06-18"/);
+  gateway.child.stdin.end();
+  expect((await gateway.ended).stderr).toContain('"protocolVersion" is not acted on');
+});

@@ -74,13 +74,14 @@ function byPrefix(servers: readonly ConfiguredServer[]): Map<string, ConfiguredS
 }
 
 async function connectTo(
-  { name, description }: ConfiguredServer,
+  { name, description, protocolVersion }: ConfiguredServer,
   files: string[],
   signal: AbortSignal,
 ): Promise<Client> {
   signal.throwIfAborted();
   const options = {
     clientInfo: { name: 'tenon', version: manifest.version },
+    protocolVersion,
     // An older upstream asks only what was declared to it. A question that the caller cannot take is refused.
     capabilities: { elicitation: { form: {}, url: {} } },
     extensions: [clientTasks()],

@@ -183,10 +183,14 @@ function isFinal(error: unknown): boolean {
   return error instanceof ClientError && (error.kind !== 'http' || isRefusal(error));
 }
 
-/** Many servers give 400 for a session that they do not know. With no id, the error is not about the request itself. */
+/**
+ * Many servers give 400 for a session that they do not know, some in plain text. With no id, the error is not about the
+ * request itself.
+ */
 function disownsSession(body: Uint8Array): boolean {
   const response = responseIn(body);
-  return response?.id == null && /\bsession|not initialized/i.test(response?.error?.message ?? '');
+  const words = response ? response.error?.message : new TextDecoder().decode(body);
+  return response?.id == null && /\bsession|not initialized/i.test(words ?? '');
 }
 
 /** A server that gives an event id and a `retry` may end a stream on purpose, any number of times. */

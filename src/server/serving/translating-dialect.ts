@@ -1,3 +1,4 @@
+import { errorCodes } from '../../../generated/constants.js';
 import { notificationTables } from '../../../generated/notifications.js';
 import type { CallToolResult } from '../../../generated/types.js';
 import { McpError } from '../../protocol/errors.js';
@@ -29,7 +30,9 @@ export class TranslatingDialect<Own extends MessageGaps = MessageGaps> extends D
 
   override error(error: McpError): McpError {
     const code = this.gaps.errorCodes?.ResourceNotFound;
-    return code && error instanceof ResourceNotFound ? new McpError(code, error.message, error.data) : error;
+    // A proxy's miss may keep its upstream's own code.
+    const isMiss = error instanceof ResourceNotFound && error.code === errorCodes.InvalidParams;
+    return code && isMiss ? new McpError(code, error.message, error.data) : error;
   }
 
   override notification(method: string, params: object): string | undefined {

@@ -1,0 +1,32 @@
+import { expect, test, vi } from 'vitest';
+import { event, events, scripted } from './scripted-server.js';
+
+test('a 400 that disowns the session in plain text gets a new handshake', async () => {
+  const disowning = () => new Response('Bad Request: No valid session ID provided', { status: 400 });
+  const { client, heard } = await scripted({
+    'tools/call': ({ session }) => (session === 's1' ? disowning() : undefined),
+  });
+  await client.callTool('work');
+  expect(heard('tools/call').map(({ session }) => session)).toEqual(['s1', 's2']);
+});
+
+test("a form's nullable fields are read as plain ones, and that is reported", async () => {
+  const orNull = (schema: object) => ({ anyOf: [schema, { type: 'null' }], default: null, title: 'Field' });
+  const properties = { note: orNull({ type: 'string' }), size: orNull({ type: 'string', enum: ['S', 'L'] }) };
+  const params = { message: 'More?', requestedSchema: { type: 'object', properties } };
+  const onElicit = vi.fn((_: unknown) => ({ action: 'decline' as const }));
+  const { client, diagnostics } = await scripted(
+    {
+      'tools/call': ({ message: { id } }) =>
+        events(event({ id: 'q', method: 'elicitation/create', params }) + event({ id, result: { content: [] } })),
+    },
+    { onElicit },
+  );
+  await client.callTool('work');
+  await vi.waitFor(() => expect(onElicit).toHaveBeenCalled());
+  expect(Object(onElicit.mock.calls[0]?.[0]).requestedSchema.properties).toEqual({
+    note: { type: 'string', title: 'Field' },
+    size: { type: 'string', enum: ['S', 'L'], title: 'Field' },
+  });
+  expect(diagnostics).toContainEqual(expect.stringContaining('needed repair'));
+});
