@@ -41,9 +41,9 @@ export class Shape {
 
   /** Draft 7 writes a tuple's places as `items`, and 2020-12 as `prefixItems`. */
   itemAt(index: number): Shape {
-    const lists = [...this.#all('prefixItems'), ...this.#all('items')];
-    const placed = lists.filter(Array.isArray).flatMap((places) => places[index] ?? []);
-    return new Shape(placed.length > 0 ? placed : lists, this.#root);
+    const placeIn = ({ prefixItems, items }: JsonRecord): unknown =>
+      [prefixItems, items].find(Array.isArray)?.[index] ?? items;
+    return new Shape([...this.#parts].map(placeIn), this.#root);
   }
 
   get keys(): string[] {

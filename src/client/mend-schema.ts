@@ -15,9 +15,11 @@ export function withSchemasMended(message: unknown): unknown {
 function withPlainFields(form: unknown): unknown {
   if (!isRecord(form) || !isRecord(form.properties)) return form;
   const fields = Object.entries(form.properties).map(([name, field]) => {
-    const { anyOf, ...rest } = Object(field);
-    const kinds = Array.isArray(anyOf) ? anyOf.filter((kind) => kind?.type !== 'null') : [];
-    return [name, kinds.length === 1 ? { ...kinds[0], ...rest } : field];
+    const { anyOf, type, ...rest } = Object(field);
+    const written = Array.isArray(type) ? type.map((each) => ({ type: each })) : anyOf;
+    const kinds = Array.isArray(written) ? written.filter((kind) => kind?.type !== 'null') : [];
+    const isNullable = kinds.length === 1 && written.length > 1;
+    return [name, isNullable ? { ...kinds[0], ...rest } : field];
   });
   return { ...form, properties: Object.fromEntries(fields) };
 }

@@ -29,19 +29,20 @@ export function assemble(server: Server, options: ServerOptions<unknown>): Parts
   const changes = lazy(async () => new (await publishing()).Changes(runtime));
   const runtime: Runtime = new Runtime(options, changes);
   const registry = new Registry(options, runtime.revisions);
+  const pipeline = new Pipeline();
   const service: Service = {
     server,
     runtime,
     registry,
-    pipeline: new Pipeline(),
+    pipeline,
     edge: new ModernEdge(runtime, registry),
-    lifecycle: lifecycleOf(server, options.extensions ?? [], runtime, () => taskOption.assertServed()),
+    lifecycle: lifecycleOf(server, options.extensions ?? [], runtime, pipeline, () => taskOption.assertServed()),
     announces: Boolean(options.subscriptions),
     mounted: [],
     mayWatch: (uri, round) => mounts.mayWatch(uri, round),
   };
-  service.pipeline.add(checkStage);
-  for (const stage of options.mapError ? mapErrorStages(options.mapError) : []) service.pipeline.add(stage);
+  pipeline.add(checkStage);
+  for (const stage of options.mapError ? mapErrorStages(options.mapError) : []) pipeline.add(stage);
   for (const route of routesOf(registry)) registry.addRoute(route);
   registry.addRoute(
     builtIn('subscriptions/listen', async (params, round) => (await listening()).listen(service, params, round)),

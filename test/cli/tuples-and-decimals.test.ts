@@ -10,6 +10,16 @@ test.each([
   [{ type: 'array', items: places }, ['1', '2'], [1, '2']],
   [{ type: 'array', prefixItems: [{ type: 'string' }], items: { type: 'integer' } }, ['1', '2', '3'], ['1', 2, 3]],
   [decimal, ['0.123456789012345678'], '0.123456789012345678'],
+  [
+    {
+      anyOf: [
+        { type: 'array', prefixItems: places },
+        { type: 'array', items: { type: 'string' } },
+      ],
+    },
+    ['x', 'y'],
+    ['x', 'y'],
+  ],
   [decimal, ['0.25'], 0.25],
   [{ type: 'number' }, ['0.123456789012345678'], 0.12345678901234568],
 ])('%j takes %j as %j', (schema, texts, value) => {

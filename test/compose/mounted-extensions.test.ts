@@ -62,6 +62,16 @@ test.each(['itself', 'a host'])('a server that is served by %s while it stops is
   expect(isPolling).toBe(false);
 });
 
+test('a direct call after its own stop has a mounted server stopped again with its host', async () => {
+  const stop = vi.fn();
+  const inner = testServer({ extensions: [{ id: 'com.example/poller', stop }] }).server.tool('poll', {}, () => '');
+  const host = createFetchHandler(testServer().server.mount('a', inner));
+  await createFetchHandler(inner).close();
+  await inner.callTool('poll');
+  await host.close();
+  expect(stop).toHaveBeenCalledTimes(2);
+});
+
 test('mounts are stopped side by side', async () => {
   const bothBegun = gate();
   const { server } = testServer();

@@ -26,7 +26,11 @@ test.each([0, -32000, -32603])('an upstream that gives %i for any failed read hi
     throw new McpError(code, 'Unsupported');
   });
   const second = testServer().server.resource('{scheme}://{+rest}', { name: 'any' }, () => 'Second');
-  const gateway = testServer().server.mount('a', proxy(await clientOf(first)));
+  const gateway = testServer().server.mount(
+    'z',
+    proxy(await clientOf(testServer().server.resource('z://', { name: 'z' }, () => ''))),
+  );
+  gateway.mount('a', proxy(await clientOf(first)));
   const client = await clientOf(gateway);
   for (const each of [client, await clientOf(gateway, { protocolVersion: '2025-11-25' })])
     await expect(each.readResource('b://doc')).rejects.toMatchObject({ code, message: 'Unsupported' });

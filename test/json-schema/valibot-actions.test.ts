@@ -83,6 +83,7 @@ test.each([
   ['literals', 'oneOf', optionsBy(v.literal)],
   ['lists', 'oneOf', optionsBy((kind) => v.picklist([kind, kind + kind]))],
   ['lists that overlap', 'anyOf', optionsBy((kind) => v.picklist([kind, 'c']))],
+  ['optional', 'anyOf', optionsBy((kind) => v.optional(v.literal(kind)))],
   ['converted text', 'anyOf', optionsBy((kind) => v.pipe(v.string(), v.transform(String), v.literal(kind)))],
 ])('a variant whose keys are %s is published as %s, whatever is beside it', async (_, keyword, shape) => {
   const { server } = testServer();

@@ -10,9 +10,20 @@ test('a 400 that disowns the session in plain text gets a new handshake', async 
   expect(heard('tools/call').map(({ session }) => session)).toEqual(['s1', 's2']);
 });
 
+test('a 400 that only mentions a session keeps it, and is reported', async () => {
+  const refusal = () => Response.json({ detail: 'Rejected value for session_title' }, { status: 400 });
+  const { client, heard } = await scripted({ 'tools/call': refusal });
+  await expect(client.callTool('work')).rejects.toThrow('session_title');
+  expect(heard('initialize')).toHaveLength(1);
+});
+
 test("a form's nullable fields are read as plain ones, and that is reported", async () => {
   const orNull = (schema: object) => ({ anyOf: [schema, { type: 'null' }], default: null, title: 'Field' });
-  const properties = { note: orNull({ type: 'string' }), size: orNull({ type: 'string', enum: ['S', 'L'] }) };
+  const properties = {
+    age: { type: ['integer', 'null'] },
+    note: orNull({ type: 'string' }),
+    size: orNull({ type: 'string', enum: ['S', 'L'] }),
+  };
   const params = { message: 'More?', requestedSchema: { type: 'object', properties } };
   const onElicit = vi.fn((_: unknown) => ({ action: 'decline' as const }));
   const { client, diagnostics } = await scripted(
@@ -25,6 +36,7 @@ test("a form's nullable fields are read as plain ones, and that is reported", as
   await client.callTool('work');
   await vi.waitFor(() => expect(onElicit).toHaveBeenCalled());
   expect(Object(onElicit.mock.calls[0]?.[0]).requestedSchema.properties).toEqual({
+    age: { type: 'integer' },
     note: { type: 'string', title: 'Field' },
     size: { type: 'string', enum: ['S', 'L'], title: 'Field' },
   });

@@ -50,10 +50,23 @@ function optionsFor(vendor: string | undefined, side: Side): JsonRecord | undefi
   return vendor === 'arktype' && side === 'output' ? { fallback: { date: () => ({ ...dateSchema }) } } : undefined;
 }
 
+interface VariantOption {
+  readonly properties?: Record<string, JsonRecord>;
+  readonly required?: readonly string[];
+}
+
+/** A variant's options may overlap, unless each requires the key and publishes values of its own for it. */
+function mayOverlap(options: readonly VariantOption[], key: string): boolean {
+  const tags = options.flatMap(({ properties, required }) =>
+    required?.includes(key) ? (properties?.[key]?.enum ?? properties?.[key]?.const) : undefined,
+  );
+  return tags.includes(undefined) || new Set(tags).size < tags.length;
+}
+
 interface ValibotStep {
   readonly valibotSchema: { readonly type: string; readonly key: string };
   readonly valibotAction: { readonly kind: string; readonly type: string };
-  readonly jsonSchema: JsonRecord & { readonly oneOf?: { properties?: Record<string, JsonRecord> }[] };
+  readonly jsonSchema: JsonRecord & { readonly oneOf?: readonly VariantOption[] };
   readonly errors?: unknown;
 }
 
@@ -62,12 +75,7 @@ function valibotOptions(side: Side): JsonRecord {
   return {
     overrideSchema({ valibotSchema, jsonSchema: { oneOf, ...rest } }: ValibotStep) {
       if (side === 'output' && valibotSchema.type === 'date') return { ...dateSchema };
-      // A variant's options may overlap, unless each publishes values of its own for the key.
-      const tags = oneOf?.flatMap(({ properties }) => {
-        const tag = properties?.[valibotSchema.key];
-        return tag?.enum ?? tag?.const;
-      });
-      return tags && new Set([...tags, undefined]).size <= tags.length && { ...rest, anyOf: oneOf };
+      return oneOf && mayOverlap(oneOf, valibotSchema.key) && { ...rest, anyOf: oneOf };
     },
     overrideAction({ valibotAction: { kind, type }, jsonSchema, errors }: ValibotStep) {
       const { title, description } = jsonSchema;

@@ -1,5 +1,5 @@
 import type { Rpc } from '../../client/connecting/rpc.js';
-import { hasCode, mayPass } from '../../client/errors.js';
+import { hasCode, mayPass, RemoteError } from '../../client/errors.js';
 import type { CallOptions } from '../../client/options.js';
 import { noTimeout } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
@@ -59,9 +59,10 @@ export class Resubscriber {
       if (this.#runtime.isClosed) throw error;
       config.note(`Subscribing again to ${quote(uri)} failed: ${messageOf(error)}`);
       if (hasCode(error, 429)) this.#due.set(uri, failures);
-      else if (!mayPass(error)) return;
-      else if (failures < config.limits.reconnects) this.#due.set(uri, failures + 1);
-      else for (const each of this.#subscribersOf(uri)) each.end(error);
+      else if (mayPass(error) && failures < config.limits.reconnects) this.#due.set(uri, failures + 1);
+      // As when a listen begins, the server's refusal of one URI leaves the others.
+      else if (mayPass(error) || !(error instanceof RemoteError))
+        for (const each of this.#subscribersOf(uri)) each.end(error);
     }
   }
 }

@@ -46,7 +46,7 @@ export function traceServer(options: TracingOptions = {}): Middleware<Passed> {
 /** Results are checked outside all middleware, and one that fails becomes an internal error. */
 function isMalformed(result: object, method: string, ctx: Context<unknown, unknown>): boolean {
   const row = serviceOf(roundOf(ctx).server).registry.routes.get(method)?.row;
-  // A list's items were checked when they were defined.
+  // A long list is too costly to check twice, and its definitions were checked when they were made.
   if (!row || row.paged) return false;
   return (result as Outcome).resultType === 'complete' && !row.result(result);
 }

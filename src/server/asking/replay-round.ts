@@ -19,7 +19,6 @@ function openJournal({ journal, scripted }: Round): OpenJournal {
     asks: new Map(journal.recalled?.asks.map((ask) => [ask[0], ask])),
     steps: new Map(journal.recalled?.steps.map((step) => [step[0], step])),
     put: new Map(),
-    returned: [],
   };
   if (!scripted) journal.open = open;
   return open;
@@ -29,10 +28,6 @@ function openJournal({ journal, scripted }: Round): OpenJournal {
 export class ReplayRound {
   readonly #round: Round;
   readonly #journal: OpenJournal;
-  /** Names the nested call that this is. */
-  readonly #call: string | undefined;
-  /** The equal calls that returned before it. Each had steps of its own, whereas one that failed shares them. */
-  readonly #repeats: unknown[];
   readonly #unanswered = new Map<string, InputRequest>();
   readonly #running = new Map<string, Promise<void>>();
   readonly #unsettled = new Set<Promise<unknown>>();
@@ -44,8 +39,6 @@ export class ReplayRound {
   constructor(round: Round) {
     this.#round = round;
     this.#journal = openJournal(round);
-    this.#call = JSON.stringify(round.nesting);
-    this.#repeats = this.#journal.returned.filter((call) => call === this.#call);
   }
 
   /** Makes the round wait for `promise`, and keeps its rejection from going unhandled when a sibling unwinds first. */
@@ -78,7 +71,7 @@ export class ReplayRound {
     await this.#decided;
     if (this.#unanswered.size > 0) throw new Unanswered();
     const { nesting } = this.#round;
-    const id = nesting ? `${await digestOf([...nesting, ...this.#repeats])} ${key}` : key;
+    const id = nesting ? `${await digestOf(nesting)} ${key}` : key;
     if (!this.#journal.steps.has(id)) {
       const running = this.#running.get(id) ?? this.#runStep(id, key, work).finally(() => this.#running.delete(id));
       this.#running.set(id, running);
@@ -97,7 +90,6 @@ export class ReplayRound {
       return new InputRequired({ inputRequests: Object.fromEntries(this.#unanswered), journal });
     }
     const returned = await ending;
-    this.#journal.returned.push(this.#call);
     return returned instanceof InputRequired ? new InputRequired({ ...returned.ask, journal }) : returned;
   }
 

@@ -3,8 +3,7 @@ import type { Round } from '../pipeline/round.js';
 import type { Service } from '../serving/service.js';
 
 /** A host's round, as a server that is mounted on it sees it. The runtime stays the host's. */
-export function entering({ server, runtime, lifecycle }: Service, round: Round): Round {
-  lifecycle.needsStop = true;
+export function entering({ server, runtime }: Service, round: Round): Round {
   return { ...round, server, log: runtime.log.within(round.log) };
 }
 

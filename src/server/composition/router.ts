@@ -1,3 +1,4 @@
+import { errorCodes } from '../../../generated/constants.js';
 import { invalidParams } from '../../protocol/errors.js';
 import { type JsonRecord, quote } from '../../protocol/json.js';
 import type { Awaitable } from '../../protocol/support/awaitable.js';
@@ -152,9 +153,10 @@ export class Router {
         return kind === 'resources' && isAsk(outcome) ? askedFrom(place, outcome) : outcome;
       } catch (error) {
         // URIs have no prefix, so a later mount may have the resource.
-        if (error instanceof ResourceNotFound) miss ??= error;
-        else if (kind === 'resources' && error instanceof MountUnavailable) miss = error;
-        else throw error;
+        if (!(error instanceof ResourceNotFound || (kind === 'resources' && error instanceof MountUnavailable)))
+          throw error;
+        // One that may be a failure says more than a plain miss.
+        if (!miss || error.code !== errorCodes.InvalidParams) miss = error;
       }
     }
     if (miss) throw miss;

@@ -37,6 +37,8 @@ export interface Stage {
 
 /** One server's stages, and the step that they make of each route. */
 export class Pipeline {
+  /** Each request sets this, and stopping the server's extensions clears it. */
+  isUsed = false;
   readonly #stages: Stage[] = [];
   readonly #steps = new Map<Route, Step>();
 
@@ -52,6 +54,7 @@ export class Pipeline {
   }
 
   run(route: Route, params: JsonRecord, round: Round): Awaitable<Outcome> {
+    this.isUsed = true;
     return (this.#steps.get(route) ?? this.#compose(route))(params, round);
   }
 

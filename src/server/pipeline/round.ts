@@ -35,8 +35,6 @@ export interface OpenJournal {
   readonly steps: Map<string, Journal['steps'][number]>;
   /** The digests of the questions put in this round. */
   readonly put: Map<string, string>;
-  /** The `nesting` of each handler that has returned in this round, as JSON. */
-  readonly returned: (string | undefined)[];
 }
 
 /**

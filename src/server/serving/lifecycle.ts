@@ -1,6 +1,7 @@
 import { messageOf } from '../../protocol/errors.js';
 import type { Extension } from '../api/extension.js';
 import type { Server } from '../api/server.js';
+import type { Pipeline } from '../pipeline/pipeline.js';
 import type { Runtime } from '../runtime/runtime.js';
 
 /** What happens when a server is first asked something, and when its last transport closes. */
@@ -9,14 +10,13 @@ export interface Lifecycle {
   assertReady(): void;
   /** Counts a transport as open, until it has drained and calls what this gives. The last one stops the extensions. */
   open(): () => Promise<void>;
-  /** Whether a transport has opened, or a host has sent a request, since the extensions were last told to stop. */
-  needsStop?: boolean;
 }
 
 export function lifecycleOf(
   server: Server,
   extensions: readonly Extension[],
   { log, transports }: Runtime,
+  pipeline: Pipeline,
   assertReady: () => void,
 ): Lifecycle {
   let own = 0;
@@ -34,8 +34,8 @@ export function lifecycleOf(
 
   /** Stops take turns, and a server that has not been used since the last one began needs no other. */
   function stop(): Promise<void> {
-    if (lifecycle.needsStop) stopping = stopping.then(stopExtensions);
-    lifecycle.needsStop = false;
+    if (pipeline.isUsed) stopping = stopping.then(stopExtensions);
+    pipeline.isUsed = false;
     return stopping;
   }
 
@@ -55,10 +55,9 @@ export function lifecycleOf(
     };
   }
 
-  const lifecycle: Lifecycle = { assertReady, open };
   transports.watch((change) => {
-    lifecycle.needsStop ||= change > 0;
+    pipeline.isUsed ||= change > 0;
     return change < 0 && transports.count === 0 && stop();
   });
-  return lifecycle;
+  return { assertReady, open };
 }
