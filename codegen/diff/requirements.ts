@@ -26,10 +26,13 @@ export function grouped(shapes: Shape[]): Shape[] {
   return [...groups.values()].flatMap((group) => {
     if (group.length === 1 || group.length > maxOptions) return group;
     const [{ name, schema }] = group;
+    const { required: _required, ...rest } = schema;
     const options = fewest(group.map((shape) => listOf(shape.schema.required)));
     const required = listOf(options[0]).filter((key) => options.every((option) => option.includes(key)));
     const anyOf = options.map((option) => ({ required: option.filter((key) => !required.includes(key)) }));
-    return [{ name, schema: { ...schema, required, ...(anyOf.length > 1 && { anyOf }) } }];
+    return [
+      { name, schema: { ...rest, ...(required.length > 0 && { required }), ...(anyOf.length > 1 && { anyOf }) } },
+    ];
   });
 }
 

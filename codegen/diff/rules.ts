@@ -70,7 +70,7 @@ function ruleEffect(keyword: string, was: unknown, now: unknown): Effect {
 
 const rules = new Set([
   ...[...lowerBounds, ...upperBounds, ...otherRules],
-  ...['const', 'properties', 'required', 'additionalProperties', 'propertyNames', 'items', 'prefixItems'],
+  ...['const', 'properties', 'required', 'anyOf', 'additionalProperties', 'propertyNames', 'items', 'prefixItems'],
 ]);
 
 /** Whether `outer` plainly allows every value of `inner`: it names that type, or none, and has no other rule. */

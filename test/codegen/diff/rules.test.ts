@@ -26,6 +26,11 @@ test.each<[object, object, ...string[]]>([
   [needs(['a'], ['b']), { anyOf: [object(members, 'b'), object(members, 'a')] }],
   [object(members, 'a'), needs(['a'], ['a', 'b'])],
   [text, { ...text, anyOf: [{ maxLength: 2 }, { minLength: 5 }] }, 'v now has maxLength 2: writers'],
+  [
+    { enum: ['me'] },
+    { anyOf: ['An id', 'A name'].map((description) => ({ ...text, description })) },
+    'v was "me" and is now a string: readers',
+  ],
 
   [
     { ...integer, exclusiveMinimum: 0 },
