@@ -3,12 +3,15 @@ import { areDisjoint, areTagged, type Rooted } from './disjoint.js';
 import { type Effect, type Finding, narrower, wider } from './effect.js';
 import { pairUp } from './pair-up.js';
 import { type Choice, listOf, type Shape } from './shapes.js';
+import { createUnchangedTest } from './unchanged.js';
 
 /** Whether nothing that changed from one shape to the other breaks `whom`. */
 type IsSafe = (was: Shape, now: Shape, whom: keyof Effect) => boolean;
 type OverlapCheck = (previous: Shape[], next: Shape[], isSafe: IsSafe) => Finding[];
 
 const maxPairs = 1_000_000;
+/** What it costs to list a rival, as a share of comparing a pair. */
+const listingCost = 0.2;
 const refuses: Finding = { message: 'may now refuse a value that fits several alternatives (oneOf)', ...narrower };
 const allows: Finding = { message: 'may now allow a value that fitted several alternatives (oneOf)', ...wider };
 
@@ -22,10 +25,14 @@ export function createOverlapCheck(
   trial: (was: Shape, now: Shape) => readonly Effect[] | undefined,
 ): OverlapCheck {
   const tagged = new WeakMap<Choice['branches'], boolean>();
+  const leadsToNoChange = createUnchangedTest([oldRoot, newRoot]);
+  const spellings = new Map<string, number>();
+  const identities = new WeakMap<Shape, number | undefined>();
   let count = 0;
 
-  function spend(): void {
-    if (++count <= maxPairs) return;
+  function spend(pairs = 1): void {
+    count += pairs;
+    if (count <= maxPairs) return;
     throw new GenerateError(`The schemas are too large to compare (${maxPairs} pairs of alternatives in a oneOf).`);
   }
 
@@ -36,19 +43,40 @@ export function createOverlapCheck(
     });
   }
 
-  /** The rivals of `shape` that may share a value with it and with its counterpart. */
-  function rivalsOf(shape: Shape, root: unknown, counterpart: Rooted): Shape[] {
-    return openChoices(shape, root)
-      .flatMap(({ branches, at }) => branches.filter((_, index) => index !== at).flat())
-      .filter(({ schema }) =>
-        [{ schema: shape.schema, root }, counterpart].every((side) => !areDisjoint({ schema, root }, side, spend)),
-      );
+  function rivalsOf(shape: Shape, root: unknown): Shape[] {
+    const rivals = openChoices(shape, root).flatMap(({ branches, at }) => branches.toSpliced(at, 1).flat());
+    spend(rivals.length * listingCost);
+    return rivals;
+  }
+
+  /** A number that shapes of either side share if they are spelt alike; `undefined` if one leads to a change. */
+  function identityOf(shape: Shape): number | undefined {
+    if (!identities.has(shape)) {
+      const spelling = JSON.stringify(shape.schema);
+      if (!spellings.has(spelling)) spellings.set(spelling, spellings.size);
+      identities.set(shape, leadsToNoChange(shape.schema) ? spellings.get(spelling) : undefined);
+    }
+    return identities.get(shape);
+  }
+
+  /** The `rivals` that may refuse other values than the other side's do. Most are the same, and need no comparing. */
+  function changedAmong(rivals: Shape[], others: Shape[]): Shape[] {
+    const same = new Set(others.map(identityOf));
+    same.delete(undefined);
+    return rivals.filter((rival) => !same.has(identityOf(rival)));
   }
 
   function changeOfRivals(was: Shape, now: Shape): Effect {
+    const sides: Rooted[] = [
+      { schema: was.schema, root: oldRoot },
+      { schema: now.schema, root: newRoot },
+    ];
+    const overlapping = (rivals: Shape[], root: unknown): Shape[] =>
+      rivals.filter(({ schema }) => sides.every((side) => !areDisjoint({ schema, root }, side, spend)));
+    const [before, after] = [rivalsOf(was, oldRoot), rivalsOf(now, newRoot)];
     const { pairs, gone, come } = pairUp(
-      rivalsOf(was, oldRoot, { schema: now.schema, root: newRoot }),
-      rivalsOf(now, newRoot, { schema: was.schema, root: oldRoot }),
+      overlapping(changedAmong(before, after), oldRoot),
+      overlapping(changedAmong(after, before), newRoot),
     );
     const changes = pairs.flatMap((pair) => trial(...pair) ?? [narrower, wider]);
     return {

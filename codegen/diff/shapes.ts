@@ -66,7 +66,8 @@ function followed(ref: string, root: unknown, open: readonly string[]): Shape[] 
   return shapesOf(target, root, [...open, ref]).map((shape) => ({ ...shape, name: shape.name ?? name }));
 }
 
-function targetOf(ref: string, root: unknown): unknown {
+/** What a local reference names in `root`, if anything. */
+export function targetOf(ref: string, root: unknown): unknown {
   if (ref === '#') return root;
   if (!ref.startsWith('#/')) return undefined;
   try {

@@ -83,3 +83,29 @@ test('thousands of tagged branches are not compared in pairs', async () => {
   const branches = Array.from({ length: 2000 }, (_, at) => tagged(`k${at}`));
   expect(await diffOf(folder, { anyOf: branches }, { oneOf: branches })).toEqual([]);
 });
+
+const many = (count: number, make: (name: string, at: number) => Schema): Schema[] =>
+  Array.from({ length: count }, (_, at) => make(`k${at}`, at));
+
+test('a oneOf is no change for leading to more definitions than can be compared', async () => {
+  const links = many(200, (_, at) => object({ next: refTo(`Link${(at + 1) % 200}`) }));
+  const defs = Object.fromEntries(links.map((link, at) => [`Link${at}`, link]));
+  const union = { oneOf: [refTo('Link0'), refTo('Link1')] };
+  expect(await diffOf(folder, union, union, [defs, defs])).toEqual([]);
+});
+
+test('a change to one of hundreds of overlapping branches is only itself', async () => {
+  const branches = many(500, (name) => object({ [name]: text }, name));
+  const union = (more: object): Schema => ({ oneOf: [...branches, object({ a: text, ...more }, 'a')] });
+  expect(await diffOf(folder, union({}), union({ b: text }))).toEqual(['v.b was added, and is optional: ']);
+});
+
+test('a change two definitions away is seen by the oneOf that it now overlaps in', async () => {
+  const union = { oneOf: [refTo('A'), refTo('B')] };
+  const defs = [['b'], ['a', 'b']].map((kinds) => ({
+    A: tagged('a'),
+    B: object({ kind: refTo('Kind') }, 'kind'),
+    Kind: { enum: kinds },
+  }));
+  expect(await diffOf(folder, union, union, defs)).toContain(refuses);
+});
