@@ -50,28 +50,34 @@ export function areDisjoint(first: Rooted, second: Rooted, spend: () => void, de
   );
 }
 
-/** Whether constants, or one required tag, tell all the branches apart. This takes one pass, however many they are. */
-export function areTagged(branches: Choice['branches'], root: unknown): boolean {
-  function areDistinct(valuesOf: (schema: Schema) => readonly Schema[]): boolean {
+/**
+ * The indexes of the branches that are left once constants, or one required tag, have told the others apart. This
+ * takes one pass for each possible tag, however many branches there are.
+ */
+export function untaggedIn(branches: Choice['branches'], root: unknown): Set<number> {
+  function leftBy(valuesOf: (schema: Schema) => readonly Schema[]): number[] {
     const owners = new Map<unknown, number>();
-    return branches.every((shapes, at) =>
-      shapes
-        .flatMap(({ schema }) => valuesOf(schema))
-        .every(({ const: value }) => {
-          if (value === undefined || (typeof value === 'object' && value !== null)) return false;
-          if (!owners.has(value)) owners.set(value, at);
-          return owners.get(value) === at;
-        }),
+    const isOwn = ({ const: value }: Schema, at: number): boolean => {
+      if (value === undefined || (typeof value === 'object' && value !== null)) return false;
+      if (!owners.has(value)) owners.set(value, at);
+      return owners.get(value) === at;
+    };
+    return branches.flatMap((shapes, at) =>
+      shapes.flatMap(({ schema }) => valuesOf(schema)).every((value) => isOwn(value, at)) ? [] : at,
     );
   }
   const tagOf = (schema: Schema, key: string): Schema[] =>
     typeOf(schema) === 'object' && listOf(schema.required).includes(key)
       ? shapesOf(memberOf(schema, key), root).map((shape) => shape.schema)
       : [{}];
-  return (
-    areDistinct((schema) => [schema]) ||
-    listOf(branches[0]?.[0]?.schema.required).some((key) => areDistinct((schema) => tagOf(schema, key)))
-  );
+
+  let fewest = leftBy((schema) => [schema]);
+  for (const key of listOf(branches.flat().find(({ schema }) => schema.required)?.schema.required)) {
+    if (fewest.length === 0) break;
+    const left = leftBy((schema) => tagOf(schema, key));
+    if (left.length < fewest.length) fewest = left;
+  }
+  return new Set(fewest);
 }
 
 /** A schema that the member must fit. Patterns are not run, so a member that one may match is unknown. */

@@ -1,5 +1,5 @@
 import { GenerateError } from '../problems.js';
-import { areDisjoint, areTagged, type Rooted } from './disjoint.js';
+import { areDisjoint, type Rooted, untaggedIn } from './disjoint.js';
 import { type Effect, type Finding, narrower, wider } from './effect.js';
 import { pairUp } from './pair-up.js';
 import { type Choice, listOf, type Shape } from './shapes.js';
@@ -24,7 +24,7 @@ export function createOverlapCheck(
   [oldRoot, newRoot]: readonly [unknown, unknown],
   trial: (was: Shape, now: Shape) => readonly Effect[] | undefined,
 ): OverlapCheck {
-  const tagged = new WeakMap<Choice['branches'], boolean>();
+  const untagged = new WeakMap<Choice['branches'], Set<number>>();
   const leadsToNoChange = createUnchangedTest([oldRoot, newRoot]);
   const spellings = new Map<string, number>();
   const identities = new WeakMap<Shape, number | undefined>();
@@ -36,15 +36,21 @@ export function createOverlapCheck(
     throw new GenerateError(`The schemas are too large to compare (${maxPairs} pairs of alternatives in a oneOf).`);
   }
 
-  function openChoices({ choices }: Shape, root: unknown): Choice[] {
-    return listOf(choices).filter(({ branches }) => {
-      if (!tagged.has(branches)) tagged.set(branches, areTagged(branches, root));
-      return !tagged.get(branches);
-    });
+  function untaggedOf({ branches }: Choice, root: unknown): Set<number> {
+    const indexes = untagged.get(branches) ?? untaggedIn(branches, root);
+    untagged.set(branches, indexes);
+    return indexes;
   }
 
-  function rivalsOf(shape: Shape, root: unknown): Shape[] {
-    const rivals = openChoices(shape, root).flatMap(({ branches, at }) => branches.toSpliced(at, 1).flat());
+  /** A branch with a tag of its own can overlap only those without one. */
+  function rivalsOf({ choices }: Shape, root: unknown): Shape[] {
+    const rivals = listOf(choices).flatMap((choice) => {
+      const { branches, at } = choice;
+      const indexes = untaggedOf(choice, root);
+      return (
+        indexes.has(at) ? branches.toSpliced(at, 1) : [...indexes].map((index) => listOf(branches[index]))
+      ).flat();
+    });
     spend(rivals.length * listingCost);
     return rivals;
   }
@@ -86,9 +92,9 @@ export function createOverlapCheck(
   }
 
   return (previous, next, isSafe) => {
-    const hasChoice = (shapes: Shape[], root: unknown): boolean =>
-      shapes.some((shape) => openChoices(shape, root).length > 0);
-    if (!hasChoice(previous, oldRoot) && !hasChoice(next, newRoot)) return [];
+    const mayOverlap = (shapes: Shape[], root: unknown): boolean =>
+      shapes.some(({ choices }) => listOf(choices).some((choice) => untaggedOf(choice, root).size > 0));
+    if (!mayOverlap(previous, oldRoot) && !mayOverlap(next, newRoot)) return [];
     const { pairs, gone, come } = pairUp(previous, next);
     const changes = pairs.map((pair) => changeOfRivals(...pair));
     // An alternative with no counterpart lives on in whichever allows all its values, and meets that one's rivals.

@@ -109,3 +109,13 @@ test('a change two definitions away is seen by the oneOf that it now overlaps in
   }));
   expect(await diffOf(folder, union, union, defs)).toContain(refuses);
 });
+
+test.each<[string, (name: string) => Schema, Schema, string[]]>([
+  ['tagged branches and null', tagged, { type: 'null' }, []],
+  ['titled constants and null', (title) => ({ const: title, title }), { type: 'null' }, []],
+  ['titled constants and any text', (title) => ({ const: title, title }), text, [refuses]],
+  ['tagged branches and a repeated tag', tagged, object({ kind: { const: 'k7' }, a: text }, 'kind'), [refuses]],
+])('thousands of %s are not compared in pairs', async (_, make, odd, lines) => {
+  const branches = [odd, ...many(2000, make)];
+  expect(await diffOf(folder, { anyOf: branches }, { oneOf: branches })).toEqual(lines);
+});
