@@ -49,6 +49,8 @@ export function pairUp(previous: Shape[], next: Shape[]): { pairs: [Shape, Shape
 
   likenesses.forEach(matchBy);
   for (const [was, now] of alikeObjects([...gone], [...come])) join(was, now);
+  // Objects that were too many to be weighed in pairs still have their tags.
+  matchBy(({ schema }) => tagsOf(schema) || undefined);
   matchBy((shape) => (!tagsOf(shape.schema) || isOnly(shape) ? '' : undefined));
   return { pairs, gone: [...gone], come: [...come] };
 }

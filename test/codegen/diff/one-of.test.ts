@@ -119,3 +119,8 @@ test.each<[string, (name: string) => Schema, Schema, string[]]>([
   const branches = [odd, ...many(2000, make)];
   expect(await diffOf(folder, { anyOf: branches }, { oneOf: branches })).toEqual(lines);
 });
+
+test('a new description on a union of hundreds of tagged objects is no change', async () => {
+  const oneOf = many(150, tagged);
+  await expectChanges(folder, { oneOf }, { oneOf, description: 'An event' }, []);
+});
