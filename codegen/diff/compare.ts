@@ -3,7 +3,7 @@ import { GenerateError } from '../problems.js';
 import { isIdentifier, type Schema } from '../schema.js';
 import { itemsOf } from './bounds.js';
 import { type Effect, effect, type Finding, narrower, wider } from './effect.js';
-import { createOverlapCheck } from './overlaps.js';
+import { createOverlapCheck, type IsSafe } from './overlaps.js';
 import { pairUp, tagsOf } from './pair-up.js';
 import { grouped, requirementChanges } from './requirements.js';
 import { holds, ruleChanges } from './rules.js';
@@ -74,8 +74,6 @@ function walk(before: unknown, after: unknown, { roots, shallow, steps, trial }:
   const settled = new Set<string>();
   /** Counts the changes, and the places where recursion was cut short and may hide one. */
   let findings = 0;
-  /** Inside what a shallow comparison leaves out, where only the overlaps of a `oneOf` are reported. */
-  let isMuted = false;
 
   function note(
     path: string,
@@ -84,7 +82,7 @@ function walk(before: unknown, after: unknown, { roots, shallow, steps, trial }:
     { breaksWriters, breaksReaders }: Effect,
   ): void {
     findings++;
-    if (!isMuted) changes.set(`${path} ${message}`, { path, kind, message, breaksWriters, breaksReaders });
+    changes.set(`${path} ${message}`, { path, kind, message, breaksWriters, breaksReaders });
   }
 
   function compare(previous: unknown, next: unknown, path: string, depth: number): void {
@@ -95,16 +93,14 @@ function walk(before: unknown, after: unknown, { roots, shallow, steps, trial }:
     const pair = JSON.stringify([previous, next]);
     if (pair.includes('"$ref"')) {
       const isLeftOut = shallow === true && isDeepStrictEqual(previous, next);
-      // A change inside a definition can make it overlap another, which only the `oneOf` that holds both can tell.
       if (isLeftOut && !pair.includes('"oneOf"')) return;
       if (open.has(pair)) findings++;
       if (open.has(pair) || settled.has(pair)) return;
-      const [found, wasMuted] = [findings, isMuted];
-      isMuted ||= isLeftOut;
+      const found = findings;
       open.add(pair);
-      compareUnions(shapesOf(previous, oldRoot), shapesOf(next, newRoot), path, depth);
+      if (isLeftOut) compareOverlaps(previous, path, depth);
+      else compareUnions(shapesOf(previous, oldRoot), shapesOf(next, newRoot), path, depth);
       open.delete(pair);
-      isMuted = wasMuted;
       // A place that changed its type has a change of its own, however many others did the same.
       const [was, now] = [previous, next].map((side) => (side as Schema | undefined)?.$ref);
       const isOneDefinition = was !== undefined && was === now && isDeepStrictEqual(previous, next);
@@ -114,21 +110,33 @@ function walk(before: unknown, after: unknown, { roots, shallow, steps, trial }:
     }
   }
 
-  function compareUnions(allPrevious: Shape[], allNext: Shape[], path: string, depth: number): void {
-    const mayTry = allPrevious.length * allNext.length <= maxTrials;
-    /** Whether every value of one shape fits the other: the old in the new for writers, and the reverse for readers. */
-    function isSafe(was: Shape, now: Shape, whom: keyof Effect): boolean {
+  /** A change inside a definition can make it overlap another, which only the `oneOf` that holds both can tell. */
+  function compareOverlaps(unchanged: unknown, path: string, depth: number): void {
+    noteOverlaps(shapesOf(unchanged, oldRoot), shapesOf(unchanged, newRoot), path);
+    // With no root, no reference is followed: a `oneOf` in another definition is that one's to report.
+    for (const { schema } of shapesOf(unchanged, undefined)) compareShapes(schema, schema, path, depth + 1);
+  }
+
+  function noteOverlaps(previous: Shape[], next: Shape[], path: string): void {
+    for (const finding of overlapChanges(previous, next, safetyAmong(previous, next)))
+      note(path, 'changed', finding.message, finding);
+  }
+
+  /** Whether every value of one shape fits the other: the old in the new for writers, and the reverse for readers. */
+  function safetyAmong(previous: Shape[], next: Shape[]): IsSafe {
+    const mayTry = previous.length * next.length <= maxTrials;
+    return (was, now, whom) => {
       const [outer, inner] = whom === 'breaksWriters' ? [now, was] : [was, now];
       if (holds(outer.schema, inner.schema)) return true;
       // A definition that comes or goes is worth a line, whatever else allows its values.
       if (!mayTry || 'const' in inner.schema || (inner.name !== undefined && inner.name !== outer.name)) return false;
       return trial?.(was, now)?.every((change) => change.kind === 'changed' && !change[whom]) === true;
-    }
+    };
+  }
 
-    for (const finding of overlapChanges(allPrevious, allNext, isSafe)) {
-      findings++;
-      changes.set(`${path} ${finding.message}`, { path, kind: 'changed', ...finding });
-    }
+  function compareUnions(allPrevious: Shape[], allNext: Shape[], path: string, depth: number): void {
+    noteOverlaps(allPrevious, allNext, path);
+    const isSafe = safetyAmong(allPrevious, allNext);
     const [previous, next] = [grouped(allPrevious), grouped(allNext)];
     const { pairs, gone, come } = pairUp(previous, next);
     for (const [was, now] of pairs) {

@@ -6,7 +6,7 @@ import { type Choice, listOf, type Shape } from './shapes.js';
 import { createUnchangedTest } from './unchanged.js';
 
 /** Whether nothing that changed from one shape to the other breaks `whom`. */
-type IsSafe = (was: Shape, now: Shape, whom: keyof Effect) => boolean;
+export type IsSafe = (was: Shape, now: Shape, whom: keyof Effect) => boolean;
 type OverlapCheck = (previous: Shape[], next: Shape[], isSafe: IsSafe) => Finding[];
 
 const maxPairs = 1_000_000;

@@ -124,3 +124,25 @@ test('a new description on a union of hundreds of tagged objects is no change', 
   const oneOf = many(150, tagged);
   await expectChanges(folder, { oneOf }, { oneOf, description: 'An event' }, []);
 });
+
+test('hundreds of definitions that lead to each other through a typed oneOf are compared one at a time', async () => {
+  const next = (at: number): Schema => ({
+    type: 'object',
+    oneOf: [1, 2].map((step) => refTo(`D${(at + step) % 150}`)),
+  });
+  const all = many(150, (kind, at) => object({ kind: { const: kind }, next: next(at) }, 'kind'));
+  const defs = Object.fromEntries(all.map((each, at) => [`D${at}`, each]));
+  expect(await diffOf(folder, refTo('D0'), refTo('D0'), [defs, defs])).toEqual([]);
+});
+
+test('a new overlap is listed where the oneOf is written, however deep in an unchanged member', async () => {
+  const holder = {
+    allOf: [refTo('Base'), object({ list: { type: 'array', items: { oneOf: [refTo('A'), refTo('B')] } } })],
+  };
+  const defs = [['b'], ['a', 'b']].map((kinds) => ({
+    A: tagged('a'),
+    B: object({ kind: { enum: kinds } }, 'kind'),
+    Base: object({ id: text }),
+  }));
+  expect(await diffOf(folder, holder, holder, defs)).toContain(refuses.replace('v', 'v.list[]'));
+});
