@@ -1,8 +1,7 @@
 import { errorCodes } from '../../generated/constants.js';
 import { McpError } from '../protocol/errors.js';
-import type { Items } from '../server/composition/backend.js';
+import type { ListRow } from '../server/define/catalog.js';
 import { ResourceNotFound } from '../server/define/read-resources.js';
-import { assertMatchable } from '../server/parsing/uri-spelling.js';
 import { UriLookup, UriTemplate } from '../server/parsing/uri-template.js';
 import { modelRow } from '../server/pipeline/model-rows.js';
 import type { Round } from '../server/pipeline/round.js';
@@ -14,20 +13,24 @@ const catchAllCodes: readonly number[] = [0, -32000, errorCodes.InternalError];
 /** Throws the error of a read. One that may only mean "not mine" is thrown as a miss, so that later mounts are asked. */
 export async function failRead(error: unknown, uri: string, lists: UpstreamLists, round: Round): Promise<never> {
   if (!(error instanceof McpError && catchAllCodes.includes(error.code))) throw error;
-  if (await isListed(uri, lists, round).catch(() => true)) throw error;
+  await Promise.all(listRows().map((row) => lists.list(row, { ...round, reuses: 'recent' }))).catch(() => {
+    throw error;
+  });
+  if (wasListed(uri, lists, round)) throw error;
   throw new ResourceNotFound(error.code, error.message, error.data);
 }
 
-async function isListed(uri: string, lists: UpstreamLists, round: Round): Promise<boolean> {
-  const listed = (method: 'resources/list' | 'resources/templates/list'): Promise<Items> =>
-    lists.list(modelRow(method), { ...round, reuses: 'recent' });
-  const [resources, templates] = await Promise.all([listed('resources/list'), listed('resources/templates/list')]);
-  assertMatchable(uri, round.runtime.limits.uriLength);
+/** Whether the upstream's last lists have a URI. It asks the upstream nothing. */
+export function wasListed(uri: string, lists: UpstreamLists, round: Round): boolean {
+  const [resources = [], templates = []] = listRows().map((row) => lists.last(row, round));
+  if (resources.some((resource) => resource.uri === uri)) return true;
+  if (uri.length > round.runtime.limits.uriLength) return false;
   const lookup = new UriLookup(uri);
-  return (
-    resources.some((resource) => resource.uri === uri) ||
-    templates.some(({ uriTemplate }) => fits(lookup, String(uriTemplate)))
-  );
+  return templates.some(({ uriTemplate }) => fits(lookup, String(uriTemplate)));
+}
+
+function listRows(): ListRow[] {
+  return [modelRow('resources/list'), modelRow('resources/templates/list')];
 }
 
 function fits(lookup: UriLookup, template: string): boolean {

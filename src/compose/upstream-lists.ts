@@ -68,6 +68,11 @@ export class UpstreamLists {
     return this.#current(row, round)?.byKey.get(key) ?? (await this.#read(row, round))?.byKey.get(key);
   }
 
+  /** The list as it was last read, even if it has changed since. */
+  last(row: ListRow, round: ListingRound): Items | undefined {
+    return this.#kept.get(placeOf(row, round))?.items;
+  }
+
   #current(row: ListRow, round: ListingRound): Kept | undefined {
     const kept = this.#kept.get(placeOf(row, round));
     return kept?.changes === this.#changes ? kept : undefined;

@@ -28,9 +28,8 @@ export function flagged({ isError, content }: Answer): Part[] {
 
 export function answerOf({ content, structuredContent, isError = false }: CallToolResult): Answer {
   const parts = content.filter(isForModel).flatMap(partsOf);
-  const texts = content.flatMap((block) => (block.type === 'text' ? [block.text] : []));
-  if (structuredContent !== undefined && !isSaidBy(texts, structuredContent)) {
-    parts.push(textPart(JSON.stringify(structuredContent)));
+  if (structuredContent !== undefined && !isSaidBy(content, structuredContent)) {
+    parts.push(textPart(withoutBytes(structuredContent, content)));
   }
   const shown = parts.filter((part) => !isText(part) || part.text.trim() !== '');
   return { isError, content: shown.length > 0 ? shown : [textPart('[No output]')] };
@@ -68,9 +67,23 @@ function binaryPart(data: string, mimeType = 'application/octet-stream'): Part {
   return { type: 'image', mediaType: `image/${format.replace('jpg', 'jpeg')}` as ImagePart['mediaType'], data };
 }
 
-/** Servers repeat a value as JSON, or wrap what their texts say in an object of one member, such as `{ result }`. */
-function isSaidBy(texts: readonly string[], value: unknown): boolean {
-  const said = new Set(texts.flatMap((text) => [JSON.stringify(text), canonicalText(text)]));
+/** A value as JSON, without the base64 that it shares with the content, which as text would only fill the context. */
+function withoutBytes(value: unknown, content: readonly ContentBlock[]): string {
+  const holders = content.map(
+    (block): Partial<Record<'data' | 'blob', unknown>> => Object(Object(block).resource ?? block),
+  );
+  const bytes = new Set(holders.map(({ data, blob }) => data ?? blob).filter(Boolean));
+  const isBytes = (text: string): boolean => bytes.has(text.replace(/^data:[^,]*;base64,/, ''));
+  return JSON.stringify(value, (_, part) => (typeof part === 'string' && isBytes(part) ? '[Bytes left out]' : part));
+}
+
+/** Servers repeat a value as JSON, or wrap their texts or blocks in an object of one member, such as `{ result }`. */
+function isSaidBy(content: readonly ContentBlock[], value: unknown): boolean {
+  const texts = content.flatMap((block) => (block.type === 'text' ? [block.text] : []));
+  const said = new Set([
+    ...texts.flatMap((text) => [JSON.stringify(text), canonicalText(text)]),
+    ...content.map(canonicalJson),
+  ]);
   const isSaid = (each: unknown): boolean => said.has(canonicalJson(each));
   const [only, ...others] = isRecord(value) ? Object.values(value) : [value];
   if (isSaid(value)) return true;

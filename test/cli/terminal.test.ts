@@ -34,12 +34,12 @@ test('read --out - writes the resource to stdout, exactly', async () => {
   expect([stdout, readdirSync(folder).includes('-')]).toEqual(['No line end', false]);
 });
 
-function startGateway() {
+function startGateway(...flags: string[]) {
   const [, program, ...args] = menuServer;
   const file = join(folder, 'mcp.json');
   const env = { TSX_TSCONFIG_PATH: sourceEnv.TSX_TSCONFIG_PATH };
   writeFileSync(file, JSON.stringify({ mcpServers: { a: { command: program, args, env } } }));
-  return start([...command, 'serve', '--config', file, '--wait', '60']);
+  return start([...command, 'serve', '--config', file, '--wait', '60', ...flags]);
 }
 
 test.each([
@@ -85,4 +85,13 @@ test("an entry's protocolVersion is spoken by the command and by a gateway, and 
   await gateway.sees(/"text":"2025-06-18"/);
   gateway.child.stdin.end();
   expect((await gateway.ended).stderr).toContain('"protocolVersion" is not acted on');
+});
+
+test("--timeout bounds the silence of a gateway's call, but not the start of its server", async () => {
+  const gateway = startGateway('--timeout', '0.2');
+  gateway.child.stdin.write(`${JSON.stringify(toolCall('a_slow'))}\n`);
+  await gateway.sees(/"code":-32603/);
+  await gateway.sees(/silent for 200 ms/);
+  gateway.child.stdin.end();
+  expect((await gateway.ended).stderr).not.toContain('is left out');
 });

@@ -34,7 +34,16 @@ export function addServe(program: Command): void {
 }
 
 /** A flag that did nothing, such as `--read-only` for a gateway, would serve what was meant to be left out. */
-function assertFlagsFit({ port: _port, search, pin, readOnlyTool, config, wait, ...ofOpenApi }: ServeOptions): void {
+function assertFlagsFit({
+  port: _port,
+  search,
+  pin,
+  readOnlyTool,
+  config,
+  wait,
+  timeout: _timeout,
+  ...ofOpenApi
+}: ServeOptions): void {
   if (config === undefined && ofOpenApi.openapi === undefined) {
     throw new UsageError('Say what to serve, with --openapi FILE or --config FILE.');
   }

@@ -5,6 +5,8 @@ export interface ConfigFlags {
   readonly config?: string;
   /** In seconds. */
   readonly wait?: number;
+  /** In seconds. */
+  readonly timeout?: number;
 }
 
 export interface SearchFlags {

@@ -10,7 +10,7 @@ import { note, warn } from '../../terminal/output.js';
 import { spawnServer } from '../../transports/stdio/spawn-server.js';
 import { UsageError } from '../usage-error.js';
 import { type ConfigFlags, defaultWait } from './config-flags.js';
-import { withTasksAtNeed } from './tasks-at-need.js';
+import { type Send, withTasksAtNeed } from './tasks-at-need.js';
 
 interface Gateway {
   readonly server: Server;
@@ -22,7 +22,10 @@ interface Gateway {
 const outerFiles = 'TENON_GATEWAY_FILES';
 
 /** Starts each usable server of a file. None is waited for, and one that fails is tried again. */
-export async function configServer(file: string, { wait = defaultWait }: ConfigFlags): Promise<Gateway> {
+export async function configServer(
+  file: string,
+  { wait = defaultWait, timeout = Number.POSITIVE_INFINITY }: ConfigFlags,
+): Promise<Gateway> {
   const config = await readConfig(file);
   const files = process.env[outerFiles]?.split('\n') ?? [];
   const path = await realpath(file).catch(() => file);
@@ -38,7 +41,9 @@ export async function configServer(file: string, { wait = defaultWait }: ConfigF
   const clients = new Set<Promise<Client>>();
   for (const [prefix, entry] of byPrefix(config.servers)) {
     const open = (): Promise<Client> => {
-      const client = connectTo(entry, [...files, path], closing.signal).then(withTasksAtNeed);
+      const client = connectTo(entry, [...files, path], closing.signal).then((made) =>
+        withTasksAtNeed(withPatience(made, timeout * 1000)),
+      );
       clients.add(client);
       client.catch(() => clients.delete(client));
       return client;
@@ -50,6 +55,14 @@ export async function configServer(file: string, { wait = defaultWait }: ConfigF
     await Promise.allSettled([...clients].map(async (client) => (await client).close()));
   }
   return { server, close };
+}
+
+/** A call's host decides how long to wait, and cancels. Connecting and listing keep the client's own deadlines. */
+function withPatience(client: Client, idleMs: number): Client {
+  const send = client.request as Send;
+  const timeout = { idleMs, totalMs: Number.POSITIVE_INFINITY };
+  const request: Send = (method, params, options) => send(method, params, { ...options, timeout });
+  return Object.assign(client, { request });
 }
 
 /** A name that cannot be a prefix is made into one, which never takes that of another server. */

@@ -35,6 +35,10 @@ export function withOpenApiOptions(command: Command): Command {
     .option('--read-only', 'serve only the operations that change nothing, such as GET')
     .option('--output-schemas', 'publish the schemas of the answers, and check them')
     .option('--allow-reference <place>', 'follow references under this folder or URL too; may be repeated', collect)
-    .option('--timeout <seconds>', 'the longest wait for the API (default: 30)', parseTimeout)
+    .option(
+      '--timeout <seconds>',
+      "the longest wait for the API (default: 30), or silence of a gateway's call (default: none)",
+      parseTimeout,
+    )
     .optionsGroup('Options:');
 }

@@ -4,7 +4,7 @@ import type { CallOptions, Client } from '../../client.js';
 import { tasksId } from '../../extensions/tasks/task.js';
 import { valueAt } from '../../protocol/json.js';
 
-type Send = (method: unknown, params: unknown, options?: CallOptions) => Promise<unknown>;
+export type Send = (method: unknown, params: unknown, options?: CallOptions) => Promise<unknown>;
 
 const mostRemembered = 10_000;
 

@@ -81,7 +81,9 @@ export class OptionalMount implements Reach {
       },
     );
     if (!found) return undefined;
-    return kind === 'resources' && !found.entry ? this.#watched(row, found) : this.#explained(row, found);
+    return kind === 'resources' && !found.entry && !found.isListed
+      ? this.#watched(row, found)
+      : this.#explained(row, found);
   }
 
   /** A failure that would be masked is put down to the mount's absence, if it does not answer a list either. */
@@ -103,8 +105,8 @@ export class OptionalMount implements Reach {
   }
 
   /**
-   * A proxy is offered every read, so it must not hold up those that are for later mounts. A read may rightly be slow:
-   * it is given up only if the mount does not answer a list either.
+   * A proxy is offered reads of URIs that it does not list, so it must not hold up those that are for later mounts. A
+   * read may rightly be slow: it is given up only if the mount does not answer a list either.
    */
   #watched(list: ListRow, found: Found): Found {
     const send: Found['send'] = async (row, params, round) => {
