@@ -18,8 +18,9 @@ function withPlainFields(form: unknown): unknown {
     const { anyOf, type, ...rest } = Object(field);
     const written = Array.isArray(type) ? type.map((each) => ({ type: each })) : anyOf;
     const kinds = Array.isArray(written) ? written.filter((kind) => kind?.type !== 'null') : [];
-    const isNullable = kinds.length === 1 && written.length > 1;
-    return [name, isNullable ? { ...kinds[0], ...rest } : field];
+    if (kinds.length !== 1 || typeof type === 'string') return [name, field];
+    const choices = Array.isArray(rest.enum) && { enum: rest.enum.filter((choice: unknown) => choice !== null) };
+    return [name, { ...kinds[0], ...rest, ...choices }];
   });
   return { ...form, properties: Object.fromEntries(fields) };
 }

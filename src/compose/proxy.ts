@@ -25,7 +25,7 @@ import { addedChanges } from './relay-changes.js';
 import { askCapabilityNames, relayError } from './relay-error.js';
 import { relayNotices } from './relay-notices.js';
 import { holdsHugeNumber, roundingFailure } from './rounded-integers.js';
-import { failRead, wasListed } from './unlisted.js';
+import { failRead } from './unlisted.js';
 import { type GivenUpstream, Upstream } from './upstream.js';
 
 const everyCapability: ServerCapabilities = { tools: {}, prompts: {}, resources: {}, completions: {} };
@@ -108,7 +108,7 @@ export function proxy(
       if (mayBeHeld) return asOurs(await heldCalls.run(round, sendRound));
       return asOurs(await sendRound({ signal: ctx.signal, ...relayNotices(() => round) }));
     } catch (error) {
-      return relayError(error, round, row);
+      return relayError(error, round, method);
     }
   }
 
@@ -137,7 +137,12 @@ export function proxy(
     async find(kind, key, round) {
       // A server need not list all its resources.
       if (kind === 'resources')
-        return capabilities().resources && { send: sendAboutResource, isListed: wasListed(key, lists, round) };
+        return (
+          capabilities().resources && {
+            send: sendAboutResource,
+            isListed: lists.hadKey(modelRow('resources/list'), key, round),
+          }
+        );
       const description = await descriptionOf(modelRow(`${kind}/list`), key, round);
       if (!description) return undefined;
       return {

@@ -1,6 +1,6 @@
 import { askCapabilities, errorCodes } from '../../generated/constants.js';
 import { serverModel } from '../../generated/server.js';
-import { ClientError, RemoteError, withIssues } from '../client/errors.js';
+import { ClientError, hasCode, RemoteError, withIssues } from '../client/errors.js';
 import { invalidParams, McpError } from '../protocol/errors.js';
 import { isRecord, type JsonRecord, own, valueAt } from '../protocol/json.js';
 import type { RequestRow } from '../protocol/table.js';
@@ -15,7 +15,7 @@ export const askCapabilityNames: readonly unknown[] = Object.values(askCapabilit
 );
 
 /** Only the handshake revisions have this code. */
-const oldUrlElicitationRequired = -32042;
+export const oldUrlElicitationRequired = -32042;
 
 /** These speak of the hop to the upstream. Passed on, they would make the caller change its own request and retry. */
 const hopErrors: readonly number[] = [
@@ -26,31 +26,25 @@ const hopErrors: readonly number[] = [
   errorCodes.UnsupportedProtocolVersion,
 ];
 
-/**
- * Throws an upstream's own answer as ours. Anything else is left as it is, to be masked and reported like any failure.
- * @param row The request that failed, unless it was a list.
- */
-export function relayError(error: unknown, round: Round, row?: RequestRow): never {
+/** Throws an upstream's own answer as ours. Anything else is left as it is, to be masked and reported like any failure. */
+export function relayError(error: unknown, round: Round, method = ''): never {
   round.link.signal.throwIfAborted();
   // The caller can do without a param that the upstream's revision lacks, so it is told which.
   if (error instanceof ClientError && error.kind === 'unsupported' && error.issues.length > 0)
     throw invalidParams(withIssues('The upstream server cannot take these params', error.issues));
-  if (!(error instanceof RemoteError)) throw error;
-  const isAboutParams = row !== undefined && meansInvalidParams(error, row);
-  if (!isAboutParams && isAboutHop(error, round)) throw error;
-  const isNotFound = isAboutParams && own<RequestRow>(serverModel.requests, row.method)?.nameHeader === 'uri';
-  throw new (isNotFound ? ResourceNotFound : McpError)(
-    isAboutParams ? errorCodes.InvalidParams : error.code,
-    error.message,
-    error.data,
-  );
+  // Other SDKs give this code for a prompt's missing argument. Elsewhere it may speak of the proxy's credentials.
+  if (method === 'prompts/get' && hasCode(error, errorCodes.InvalidRequest) && isHandlers(error))
+    throw invalidParams(error.message, error.data);
+  if (!(error instanceof RemoteError) || isAboutHop(error, round)) throw error;
+  const { code, message, data } = error;
+  const isRead = own<RequestRow>(serverModel.requests, method)?.nameHeader === 'uri';
+  const isNotFound = isRead && code === errorCodes.InvalidParams;
+  throw new (isNotFound ? ResourceNotFound : McpError)(code, message, data);
 }
 
-/** Other SDKs' handlers give -32600 for bad arguments, and -32601 for a resource that is not theirs. */
-function meansInvalidParams({ code, data, status = 200 }: RemoteError, { method }: RequestRow): boolean {
-  if (code === errorCodes.InvalidParams) return true;
-  if (status >= 400 || valueAt(data, ['requiredScopes'])) return false;
-  return code === errorCodes.InvalidRequest || (code === errorCodes.MethodNotFound && method === 'resources/read');
+/** Whether an error can be a handler's own, rather than a refusal by HTTP or for want of scopes. */
+export function isHandlers({ status = 200, data }: RemoteError): boolean {
+  return status < 400 && !valueAt(data, ['requiredScopes']);
 }
 
 function isAboutHop({ code, message, data }: RemoteError, { facts }: Round): boolean {

@@ -1,36 +1,44 @@
 import { errorCodes } from '../../generated/constants.js';
+import { RemoteError } from '../client/errors.js';
 import { McpError } from '../protocol/errors.js';
-import type { ListRow } from '../server/define/catalog.js';
-import { ResourceNotFound } from '../server/define/read-resources.js';
+import { notFound, ResourceNotFound } from '../server/define/read-resources.js';
+import { assertMatchable } from '../server/parsing/uri-spelling.js';
 import { UriLookup, UriTemplate } from '../server/parsing/uri-template.js';
 import { modelRow } from '../server/pipeline/model-rows.js';
 import type { Round } from '../server/pipeline/round.js';
+import { isHandlers, oldUrlElicitationRequired } from './relay-error.js';
 import type { UpstreamLists } from './upstream-lists.js';
 
-/** What servers give for any exception, and so for a URI that is not theirs. Python's SDK 1.x gives 0. */
-const catchAllCodes: readonly number[] = [0, -32000, errorCodes.InternalError];
+/** What other SDKs answer to a URI that is not theirs. Python's 1.x gives 0. */
+const missCodes: readonly number[] = [0, errorCodes.InvalidRequest, errorCodes.MethodNotFound];
+/** These may be a failure too, so the caller gets them unless a later mount has the URI. */
+const doubtfulCodes: readonly number[] = [-32000, errorCodes.InternalError, oldUrlElicitationRequired];
 
 /** Throws the error of a read. One that may only mean "not mine" is thrown as a miss, so that later mounts are asked. */
 export async function failRead(error: unknown, uri: string, lists: UpstreamLists, round: Round): Promise<never> {
-  if (!(error instanceof McpError && catchAllCodes.includes(error.code))) throw error;
-  await Promise.all(listRows().map((row) => lists.list(row, { ...round, reuses: 'recent' }))).catch(() => {
-    throw error;
-  });
-  if (wasListed(uri, lists, round)) throw error;
-  throw new ResourceNotFound(error.code, error.message, error.data);
+  const miss = missOf(error, uri);
+  throw miss && !(await isListed(uri, lists, round).catch(() => true)) ? miss : error;
 }
 
-/** Whether the upstream's last lists have a URI. It asks the upstream nothing. */
-export function wasListed(uri: string, lists: UpstreamLists, round: Round): boolean {
-  const [resources = [], templates = []] = listRows().map((row) => lists.last(row, round));
-  if (resources.some((resource) => resource.uri === uri)) return true;
-  if (uri.length > round.runtime.limits.uriLength) return false;
+function missOf(error: unknown, uri: string): ResourceNotFound | undefined {
+  const isAnswer = error instanceof McpError;
+  if (isAnswer && doubtfulCodes.includes(error.code))
+    return new ResourceNotFound(error.code, error.message, error.data);
+  const isMiss = (isAnswer || (error instanceof RemoteError && isHandlers(error))) && missCodes.includes(error.code);
+  return isMiss ? notFound(uri) : undefined;
+}
+
+async function isListed(uri: string, lists: UpstreamLists, round: Round): Promise<boolean> {
+  const rows = [modelRow('resources/list'), modelRow('resources/templates/list')];
+  const [resources = [], templates = []] = await Promise.all(
+    rows.map((row) => lists.list(row, { ...round, reuses: 'recent' })),
+  );
+  assertMatchable(uri, round.runtime.limits.uriLength);
   const lookup = new UriLookup(uri);
-  return templates.some(({ uriTemplate }) => fits(lookup, String(uriTemplate)));
-}
-
-function listRows(): ListRow[] {
-  return [modelRow('resources/list'), modelRow('resources/templates/list')];
+  return (
+    resources.some((resource) => resource.uri === uri) ||
+    templates.some(({ uriTemplate }) => fits(lookup, String(uriTemplate)))
+  );
 }
 
 function fits(lookup: UriLookup, template: string): boolean {

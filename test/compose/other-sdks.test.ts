@@ -21,7 +21,7 @@ test('an integer that parsing may have rounded never reaches an upstream, but a 
   expect(called.mock.calls).toEqual([[{ id: 1, mass: 6e24 }]]);
 });
 
-test.each([0, -32000, -32603])('an upstream that gives %i for any failed read hides no later mount', async (code) => {
+test.each([-32000, -32603])('an upstream that gives %i for any failed read hides no later mount', async (code) => {
   const first = testServer().server.resource('a://fixed', { name: 'fixed' }, () => '');
   first.resource('a://notes/{id}', { name: 'note' }, () => '');
   first.use('resources/read', () => {
@@ -60,14 +60,14 @@ async function gatewayTo(error: McpError, options?: ClientOptions) {
   return { client: await clientOf(server, options), warnings };
 }
 
-test.each([-32600, -32601])('a read that an upstream refuses with %i is a miss, and no outage', async (code) => {
+test.each([0, -32600, -32601])('a read that an upstream refuses with %i is a miss, and no outage', async (code) => {
   const { client, warnings } = await gatewayTo(new McpError(code, 'Not mine'));
   expect((await client.readResource('b://doc')).contents).toMatchObject([{ text: 'Later' }]);
   await expect(client.readResource('c://doc')).rejects.toMatchObject({ code: -32602 });
   expect(warnings).toEqual([]);
 });
 
-test("a handler's -32600 reaches the caller as bad params, unless it is for want of scopes", async () => {
+test("a prompt's -32600 reaches the caller as bad params, unless it is for want of scopes", async () => {
   const { client } = await gatewayTo(new McpError(-32600, 'Needs x'));
   await expect(client.getPrompt('p')).rejects.toMatchObject({ code: -32602, message: 'Needs x' });
   const guarded = await gatewayTo(new McpError(-32600, 'Needs a scope', { requiredScopes: ['admin'] }));
@@ -82,21 +82,32 @@ test.each([
   const demand = new McpError(-32042, 'Sign in', { elicitations: [] });
   const { client } = await gatewayTo(demand, { protocolVersion, capabilities: { elicitation } });
   await expect(client.getPrompt('p')).rejects.toMatchObject({ code });
+  expect((await client.readResource('b://doc')).contents).toMatchObject([{ text: 'Later' }]);
 });
 
-test.each(['a://doc', 'a://notes/1'])('a read of %s is waited for, though it blocks the lists', async (uri) => {
+test('a read of a listed URI is waited for, though it blocks the lists', async () => {
   let reading: Promise<string> | undefined;
   const read = () => {
     reading = sleep(1_500, 'Slow');
     return reading;
   };
   const upstream = testServer().server.resource('a://doc', { name: 'doc' }, read);
-  upstream.resource('a://notes/{id}', { name: 'note' }, read).use(async (_, __, next) => {
+  upstream.use(async (_, __, next) => {
     await reading;
     return next();
   });
   const source = proxy(await clientOf(upstream, { cache: false }));
   const client = await clientOf(testServer().server.mount('', source, { optional: true, waitMs: 500 }));
-  await Promise.all([client.listResources(), client.listResourceTemplates()]);
-  expect((await client.readResource(uri)).contents).toMatchObject([{ text: 'Slow' }]);
+  await client.listResources();
+  expect((await client.readResource('a://doc')).contents).toMatchObject([{ text: 'Slow' }]);
+});
+
+test("a tool's or a listed resource's -32600 stays masked", async () => {
+  const refuse = () => {
+    throw new McpError(-32600, 'The key has expired');
+  };
+  const upstream = testServer().server.tool('t', {}, refuse).resource('a://doc', { name: 'doc' }, refuse);
+  const client = await clientOf(testServer().server.mount('', proxy(await clientOf(upstream))));
+  for (const request of [() => client.callTool('t'), () => client.readResource('a://doc')])
+    await expect(request()).rejects.toMatchObject({ code: -32603, message: 'Internal error' });
 });

@@ -1,14 +1,17 @@
 import { expect, test, vi } from 'vitest';
 import { event, events, scripted } from './scripted-server.js';
 
-test('a 400 that disowns the session in plain text gets a new handshake', async () => {
-  const disowning = () => new Response('Bad Request: No valid session ID provided', { status: 400 });
-  const { client, heard } = await scripted({
-    'tools/call': ({ session }) => (session === 's1' ? disowning() : undefined),
-  });
-  await client.callTool('work');
-  expect(heard('tools/call').map(({ session }) => session)).toEqual(['s1', 's2']);
-});
+test.each(['Bad Request: No valid session ID provided', 'No transport found for sessionId', 'Server not initialized'])(
+  'a 400 with the text %j gets a new handshake',
+  async (text) => {
+    const disowning = () => new Response(text, { status: 400 });
+    const { client, heard } = await scripted({
+      'tools/call': ({ session }) => (session === 's1' ? disowning() : undefined),
+    });
+    await client.callTool('work');
+    expect(heard('tools/call').map(({ session }) => session)).toEqual(['s1', 's2']);
+  },
+);
 
 test('a 400 that only mentions a session keeps it, and is reported', async () => {
   const refusal = () => Response.json({ detail: 'Rejected value for session_title' }, { status: 400 });
@@ -21,6 +24,7 @@ test("a form's nullable fields are read as plain ones, and that is reported", as
   const orNull = (schema: object) => ({ anyOf: [schema, { type: 'null' }], default: null, title: 'Field' });
   const properties = {
     age: { type: ['integer', 'null'] },
+    wood: { type: ['string', 'null'], enum: ['oak', null] },
     note: orNull({ type: 'string' }),
     size: orNull({ type: 'string', enum: ['S', 'L'] }),
   };
@@ -37,6 +41,7 @@ test("a form's nullable fields are read as plain ones, and that is reported", as
   await vi.waitFor(() => expect(onElicit).toHaveBeenCalled());
   expect(Object(onElicit.mock.calls[0]?.[0]).requestedSchema.properties).toEqual({
     age: { type: 'integer' },
+    wood: { type: 'string', enum: ['oak'] },
     note: { type: 'string', title: 'Field' },
     size: { type: 'string', enum: ['S', 'L'], title: 'Field' },
   });

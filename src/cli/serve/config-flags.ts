@@ -20,7 +20,7 @@ export const defaultWait = 5;
 export function withConfigOptions(command: Command): Command {
   return command
     .optionsGroup('A gateway:')
-    .option('--config <file>', 'an mcp.json, whose servers are each served under their name')
+    .option('--config <file>', 'an mcp.json, whose servers are each served under their name; takes --timeout too')
     .option('--wait <seconds>', `how long a list waits for one of them (default: ${defaultWait})`, parseTimeout)
     .optionsGroup('Many tools:')
     .option('--search', 'list search_tools and call_tool in place of the tools')

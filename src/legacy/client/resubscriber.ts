@@ -46,7 +46,7 @@ export class Resubscriber {
     this.#isRunning = false;
   }
 
-  /** A failure that may pass is tried `limits.reconnects` more times, then ends the listens. A rate limit is waited out. */
+  /** A failure is tried `limits.reconnects` more times, then ends the listens. A rate limit is waited out. */
   async #subscribe(uri: string, failures: number): Promise<void> {
     const { config } = this.#runtime;
     this.#due.delete(uri);
@@ -58,11 +58,11 @@ export class Resubscriber {
     } catch (error) {
       if (this.#runtime.isClosed) throw error;
       config.note(`Subscribing again to ${quote(uri)} failed: ${messageOf(error)}`);
-      if (hasCode(error, 429)) this.#due.set(uri, failures);
-      else if (mayPass(error) && failures < config.limits.reconnects) this.#due.set(uri, failures + 1);
       // As when a listen begins, the server's refusal of one URI leaves the others.
-      else if (mayPass(error) || !(error instanceof RemoteError))
-        for (const each of this.#subscribersOf(uri)) each.end(error);
+      if (error instanceof RemoteError && !mayPass(error) && !hasCode(error, 429)) return;
+      if (hasCode(error, 429)) this.#due.set(uri, failures);
+      else if (failures < config.limits.reconnects) this.#due.set(uri, failures + 1);
+      else for (const each of this.#subscribersOf(uri)) each.end(error);
     }
   }
 }

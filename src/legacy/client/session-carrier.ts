@@ -190,10 +190,8 @@ function isFinal(error: unknown): boolean {
 function disownsSession(body: Uint8Array): boolean {
   const response = responseIn(body);
   if (response) return response.id == null && /\bsession|not initialized/i.test(response.error?.message ?? '');
-  // Other text may quote the request, so its words must be more exact.
-  return /\b(no valid|invalid|unknown|expired) session\b|\bsession( id)? (not found|expired)/i.test(
-    new TextDecoder().decode(body),
-  );
+  // Other text may quote an argument's name, such as `session_title`.
+  return /\bsession(id)?\b|not initialized/i.test(new TextDecoder().decode(body));
 }
 
 /** A server that gives an event id and a `retry` may end a stream on purpose, any number of times. */

@@ -80,7 +80,7 @@ export interface DetouredRound extends Round {
 }
 
 export interface Found extends Tagged {
-  /** A proxy has no `entry` for a resource, but may know that its upstream lists the URI. */
+  /** A proxy has no `entry` for a resource, but may know that its upstream lists this very URI. */
   readonly isListed?: boolean;
   /** As much as is known of it. */
   readonly entry?: Summary | undefined;

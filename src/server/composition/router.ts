@@ -1,5 +1,5 @@
 import { errorCodes } from '../../../generated/constants.js';
-import { invalidParams } from '../../protocol/errors.js';
+import { invalidParams, type McpError } from '../../protocol/errors.js';
 import { type JsonRecord, quote } from '../../protocol/json.js';
 import type { Awaitable } from '../../protocol/support/awaitable.js';
 import type { RequestRow } from '../../protocol/table.js';
@@ -145,7 +145,7 @@ export class Router {
     if (!subject || this.#ownDefinition(subject.kind, subject.key, round)) return own(params, round);
     const { kind, key } = subject;
     const reply = kind === 'resources' && row.inputRequired ? replyIn(round) : undefined;
-    let miss: Error | undefined;
+    let miss: McpError | undefined;
     for await (const [place, found] of this.#mounted(kind, key, round, reply?.place)) {
       if (isLent && !this.#mounts[place]?.lent.has(row.method)) continue;
       try {
@@ -155,8 +155,8 @@ export class Router {
         // URIs have no prefix, so a later mount may have the resource.
         if (!(error instanceof ResourceNotFound || (kind === 'resources' && error instanceof MountUnavailable)))
           throw error;
-        // One that may be a failure says more than a plain miss.
-        if (!miss || error.code !== errorCodes.InvalidParams) miss = error;
+        // The first that may be a failure says more than any plain miss.
+        if (!miss || (miss.code === errorCodes.InvalidParams && error.code !== miss.code)) miss = error;
       }
     }
     if (miss) throw miss;
