@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { lengthOf } from '../../src/json-schema/measures.js';
 import type { Schema } from '../schema.js';
 import { boundOf, itemsOf } from './bounds.js';
 import { type Choice, listOf, shapesOf, typeOf } from './shapes.js';
@@ -94,7 +95,7 @@ function isBelow(low: Schema, high: Schema, isWhole: boolean): boolean {
 }
 
 function isShorter(short: Schema, long: Schema): boolean {
-  const lengthOf = (schema: Schema, keyword: string): number =>
-    typeof schema.const === 'string' ? [...schema.const].length : Number(schema[keyword]);
-  return lengthOf(short, 'maxLength') < lengthOf(long, 'minLength');
+  const limitOf = (schema: Schema, keyword: string): number =>
+    typeof schema.const === 'string' ? lengthOf(schema.const) : Number(schema[keyword]);
+  return limitOf(short, 'maxLength') < limitOf(long, 'minLength');
 }

@@ -2,7 +2,7 @@ import type { InputRequest } from '../../generated/types.js';
 import type { CallOptions } from '../client/options.js';
 import { invalidParams, unavailable } from '../protocol/errors.js';
 import { type JsonRecord, own } from '../protocol/json.js';
-import { backgroundTimer } from '../protocol/support/timers.js';
+import { backgroundPause, backgroundTimer } from '../protocol/support/timers.js';
 import type { Context } from '../server/api/context.js';
 import { contextOf, roundOf } from '../server/pipeline/request-context.js';
 import type { Round } from '../server/pipeline/round.js';
@@ -86,9 +86,7 @@ class HeldCall {
     });
     // Between rounds nobody is waiting for it.
     this.#result.catch(() => {});
-    roundOf(ctx).lifetime?.waitUntil(
-      this.#result.catch(() => new Promise<void>((resolve) => backgroundTimer(cancellingMs, resolve))),
-    );
+    roundOf(ctx).lifetime?.waitUntil(this.#result.catch(() => backgroundPause(cancellingMs)));
   }
 
   /** Passes this round's answers on, and waits for the result or for more questions. */

@@ -4,7 +4,7 @@ import type { Client } from '../client/calling/client.js';
 import { ClientError, hasCode } from '../client/errors.js';
 import { messageOf } from '../protocol/errors.js';
 import { quote } from '../protocol/json.js';
-import { backgroundTimer } from '../protocol/support/timers.js';
+import { backgroundPause } from '../protocol/support/timers.js';
 import type { NotificationRow } from '../protocol/table.js';
 import { listChange } from '../server/changes/announcer.js';
 import type { Host } from '../server/composition/backend.js';
@@ -82,6 +82,6 @@ async function relay(rows: NotificationRow[], upstream: Followed, lists: Upstrea
       hasWarned = true;
     }
     hasGap = true;
-    await new Promise<void>((resolve) => backgroundTimer(Math.min(longestPauseMs, 100 * 2 ** failures), resolve));
+    await backgroundPause(Math.min(longestPauseMs, 100 * 2 ** failures));
   }
 }

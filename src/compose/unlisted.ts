@@ -1,6 +1,7 @@
 import { errorCodes } from '../../generated/constants.js';
 import { RemoteError } from '../client/errors.js';
 import { McpError } from '../protocol/errors.js';
+import type { ListingRound } from '../server/define/paging.js';
 import { notFound, ResourceNotFound } from '../server/define/read-resources.js';
 import { assertMatchable } from '../server/parsing/uri-spelling.js';
 import { UriLookup, UriTemplate } from '../server/parsing/uri-template.js';
@@ -29,16 +30,16 @@ function missOf(error: unknown, uri: string): ResourceNotFound | undefined {
 }
 
 async function isListed(uri: string, lists: UpstreamLists, round: Round): Promise<boolean> {
-  const rows = [modelRow('resources/list'), modelRow('resources/templates/list')];
-  const [resources = [], templates = []] = await Promise.all(
-    rows.map((row) => lists.list(row, { ...round, reuses: 'recent' })),
-  );
+  const resources = modelRow('resources/list');
+  const recent: ListingRound = { ...round, reuses: 'recent' };
+  const [, templates] = await Promise.all([
+    lists.list(resources, recent),
+    lists.list(modelRow('resources/templates/list'), recent),
+  ]);
+  if (lists.hadKey(resources, uri, round)) return true;
   assertMatchable(uri, round.runtime.limits.uriLength);
   const lookup = new UriLookup(uri);
-  return (
-    resources.some((resource) => resource.uri === uri) ||
-    templates.some(({ uriTemplate }) => fits(lookup, String(uriTemplate)))
-  );
+  return templates.some(({ uriTemplate }) => fits(lookup, String(uriTemplate)));
 }
 
 function fits(lookup: UriLookup, template: string): boolean {

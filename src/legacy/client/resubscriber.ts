@@ -58,10 +58,10 @@ export class Resubscriber {
     } catch (error) {
       if (this.#runtime.isClosed) throw error;
       config.note(`Subscribing again to ${quote(uri)} failed: ${messageOf(error)}`);
+      if (hasCode(error, 429)) return void this.#due.set(uri, failures);
       // As when a listen begins, the server's refusal of one URI leaves the others.
-      if (error instanceof RemoteError && !mayPass(error) && !hasCode(error, 429)) return;
-      if (hasCode(error, 429)) this.#due.set(uri, failures);
-      else if (failures < config.limits.reconnects) this.#due.set(uri, failures + 1);
+      if (error instanceof RemoteError && !mayPass(error)) return;
+      if (failures < config.limits.reconnects) this.#due.set(uri, failures + 1);
       else for (const each of this.#subscribersOf(uri)) each.end(error);
     }
   }

@@ -8,6 +8,11 @@ export function backgroundTimer(ms: number, callback: () => void): ReturnType<ty
   return timer;
 }
 
+/** Resolves after `ms`, unless the process ends first. */
+export function backgroundPause(ms: number): Promise<void> {
+  return new Promise((resolve) => backgroundTimer(ms, resolve));
+}
+
 /** What `work` gives, or `undefined` if it takes longer than `ms`. */
 export function within<Value>(ms: number, work: Promise<Value>): Promise<Value | undefined> {
   return new Promise((resolve, reject) => {

@@ -29,6 +29,11 @@ export interface Link {
   hold(): Promise<void>;
 }
 
+/** A host that may stop a request's code once its client has gone, unless it is told to wait. */
+export interface RequestLifetime {
+  waitUntil(work: Promise<unknown>): void;
+}
+
 /** What a `replay` handler has learnt, while a round adds to it. */
 export interface OpenJournal {
   readonly asks: Map<string, Journal['asks'][number]>;
@@ -58,8 +63,8 @@ export interface Round {
   readonly locals: object;
   /** Present when HTTP headers must mirror the request's body. */
   readonly mirror?: Mirror | undefined;
-  /** Present where the host stops a request's work once it is answered, as workerd does, unless it is told to wait. */
-  readonly lifetime?: { waitUntil(work: Promise<unknown>): void } | undefined;
+  /** Present on workerd, for work that must outlast the answer. */
+  readonly lifetime?: RequestLifetime | undefined;
   /** What this round and earlier ones have learnt. Every copy of the round shares it. */
   readonly journal: {
     readonly recalled?: Journal | undefined;

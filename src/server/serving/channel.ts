@@ -1,11 +1,7 @@
 import type { McpError } from '../../protocol/errors.js';
 import type { Auth, HeaderSource, Verified } from '../api/auth.js';
+import type { RequestLifetime } from '../pipeline/round.js';
 import type { CallerId } from '../runtime/caller.js';
-
-/** A host that may stop a request's code once its client has gone, unless it is told to wait. */
-export interface RequestLifetime {
-  waitUntil(work: Promise<unknown>): void;
-}
 
 /** What HTTP tells of a request. Everything is built on demand. */
 export interface HttpDetails extends HeaderSource {

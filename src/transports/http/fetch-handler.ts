@@ -1,5 +1,5 @@
 import { checkSpelling } from '../../protocol/support/spelling.js';
-import type { RequestLifetime } from '../../server/serving/channel.js';
+import type { RequestLifetime } from '../../server/pipeline/round.js';
 import { serviceOf } from '../../server/serving/service.js';
 import { Endpoint, type EndpointParts } from './endpoint.js';
 import type { Exchange } from './exchange.js';

@@ -2,7 +2,7 @@ import type { CreateTaskResult, Task } from '../../../../generated/tasks/types.j
 import type { InputResponses } from '../../../../generated/types.js';
 import { internalError, McpError, serverFault } from '../../../protocol/errors.js';
 import { isLargerThan, jsonCopy, own } from '../../../protocol/json.js';
-import { backgroundTimer, pauseAfter } from '../../../protocol/support/timers.js';
+import { backgroundPause, backgroundTimer, pauseAfter } from '../../../protocol/support/timers.js';
 import type { Check } from '../../../protocol/table.js';
 import { type Retry, runRounds } from '../../../server/asking/rounds.js';
 import { fitQuestion } from '../../../server/asking/translate-question.js';
@@ -115,7 +115,7 @@ export class TaskCall {
   /** On the wire a key has its round's number, since a handler may use a key again and a task must not. */
   async #answersTo({ inputRequests = {} }: AskOutcome, round: number, lease: Lease): Promise<InputResponses> {
     const questions = Object.entries(this.#storable(inputRequests, 'questions'));
-    if (questions.length === 0) return new Promise((resolve) => backgroundTimer(pauseAfter(round), () => resolve({})));
+    if (questions.length === 0) return backgroundPause(pauseAfter(round)).then(() => ({}));
     const numbered = (key: string): string => `${round}:${key}`;
     const { dialect } = this.#round;
     if (dialect) await Promise.all(questions.map(([, question]) => question.params && fitQuestion(question, dialect)));
