@@ -1,0 +1,24 @@
+/**
+ * The source names its bounds. In a bundle with lazy parts each such name is declared, assigned and then read, and no
+ * minifier folds that. So the build writes a file's own numbers where they are used, which saves a server 0.4 KB.
+ */
+import { readdirSync, readFileSync } from 'node:fs';
+import { sep } from 'node:path';
+import { transformSync } from 'esbuild';
+
+const declaration = /^const (\w+) = (\d[\d_.]*);$/gm;
+
+/** Gives the source, by its path, of each file that names a number which it does not export. */
+export function inlinedNumbers(): [path: string, source: string][] {
+  const tsconfigRaw = readFileSync('tsconfig.json', 'utf8');
+  const files = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.ts'));
+  return files.flatMap((file): [string, string][] => {
+    const path = `src/${file.replaceAll(sep, '/')}`;
+    const source = readFileSync(path, 'utf8');
+    const numbers = [...source.matchAll(declaration)].map(([, name, value]) => [name, value?.replaceAll('_', '')]);
+    if (numbers.length === 0) return [];
+    // `define` replaces only the names that nothing binds, so a local of the same name is left alone.
+    const options = { loader: 'ts', tsconfigRaw, define: Object.fromEntries(numbers) } as const;
+    return [[path, transformSync(source.replace(declaration, ''), options).code]];
+  });
+}
