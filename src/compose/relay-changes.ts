@@ -1,18 +1,15 @@
 import { errorCodes } from '../../generated/constants.js';
-import type { SubscriptionFilter } from '../../generated/types.js';
-import type { Client } from '../client/calling/client.js';
 import { ClientError, hasCode } from '../client/errors.js';
 import { messageOf } from '../protocol/errors.js';
 import { quote } from '../protocol/json.js';
-import { backgroundPause } from '../protocol/support/timers.js';
 import type { NotificationRow } from '../protocol/table.js';
 import { listChange } from '../server/changes/announcer.js';
 import type { Host } from '../server/composition/backend.js';
 import { sentRows } from '../server/pipeline/notification-rows.js';
+import { type Followed, keepListening } from './keep-listening.js';
 import type { UpstreamLists } from './upstream-lists.js';
 
 const kinds = ['tools', 'prompts', 'resources'] as const;
-const longestPauseMs = 5_000;
 
 const isListChange = (method: string): boolean => kinds.some((kind) => listChange(kind).method === method);
 
@@ -21,11 +18,6 @@ const flagged = (): NotificationRow[] => Object.values(sentRows).filter(({ filte
 
 /** Those of them that regenerating has added. */
 export const addedChanges = (): NotificationRow[] => flagged().filter(({ method }) => !isListChange(method));
-
-interface Followed {
-  readonly signal: AbortSignal;
-  client(): Promise<Client>;
-}
 
 /** Passes an upstream's changes on until its client is closed or its signal fires. */
 export function relayChanges(upstream: Followed, lists: UpstreamLists, host: Host): void {
@@ -40,25 +32,17 @@ export function relayChanges(upstream: Followed, lists: UpstreamLists, host: Hos
 }
 
 /** A listen that ends is opened again, and since anything may have changed in between, its lists are then announced. */
-async function relay(rows: NotificationRow[], upstream: Followed, lists: UpstreamLists, host: Host): Promise<void> {
+function relay(rows: NotificationRow[], upstream: Followed, lists: UpstreamLists, host: Host): void {
   const filter = Object.fromEntries(rows.map((row) => [row.filter, true]));
   const isOfLists = rows.some(({ method }) => isListChange(method));
-  const { signal } = upstream;
-  let hasGap = false;
   let hasWarned = false;
-  for (let failures = 0; !signal.aborted; failures++) {
-    let name = 'an upstream';
-    try {
-      const client = await upstream.client();
-      if (client.serverInfo) name = `the upstream ${quote(client.serverInfo.name)}`;
-      const changes = await client.listen(filter as SubscriptionFilter, { reopens: false, signal });
-      if (signal.aborted) return;
-      const openedAt = performance.now();
+  keepListening(upstream, {
+    filter: () => filter,
+    async read(changes, hasGap, client) {
       lists.outdate();
       if (hasGap && isOfLists)
         for (const kind of kinds) if (client.serverCapabilities[kind]) host.announce(listChange(kind));
-      if (!Object.entries(changes.granted).some(([field, isGranted]) => filter[field] && isGranted))
-        return changes.close();
+      if (!Object.entries(changes.granted).some(([field, isGranted]) => filter[field] && isGranted)) return false;
       hasWarned = false;
       if (isOfLists) lists.isFollowingTools = Boolean(changes.granted.toolsListChanged);
       try {
@@ -69,19 +53,17 @@ async function relay(rows: NotificationRow[], upstream: Followed, lists: Upstrea
         }
       } finally {
         if (isOfLists) lists.isFollowingTools = false;
-        if (performance.now() - openedAt > longestPauseMs) failures = 0;
       }
-    } catch (error) {
-      if (signal.aborted || (error instanceof ClientError && error.message === 'The client is closed')) return;
+      return true;
+    },
+    failed(error, name) {
       const isFinal =
         hasCode(error, errorCodes.MethodNotFound) || (error instanceof ClientError && error.kind === 'unsupported');
       const until = isFinal ? '' : ' until it can be listened to again';
       if (!hasWarned)
         host.runtime.log.warn(`The changes of ${name} are not passed on${until}: ${quote(messageOf(error))}`);
-      if (isFinal) return;
       hasWarned = true;
-    }
-    hasGap = true;
-    await backgroundPause(Math.min(longestPauseMs, 100 * 2 ** failures));
-  }
+      return !isFinal;
+    },
+  });
 }

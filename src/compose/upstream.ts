@@ -2,6 +2,7 @@ import type { Client } from '../client/calling/client.js';
 import type { Host } from '../server/composition/backend.js';
 import type { Round } from '../server/pipeline/round.js';
 import { relayChanges } from './relay-changes.js';
+import { UpdateRelay } from './relay-updates.js';
 import { UpstreamLists } from './upstream-lists.js';
 
 export type GivenUpstream = Client | (() => Promise<Client>);
@@ -34,12 +35,20 @@ export class Upstream {
   }
 
   attach(host: Host): void {
-    const hold = this.#held();
-    if (host.announces) {
-      this.#announcing.push(host);
-      relayChanges(hold, this.lists, host);
-    }
+    this.#held();
+    if (host.announces) this.#tell(host);
+    const updates = new UpdateRelay(host, () => this.#held());
+    host.runtime.followers.push((listener, interests) => {
+      // A host without `subscriptions` has listeners if it is mounted on one with them.
+      if (interests.length > 0 && !this.#announcing.includes(host)) this.#tell(host);
+      return updates.follow(listener, interests);
+    });
     host.runtime.transports.watch((change) => this.#count(change));
+  }
+
+  #tell(host: Host): void {
+    relayChanges(this.#held(), this.lists, host);
+    this.#announcing.push(host);
   }
 
   async #count(change: number): Promise<void> {

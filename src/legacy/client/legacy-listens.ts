@@ -5,6 +5,7 @@ import type { Operation } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
 import { messageOf } from '../../protocol/errors.js';
 import type { JsonRecord } from '../../protocol/json.js';
+import { concerns } from '../../protocol/support/sub-resource.js';
 import type { NotificationMessage } from '../../protocol/wire/parse-message.js';
 import { Resubscriber, type Subscriber } from './resubscriber.js';
 import type { SessionCarrier } from './session-carrier.js';
@@ -168,9 +169,4 @@ export class LegacyListens {
 
 function urisOf({ granted }: Open): string[] {
   return (granted.resourceSubscriptions ?? []) as string[];
-}
-
-/** An update may be of a resource below the one that was subscribed to. */
-function concerns(updated: string, subscribed: string): boolean {
-  return updated === subscribed || updated.startsWith(subscribed.endsWith('/') ? subscribed : `${subscribed}/`);
 }

@@ -47,6 +47,7 @@ export async function listen(
   const watch = held && (await (await runtime.changes()).watch(send));
   const filter = Object.assign({}, ...grants.map((grant) => grant.filter));
   try {
+    if (watch) await runtime.tellFollowers(send, interests);
     // If this cannot be sent the listen fails, since its caller waits for it.
     link.notify('notifications/subscriptions/acknowledged', { notifications: filter, _meta });
     watch?.follow(interests);

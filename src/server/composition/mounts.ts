@@ -78,7 +78,8 @@ export class Mounts implements Backend {
   }
 
   attach(host: Host): void {
-    const { auth, transports } = this.#service.runtime;
+    const { runtime } = this.#service;
+    const { auth, transports } = runtime;
     if (host.isWithin(this)) throw new TypeError('A server cannot be mounted inside itself');
     if (auth && auth !== host.runtime.auth) {
       throw new TypeError('Only the outermost server checks tokens, so give it the `auth` of the one that it mounts');
@@ -87,6 +88,7 @@ export class Mounts implements Backend {
     this.#hosts.push(host);
     this.#announcer.relayTo(host.announce);
     host.runtime.transports.watch((change) => transports.add(change));
+    host.runtime.followers.push((listener, interests) => runtime.tellFollowers(listener, interests));
     this.#shareWith(host);
   }
 

@@ -51,8 +51,10 @@ function watchersOf(interests: readonly Interest[], deliver: Deliver): Watcher[]
 export class Changes {
   readonly #watchers = new Map<string, Set<Watcher>>();
   readonly #topic: Topic<Change>;
+  readonly #runtime: Runtime;
 
   constructor(runtime: Runtime) {
+    this.#runtime = runtime;
     this.#topic = new Topic(new SharedState(runtime), 'changes', ({ key, method, params }) => {
       const subject = key.slice(method.length + 1);
       for (const { deliver, spelling } of this.#watchers.get(routeOf([method, subject])) ?? []) {
@@ -71,12 +73,14 @@ export class Changes {
     await this.#topic.join();
     let own: readonly Watcher[] = [];
     let stopped = false;
-    const follow = (interests: readonly Interest[]): void => {
+    const follow = (wanted: readonly Interest[]): void => {
       for (const watcher of own) {
         const watchers = this.#watchers.get(watcher.route);
         if (watchers?.delete(watcher) && watchers.size === 0) this.#watchers.delete(watcher.route);
       }
-      own = stopped ? [] : watchersOf(interests, deliver);
+      const interests = stopped ? [] : wanted;
+      own = watchersOf(interests, deliver);
+      this.#runtime.tellFollowers(deliver, interests);
       for (const each of own)
         this.#watchers.set(each.route, (this.#watchers.get(each.route) ?? new Set<Watcher>()).add(each));
     };
