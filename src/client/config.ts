@@ -1,3 +1,4 @@
+import { isPromise } from '../loading/lazy.js';
 import { messageOf } from '../protocol/errors.js';
 import type { Issue } from '../protocol/issues.js';
 import { withLimits } from '../protocol/support/with-limits.js';
@@ -35,7 +36,7 @@ export class ClientConfig {
     const failed = (error: unknown): void => this.report(`A callback failed: ${messageOf(error)}`);
     try {
       const returned = callback?.(...args);
-      if (returned instanceof Promise) returned.catch(failed);
+      if (isPromise(returned)) returned.then(undefined, failed);
     } catch (error) {
       failed(error);
     }

@@ -1,6 +1,7 @@
 import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { getNodeValue } from 'jsonc-parser';
+import { isPromise } from '../loading/lazy.js';
 import { messageOf } from '../protocol/errors.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import { ConfigDocument } from './document.js';
@@ -66,7 +67,7 @@ function withEntry(document: ConfigDocument, name: string, change: Change): stri
   const written = old?.value.type === 'object' ? getNodeValue(old.value) : undefined;
   const theirs = new Set(Object.keys(written ?? {}));
   const given = typeof change === 'function' ? change(written) : change;
-  if (typeof given !== 'object' || !given || Array.isArray(given) || given instanceof Promise)
+  if (typeof given !== 'object' || !given || Array.isArray(given) || isPromise(given))
     throw new TypeError('The entry must be a plain object');
   // What the file already has is not the caller's slip.
   const added = Object.entries(given).filter(([field]) => !theirs.has(field) || fieldNames.includes(field));

@@ -3,6 +3,11 @@ import { assertSpareFiles } from './spare-files.js';
 /** Gives what it has made at once, or else the promise of it. */
 export type Lazy<Value> = () => Value | Promise<Value>;
 
+/** `instanceof` misses an async function's promise where a library such as zone.js has replaced the global class. */
+export function isPromise<Value>(value: Value | Promise<Value>): value is Promise<Value> {
+  return typeof (value as Promise<Value> | undefined)?.then === 'function';
+}
+
 /** Makes something on first use and keeps it. What could not be made is tried again by the next use. */
 export function lazy<Value extends object>(make: () => Value | Promise<Value>): Lazy<Value> {
   let kept: Value | Promise<Value> | undefined;
@@ -12,7 +17,7 @@ export function lazy<Value extends object>(make: () => Value | Promise<Value>): 
   return () => {
     if (kept) return kept;
     kept = make();
-    if (kept instanceof Promise) kept.then(keep, () => keep());
+    if (isPromise(kept)) kept.then(keep, () => keep());
     return kept;
   };
 }
@@ -22,7 +27,7 @@ export function whenReady<Value, Result>(
   value: Value | Promise<Value>,
   use: (value: Value) => Result | Promise<Result>,
 ): Result | Promise<Result> {
-  return value instanceof Promise ? value.then(use) : use(value);
+  return isPromise(value) ? value.then(use) : use(value);
 }
 
 /** Every module that is loaded on first use. It grows as those modules bring their own. */

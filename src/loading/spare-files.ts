@@ -8,8 +8,8 @@ const spareFiles = 16;
  */
 export function assertSpareFiles(): void {
   const { process: host } = globalThis;
-  // Deno would ask its user for permission.
-  const fs = host?.versions?.deno ? undefined : host?.getBuiltinModule?.('fs');
+  // Deno would ask its user for permission. On the edge runtime of Next.js, which has no versions, the function throws.
+  const fs = host?.versions?.node && !host.versions.deno && host.getBuiltinModule?.('fs');
   if (!fs) return;
   const open: number[] = [];
   try {

@@ -1,5 +1,8 @@
 import type { TokenStore } from './store.js';
 
+/** A key of Web Crypto. Without the DOM's types, Node 20's have no global name for it. */
+type CryptoKey = Awaited<ReturnType<typeof crypto.subtle.importKey>>;
+
 /** Who the client is to an authorization server. With neither `secret` nor `privateKey`, it is a public client. */
 export interface OAuthClient {
   readonly id: string;

@@ -22,7 +22,7 @@ const node = (file: string): Command => ({ command: process.execPath, args: [joi
 async function compile(include: string, options: object) {
   const compilerOptions = { target: 'es2023', strict: true, types: ['node'], esModuleInterop: true, ...options };
   writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions, include: [include] }));
-  await run(project, join(frameworks, '.bin/tsc'));
+  await run(project, process.execPath, join(frameworks, 'typescript/bin/tsc'));
 }
 
 async function worker(): Promise<Command> {
@@ -89,4 +89,34 @@ test('default Jest loads every entry, and runs servers and clients', async () =>
   writeFileSync(join(project, 'commonjs/entries.json'), JSON.stringify(runTimeEntries));
   const report = JSON.parse(await run(project, join(frameworks, '.bin/jest'), '--json', '--no-cache', '--forceExit'));
   expect(report).toMatchObject({ success: true, numPassedTests: runTimeEntries.length + 4 });
+});
+
+const printedBy = async (file: string, ...args: string[]) =>
+  (await run(project, process.execPath, `surroundings/${file}`, ...args)).trim().split('\n');
+
+test('under Lambda adapters, a call that reports progress is answered', async () => {
+  expect(await printedBy('lambda.mjs')).toEqual(['done', 'done']);
+});
+
+test.each(['zone.js', 'edge'])('with the globals of %s, lazy parts load and async checks hold', async (host) => {
+  expect(await printedBy('globals.mjs', host)).toEqual([
+    'ran with 1',
+    'refused',
+    'ran with 1',
+    'refused',
+    'ran with 2',
+  ]);
+});
+
+test.each([
+  { name: 'a browser project', lib: ['es2022', 'dom'], types: [], entries: ['client', 'oauth', 'tasks/client'] },
+  { name: 'a Node project', lib: ['es2023'], types: ['node'], entries: ['node', 'stdio', 'oauth', 'skills/client'] },
+])('TypeScript 5.4 checks the declarations in $name', async ({ lib, types, entries }) => {
+  const imports = ['', ...entries.map((entry) => `/${entry}`)].map((entry) => `import 'tenon-mcp${entry}';\n`);
+  writeFileSync(join(project, 'declared.mts'), imports.join(''));
+  const compilerOptions = { target: 'es2022', module: 'nodenext', strict: true, noEmit: true, lib, types };
+  writeFileSync(join(project, 'declared.json'), JSON.stringify({ compilerOptions, files: ['declared.mts'] }));
+  expect(await run(project, process.execPath, join(frameworks, 'typescript-5.4/bin/tsc'), '-p', 'declared.json')).toBe(
+    '',
+  );
 });

@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import type { ClientNotifications, ClientRequests } from '../../../generated/client.js';
 import type { ServerNotifications } from '../../../generated/server.js';
 import type {

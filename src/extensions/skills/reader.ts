@@ -3,7 +3,7 @@ import type { ClientMethods } from '../../client/calling/client.js';
 import { ClientError } from '../../client/errors.js';
 import type { CallOptions } from '../../client/options.js';
 import { quote } from '../../protocol/json.js';
-import { toUtf8 } from '../../protocol/support/bytes.js';
+import { type Bytes, toUtf8 } from '../../protocol/support/bytes.js';
 import { isPlain, mainFile, type perSkillLimits } from './format.js';
 import { filesOf, rootOf, SkillError, verifyBytes } from './verify.js';
 
@@ -70,7 +70,7 @@ function namesIn(path: string): string[] {
 }
 
 /** Goes past the client's cache, whose copy may be older than the entry. */
-async function fetchBytes(client: ClientMethods, uri: string, options?: CallOptions): Promise<Uint8Array<ArrayBuffer>> {
+async function fetchBytes(client: ClientMethods, uri: string, options?: CallOptions): Promise<Bytes> {
   const { contents } = await client.readResource(uri, { cache: false, ...options });
   const content = contents.find((each) => each.uri === uri);
   if (!content) throw new ClientError('invalid', `The server's answer does not hold ${quote(uri)}`);

@@ -3,7 +3,7 @@ import { canonicalJson } from '../../json-schema/json.js';
 import { messageOf } from '../../protocol/errors.js';
 import { own, quote } from '../../protocol/json.js';
 import { brand } from '../../protocol/support/brand.js';
-import { fromUtf8 } from '../../protocol/support/bytes.js';
+import { type Bytes, fromUtf8 } from '../../protocol/support/bytes.js';
 import { isPlain, mainFile } from './format.js';
 import { splitSkillFile } from './front-matter.js';
 
@@ -62,7 +62,7 @@ function decode(name: string): string {
   }
 }
 
-export async function verifyBytes(bytes: Uint8Array<ArrayBuffer>, { uri, size, digest }: SkillResource): Promise<void> {
+export async function verifyBytes(bytes: Bytes, { uri, size, digest }: SkillResource): Promise<void> {
   if (bytes.length !== size)
     throw new SkillError('size', uri, `it has ${bytes.length} bytes, but its entry says ${size}`);
   const hash = new Uint8Array(await crypto.subtle.digest('SHA-256', bytes));

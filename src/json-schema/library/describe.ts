@@ -1,3 +1,4 @@
+import { isPromise } from '../../loading/lazy.js';
 import { isRecord, type JsonRecord, jsonCopy } from '../json.js';
 import { loosenOutlined } from './outlined-output.js';
 import { dateSchema, type LibrarySchema, type Side } from './standard.js';
@@ -31,7 +32,7 @@ export function describe(schema: LibrarySchema, side: Side, toJsonSchema?: Descr
   const json = jsonSchema
     ? jsonSchema[side]({ target: 'draft-2020-12', ...(libraryOptions && { libraryOptions }) })
     : withZodHooks(schema, side, () => toJsonSchema?.(schema as never, side));
-  if (!isRecord(json) || json instanceof Promise) throw new TypeError('toJsonSchema must return a JSON Schema object');
+  if (!isRecord(json) || isPromise(json)) throw new TypeError('toJsonSchema must return a JSON Schema object');
   const { minor = 0, patch = 0 } = (isZod(schema) && schema._zod.version) || {};
   const copy = jsonCopy(json);
   if (side === 'output') loosenOutlined(schema, copy);

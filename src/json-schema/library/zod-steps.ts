@@ -4,6 +4,7 @@
  *   a union fits. One that rejects meanwhile needs a handler.
  * - It keeps an issue for each of a million strings that are no URL, until it is out of memory.
  */
+import { isPromise } from '../../loading/lazy.js';
 import { isContainer } from '../json.js';
 import { mostIssues } from '../validator.js';
 import type { Zod } from './zod.js';
@@ -70,9 +71,9 @@ function handled(step: Step, scopeOf: Step): Step {
       if (!waiting.has(scope)) throw error;
       result = Promise.reject(error);
     }
-    if (result instanceof Promise) {
+    if (isPromise(result)) {
       waiting.add(scope);
-      result.catch(() => {});
+      result.then(undefined, () => {});
     }
     return result;
   };

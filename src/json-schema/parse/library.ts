@@ -1,4 +1,4 @@
-import { lazy, lazyModule, whenReady } from '../../loading/lazy.js';
+import { isPromise, lazy, lazyModule, whenReady } from '../../loading/lazy.js';
 import { copyPlain, isContainer, type JsonRecord } from '../json.js';
 import { callOf } from '../library/call.js';
 import { type Describer, describe } from '../library/describe.js';
@@ -48,7 +48,7 @@ export function libraryParser(schema: LibrarySchema, side: Side, toJsonSchema?: 
     parse(value) {
       if (screens && roomAfter(value, smallValue) < 0) return parseScreened(value);
       const result = call(side === 'input' ? copyPlain(value) : value);
-      return result instanceof Promise ? result.then((ready) => conclude(ready, value)) : conclude(result, value);
+      return isPromise(result) ? result.then((ready) => conclude(ready, value)) : conclude(result, value);
     },
   };
 }

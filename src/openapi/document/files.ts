@@ -10,7 +10,8 @@ export interface FileOptions {
 
 /** Gets Node's modules with no import, so that this entry also loads and bundles where there are none. */
 function disk(): typeof import('node:fs/promises') & typeof import('node:url') {
-  if (!globalThis.process?.getBuiltinModule) throw new Error('this runtime has no files; give the parsed document');
+  if (!globalThis.process?.versions?.node || !process.getBuiltinModule)
+    throw new Error('this runtime has no files; give the parsed document');
   return { ...process.getBuiltinModule('node:fs/promises'), ...process.getBuiltinModule('node:url') };
 }
 

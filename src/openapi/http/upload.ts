@@ -1,9 +1,9 @@
 import { ToolError } from '../../index.js';
-import { toUtf8 } from '../../protocol/support/bytes.js';
+import { type Bytes, toUtf8 } from '../../protocol/support/bytes.js';
 
 /** A request's body, or one part of a multipart one. */
 export interface Payload {
-  readonly content: string | Uint8Array<ArrayBuffer>;
+  readonly content: string | Bytes;
   readonly type: string | undefined;
   readonly filename?: string | undefined;
 }

@@ -3,7 +3,10 @@ import { ByteBuffer } from './byte-buffer.js';
 const encoder = /* @__PURE__ */ new TextEncoder();
 const decoder = /* @__PURE__ */ new TextDecoder('utf-8', { fatal: true });
 
-export function toUtf8(text: string): Uint8Array<ArrayBuffer> {
+/** `Uint8Array<ArrayBuffer>`, spelt so that TypeScript before 5.7 can read our declarations. */
+export type Bytes = ReturnType<typeof Uint8Array.of>;
+
+export function toUtf8(text: string): Bytes {
   return encoder.encode(text);
 }
 
@@ -26,7 +29,7 @@ export function toBase64Url(bytes: Uint8Array): string {
 }
 
 /** Throws unless `text` is the one unpadded spelling of its bytes: `atob` alone forgives too much. */
-export function fromBase64Url(text: string): Uint8Array<ArrayBuffer> {
+export function fromBase64Url(text: string): Bytes {
   const binary = atob(text.replaceAll('-', '+').replaceAll('_', '/'));
   const bytes = Uint8Array.from(binary, (character) => character.charCodeAt(0));
   if (toBase64Url(bytes) !== text) throw new SyntaxError('Not canonical Base64url');

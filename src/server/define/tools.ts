@@ -2,6 +2,7 @@ import { toolResultExtras } from '../../../generated/constants.js';
 import type { CallToolRequestParams, CallToolResult } from '../../../generated/types.js';
 import type { Parser } from '../../json-schema/parse/parser.js';
 import { objectParserOf, parserOf } from '../../json-schema/parse/parsers.js';
+import { isPromise } from '../../loading/lazy.js';
 import { invalidParams, McpError } from '../../protocol/errors.js';
 import { describeIssues } from '../../protocol/issues.js';
 import { isRecord, quote } from '../../protocol/json.js';
@@ -48,7 +49,7 @@ export function toolEntry(
       let returned: unknown;
       try {
         const outcome = input.parse(args);
-        const parsed = outcome instanceof Promise ? await outcome : outcome;
+        const parsed = isPromise(outcome) ? await outcome : outcome;
         if (parsed.issues) return new ArgumentFailure(`Invalid arguments: ${describeIssues(parsed.issues)}`);
         returned = await respond(parsed.value, round);
       } catch (error) {

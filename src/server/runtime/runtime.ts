@@ -1,5 +1,6 @@
 import { legacyRevisions, modernRevisions } from '../../../generated/revisions.js';
 import type { Lazy } from '../../loading/lazy.js';
+import type { Bytes } from '../../protocol/support/bytes.js';
 import type { Auth } from '../api/auth.js';
 import { type Limits, resolveLimits } from '../api/limits.js';
 import type { ServerOptions } from '../api/options.js';
@@ -29,7 +30,7 @@ export class Runtime {
   /** Whether other replicas may publish on the bus. */
   readonly sharesBus: boolean;
   /** The keys of seals; `undefined` for the process's own. */
-  readonly secrets: readonly Uint8Array<ArrayBuffer>[] | undefined;
+  readonly secrets: readonly Bytes[] | undefined;
   /** Those that are served, newest first. */
   readonly revisions: readonly string[];
   readonly legacyRevisions: readonly string[];

@@ -1,4 +1,4 @@
-import { fromBase64Url, fromUtf8, toBase64Url, toUtf8 } from '../../protocol/support/bytes.js';
+import { type Bytes, fromBase64Url, fromUtf8, toBase64Url, toUtf8 } from '../../protocol/support/bytes.js';
 
 /**
  * Format 1: `v1.` and the Base64url of a 12-byte nonce, then the AES-256-GCM ciphertext of the value's JSON.
@@ -7,14 +7,14 @@ import { fromBase64Url, fromUtf8, toBase64Url, toUtf8 } from '../../protocol/sup
 const prefix = 'v1.';
 const nonceBytes = 12;
 
-let processSecret: Uint8Array<ArrayBuffer> | undefined;
+let processSecret: Bytes | undefined;
 
 /** Encrypts and authenticates values that a client holds for us. */
 export class Sealer<Value> {
   readonly #keys: Promise<CryptoKey[]>;
 
   /** @param secrets The first seals and all open. The default is random, and the same throughout the process. */
-  constructor(purpose: string, secrets: readonly Uint8Array<ArrayBuffer>[] | undefined) {
+  constructor(purpose: string, secrets: readonly Bytes[] | undefined) {
     processSecret ??= crypto.getRandomValues(new Uint8Array(32));
     this.#keys = Promise.all((secrets ?? [processSecret]).map((secret) => deriveKey(secret, purpose)));
   }
@@ -50,7 +50,7 @@ async function decrypt(text: string, key: CryptoKey): Promise<string> {
   );
 }
 
-async function deriveKey(secret: Uint8Array<ArrayBuffer>, purpose: string): Promise<CryptoKey> {
+async function deriveKey(secret: Bytes, purpose: string): Promise<CryptoKey> {
   const material = await crypto.subtle.importKey('raw', secret, 'HKDF', false, ['deriveKey']);
   const derivation = { name: 'HKDF', hash: 'SHA-256', salt: new Uint8Array(), info: toUtf8(purpose) };
   return crypto.subtle.deriveKey(derivation, material, { name: 'AES-GCM', length: 256 }, false, ['encrypt', 'decrypt']);

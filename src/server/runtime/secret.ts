@@ -1,4 +1,4 @@
-import { toUtf8 } from '../../protocol/support/bytes.js';
+import { type Bytes, toUtf8 } from '../../protocol/support/bytes.js';
 import type { Secret, ServerOptions } from '../api/options.js';
 
 const leastBytes = 32;
@@ -8,7 +8,7 @@ export function secretsOf({
   secret,
   store,
   bus,
-}: Pick<ServerOptions, 'secret' | 'store' | 'bus'>): Uint8Array<ArrayBuffer>[] | undefined {
+}: Pick<ServerOptions, 'secret' | 'store' | 'bus'>): Bytes[] | undefined {
   if (secret === undefined) {
     if (store || bus) throw new TypeError('A shared store or bus needs a secret, the same on every replica');
     return undefined;
@@ -19,7 +19,7 @@ export function secretsOf({
 }
 
 /** Text is trimmed, so that a key read from a file equals the same key from the environment. */
-function bytesOf(key: Secret): Uint8Array<ArrayBuffer> {
+function bytesOf(key: Secret): Bytes {
   if (typeof key === 'string') return toUtf8(key.trim());
   if (key instanceof Uint8Array) return new Uint8Array(key);
   throw new TypeError(`secret: each key must be a string or a Uint8Array, not ${typeof key}`);

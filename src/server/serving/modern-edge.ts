@@ -2,7 +2,7 @@ import { errorCodes, metaKeys, requiredMetaKeys } from '../../../generated/const
 import { modernGaps } from '../../../generated/gaps.js';
 import { type ModernRevision, modernRevisions } from '../../../generated/revisions.js';
 import { serverModel, serverTables } from '../../../generated/server.js';
-import { type Lazy, lazy, lazyModule, whenReady } from '../../loading/lazy.js';
+import { isPromise, type Lazy, lazy, lazyModule, whenReady } from '../../loading/lazy.js';
 import { McpError, Refusal } from '../../protocol/errors.js';
 import { isRecord, type JsonRecord, own, quote } from '../../protocol/json.js';
 import type { Awaitable } from '../../protocol/support/awaitable.js';
@@ -56,7 +56,7 @@ export class ModernEdge implements Edge {
     const { method, params: sent = {} } = request;
     const { http, identity } = channel;
     const requested = this.#dialectOf(call);
-    const dialect = requested instanceof Promise ? await requested : requested;
+    const dialect = isPromise(requested) ? await requested : requested;
     if (http) requireHeader(http, 'mcp-method', method);
     const { route, row } = routeFor(service.registry, method, dialect);
     const params = dialect.params(row, sent);

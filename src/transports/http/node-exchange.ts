@@ -123,9 +123,11 @@ export class NodeExchange implements Exchange {
     const outgoing = this.#outgoing;
     // A framework may answer first, as on a timeout of its own.
     if (outgoing.headersSent) return { write: () => true, end: () => {}, abort: () => {} };
-    outgoing.writeHead(200, { ...headers, ...this.extraHeaders }).on('drain', onDrain);
+    // In the responses that Lambda adapters make, `writeHead` and `write` return nothing.
+    outgoing.writeHead(200, { ...headers, ...this.extraHeaders });
+    outgoing.on('drain', onDrain);
     return {
-      write: (text) => outgoing.writableEnded || outgoing.write(compact(text)),
+      write: (text) => outgoing.writableEnded || outgoing.write(compact(text)) !== false,
       end: () => this.#end(),
       abort: () => this.#abort(),
     };

@@ -13,7 +13,7 @@ const handler = createFetchHandler(server, {
   identify: async (request: NextRequest) => callerOf(userNamed(request.headers.get('x-user'))),
   locals: (_, { params }: RouteContext) => params,
 });
-const route: Record<string, RouteHandler> = { GET: handler, POST: handler, DELETE: handler };
+const route: Record<string, RouteHandler> = { GET: handler, POST: handler, DELETE: handler, OPTIONS: handler };
 
 const fetch = async (request: Request) =>
   route[request.method]?.(
