@@ -66,10 +66,10 @@ function remoteKeySet(issuer: string, jwks: string | URL | undefined): KeySet {
   }
   let discovered: URL | undefined;
   let basis: Basis = { until: 0 };
-  let failure: { readonly error: unknown; readonly until: number } | undefined;
+  let failure: { readonly error: unknown; readonly at: number } | undefined;
 
   const load = async (signal: AbortSignal): Promise<Response> => {
-    if (failure && failure.until > Date.now()) throw failure.error;
+    if (failure && Math.abs(Date.now() - failure.at) < restMs) throw failure.error;
     try {
       const url = jwks ? start : (discovered ?? (await discoverKeys(issuer, signal)));
       const document = await fetchDocument(url, signal);
@@ -83,7 +83,7 @@ function remoteKeySet(issuer: string, jwks: string | URL | undefined): KeySet {
     } catch (error) {
       // The issuer may have moved its keys to another URL, so the next fetch discovers it again.
       discovered = undefined;
-      failure = { error, until: Date.now() + restMs };
+      failure = { error, at: Date.now() };
       throw error;
     }
   };

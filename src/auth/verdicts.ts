@@ -30,7 +30,9 @@ export class Verdicts {
     const verdict = this.#byHeader.get(header);
     if (!verdict) return undefined;
     const { alleged, until } = verdict;
-    if (Date.now() < Math.min(until, alleged.basis?.until ?? until))
+    const now = Date.now();
+    // A clock that is set back must not lengthen it.
+    if (now < Math.min(until, alleged.basis?.until ?? until) && until <= now + this.#ms)
       return { ...alleged, claims: copyPlain(alleged.claims) };
     this.#forget(header);
     return undefined;

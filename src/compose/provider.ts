@@ -40,6 +40,7 @@ export function provider<Locals = unknown, Claims = Record<string, unknown>>(
     // What is made for one caller must not be shared with another.
     const options = { name, version, cache: { ...cache, cacheScope: 'private' as const }, ...parsing };
     const server = defineServer(options);
+    serviceOf(server).runtime.isFleeting = true;
     await provide(
       { server: server as Server<unknown, Locals, Claims>, kind, key },
       contextOf(round) as Context<Locals, Claims>,

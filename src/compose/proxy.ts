@@ -19,13 +19,14 @@ import { contextOf } from '../server/pipeline/request-context.js';
 import type { Round } from '../server/pipeline/round.js';
 import { type CallerId, callerIdOf } from '../server/runtime/caller.js';
 import { isLegacyRevision } from '../server/serving/era.js';
+import { shuttingDown } from '../server/serving/shutting-down.js';
 import { HeldCalls } from './held-calls.js';
 import { hopRevision } from './hop-revision.js';
 import { addedChanges } from './relay-changes.js';
 import { askCapabilityNames, relayError } from './relay-error.js';
 import { relayNotices } from './relay-notices.js';
 import { holdsHugeNumber, roundingFailure } from './rounded-integers.js';
-import { failRead } from './unlisted.js';
+import { failRead, fitsAny } from './unlisted.js';
 import { type GivenUpstream, Upstream } from './upstream.js';
 
 const everyCapability: ServerCapabilities = { tools: {}, prompts: {}, resources: {}, completions: {} };
@@ -130,7 +131,7 @@ export function proxy(
       upstream.attach(host);
     },
     async list(row, round) {
-      if (round.isProbe && upstream.isReleased) throw new Error('The gateway has closed');
+      if (round.isProbe && upstream.isReleased) throw new Error(shuttingDown);
       return lists.list(row, round).catch((error) => relayError(error, round));
     },
     viewTools: (name) => (lists.viewTools.has(name) ? [name] : []),
@@ -141,6 +142,7 @@ export function proxy(
           capabilities().resources && {
             send: sendAboutResource,
             isListed: lists.hadKey(modelRow('resources/list'), key, round),
+            fitsTemplate: () => fitsAny(key, lists.last(modelRow('resources/templates/list'), round), round),
           }
         );
       const description = await descriptionOf(modelRow(`${kind}/list`), key, round);

@@ -1,6 +1,7 @@
 import { errorCodes } from '../../generated/constants.js';
 import { RemoteError } from '../client/errors.js';
 import { McpError } from '../protocol/errors.js';
+import type { Items } from '../server/composition/backend.js';
 import type { ListingRound } from '../server/define/paging.js';
 import { notFound, ResourceNotFound } from '../server/define/read-resources.js';
 import { assertMatchable } from '../server/parsing/uri-spelling.js';
@@ -38,6 +39,12 @@ async function isListed(uri: string, lists: UpstreamLists, round: Round): Promis
   ]);
   if (lists.hadKey(resources, uri, round)) return true;
   assertMatchable(uri, round.runtime.limits.uriLength);
+  return fitsAny(uri, templates, round);
+}
+
+/** Whether a URI fits one of these listed templates. */
+export function fitsAny(uri: string, templates: Items, { runtime }: Round): boolean {
+  if (uri.length > runtime.limits.uriLength) return false;
   const lookup = new UriLookup(uri);
   return templates.some(({ uriTemplate }) => fits(lookup, String(uriTemplate)));
 }

@@ -68,6 +68,11 @@ export class UpstreamLists {
     return this.#current(row, round)?.byKey.get(key) ?? (await this.#read(row, round))?.byKey.get(key);
   }
 
+  /** The list as it was last read, even if it has changed since. */
+  last(row: ListRow, round: ListingRound): Items {
+    return this.#kept.get(placeOf(row, round))?.items ?? [];
+  }
+
   /** Whether the list had this key when it was last read. It asks the upstream nothing. */
   hadKey(row: ListRow, key: string, round: ListingRound): boolean {
     return this.#kept.get(placeOf(row, round))?.byKey.has(key) ?? false;

@@ -28,7 +28,12 @@ export class Upstream {
   }
 
   /** Connecting outlasts a request that gives up on it, since the next one waits for the same attempt. */
-  client({ lifetime }: Round): Promise<Client> {
+  async client({ lifetime, link, runtime }: Round): Promise<Client> {
+    // A request that shutdown has cancelled would make a client that nothing closes.
+    if (!this.#hold && link.isCancelled) throw link.signal.reason;
+    // Inside a provider it has no lasting host, and goes by the transports of the server that was called.
+    if (typeof this.#given === 'function' && this.#transports === 0 && runtime.transports.count > 0)
+      runtime.transports.watch((change) => this.#count(change));
     const client = this.#held().client();
     lifetime?.waitUntil(client.catch(() => {}));
     return client;
@@ -36,6 +41,7 @@ export class Upstream {
 
   attach(host: Host): void {
     this.#held();
+    if (host.runtime.isFleeting) return;
     if (host.announces) this.#tell(host);
     const updates = new UpdateRelay(host, () => this.#held());
     host.runtime.followers.push((listener, interests) => {

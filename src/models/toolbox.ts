@@ -1,4 +1,5 @@
 import type { CallToolResult, Tool } from '../../generated/types.js';
+import { onAbort } from '../client/running/on-abort.js';
 import { type CallOptions, type Client, ClientError, RemoteError } from '../client.js';
 import { isRecord, type JsonRecord, quote } from '../json-schema/json.js';
 import { follow } from '../json-schema/pointer.js';
@@ -84,7 +85,13 @@ export async function openToolbox(
     } catch (error) {
       return failure(`The arguments must be one JSON object: ${messageOf(error)}. Correct them and call again.`);
     }
-    const signal = AbortSignal.any([shared.signal, own?.signal].filter((each) => each !== undefined));
+    // `AbortSignal.any` would not do: on Node 20, a long-lived signal keeps a trace of each one that is made from it.
+    const controller = new AbortController();
+    const { signal } = controller;
+    const forgets = [shared.signal, own?.signal].map((given) => {
+      if (given?.aborted) controller.abort(given.reason);
+      return given && onAbort(given, () => controller.abort(given.reason));
+    });
     try {
       return answerOf(
         (await (client as Client).callTool(offer.tool.name, args, { ...shared, ...own, signal })) as CallToolResult,
@@ -94,6 +101,8 @@ export async function openToolbox(
         return failure(`The server answered with error ${error.code}: ${error.message}`);
       if (error instanceof ClientError && error.kind !== 'aborted') return failure(error.message);
       throw error;
+    } finally {
+      for (const forget of forgets) forget?.();
     }
   }
   return { offers: [...offers.values()], call };

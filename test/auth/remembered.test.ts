@@ -24,6 +24,15 @@ test("a signature is checked once a minute, and no request sees another's change
   verify.mockRestore();
 });
 
+test('a clock that is set back does not lengthen a verdict', async () => {
+  const verify = vi.fn(() => ({ subject: 'ann' }));
+  const { call } = await start(bearer({ verify, rememberMs: 60_000 }));
+  await call('key');
+  skip(-3_600_000);
+  await call('key');
+  expect(verify).toHaveBeenCalledTimes(2);
+});
+
 test('a verdict ends with its token', async () => {
   const [{ call }, token] = [await start(authWith()), await sign({ exp: inSeconds(20) })];
   expect((await call(token)).status).toBe(200);

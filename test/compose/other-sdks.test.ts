@@ -85,21 +85,35 @@ test.each([
   expect((await client.readResource('b://doc')).contents).toMatchObject([{ text: 'Later' }]);
 });
 
-test('a read of a listed URI is waited for, though it blocks the lists', async () => {
+test.each(['a://doc', 'a://notes/1'])('a read of %s is waited for, though it blocks the lists', async (uri) => {
   let reading: Promise<string> | undefined;
   const read = () => {
     reading = sleep(1_500, 'Slow');
     return reading;
   };
   const upstream = testServer().server.resource('a://doc', { name: 'doc' }, read);
-  upstream.use(async (_, __, next) => {
+  upstream.resource('a://notes/{id}', { name: 'note' }, read).use(async (_, __, next) => {
     await reading;
     return next();
   });
   const source = proxy(await clientOf(upstream, { cache: false }));
   const client = await clientOf(testServer().server.mount('', source, { optional: true, waitMs: 500 }));
-  await client.listResources();
-  expect((await client.readResource('a://doc')).contents).toMatchObject([{ text: 'Slow' }]);
+  await Promise.all([client.listResources(), client.listResourceTemplates()]);
+  expect((await client.readResource(uri)).contents).toMatchObject([{ text: 'Slow' }]);
+});
+
+test("a hung upstream's template does not hide a later mount's resource", async () => {
+  const hang = { isOn: false };
+  const upstream = testServer().server.resource('a://{+any}', { name: 'any' }, () => 'First');
+  upstream.use((_, __, next) => (hang.isOn ? new Promise<never>(() => {}) : next()));
+  const later = testServer().server.resource('a://doc', { name: 'doc' }, () => 'Later');
+  const source = proxy(await clientOf(upstream, { cache: false }));
+  const client = await clientOf(
+    testServer().server.mount('', source, { optional: true, waitMs: 500 }).mount('', later),
+  );
+  await client.listResourceTemplates();
+  hang.isOn = true;
+  expect((await client.readResource('a://doc')).contents).toMatchObject([{ text: 'Later' }]);
 });
 
 test("a tool's or a listed resource's -32600 stays masked", async () => {

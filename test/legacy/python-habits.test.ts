@@ -7,11 +7,19 @@ test.each(['Bad Request: No valid session ID provided', 'No transport found for 
     const disowning = () => new Response(text, { status: 400 });
     const { client, heard } = await scripted({
       'tools/call': ({ session }) => (session === 's1' ? disowning() : undefined),
+      ping: disowning,
     });
     await client.callTool('work');
     expect(heard('tools/call').map(({ session }) => session)).toEqual(['s1', 's2']);
   },
 );
+
+test('a 400 about a session of another kind does not run its call again', async () => {
+  const refusal = () => new Response('Booking saved, but the session is full', { status: 400 });
+  const { client, heard } = await scripted({ 'tools/call': refusal });
+  await expect(client.callTool('work')).rejects.toThrow('the session is full');
+  expect(heard('tools/call')).toHaveLength(1);
+});
 
 test('a 400 that only mentions a session keeps it, and is reported', async () => {
   const refusal = () => Response.json({ detail: 'Rejected value for session_title' }, { status: 400 });

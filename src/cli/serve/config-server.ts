@@ -24,7 +24,7 @@ const outerFiles = 'TENON_GATEWAY_FILES';
 /** Starts each usable server of a file. None is waited for, and one that fails is tried again. */
 export async function configServer(
   file: string,
-  { wait = defaultWait, timeout = Number.POSITIVE_INFINITY }: ConfigFlags,
+  { wait = defaultWait, timeout = 3_600 }: ConfigFlags,
 ): Promise<Gateway> {
   const config = await readConfig(file);
   const files = process.env[outerFiles]?.split('\n') ?? [];
@@ -57,7 +57,7 @@ export async function configServer(
   return { server, close };
 }
 
-/** A call's host decides how long to wait, and cancels. Connecting and listing keep the client's own deadlines. */
+/** A call's host decides how long to wait, and cancels; `idleMs` is for one that has died. Connecting and listing keep the client's own deadlines. */
 function withPatience(client: Client, idleMs: number): Client {
   const send = client.request as Send;
   const timeout = { idleMs, totalMs: Number.POSITIVE_INFINITY };

@@ -37,7 +37,7 @@ export function withOpenApiOptions(command: Command): Command {
     .option('--allow-reference <place>', 'follow references under this folder or URL too; may be repeated', collect)
     .option(
       '--timeout <seconds>',
-      "the longest wait for the API (default: 30), or silence of a gateway's call (default: none)",
+      "the longest wait for the API (default: 30), or silence of a gateway's call (default: 3600)",
       parseTimeout,
     )
     .optionsGroup('Options:');

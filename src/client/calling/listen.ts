@@ -8,7 +8,7 @@ import type { Supervisor } from '../connecting/supervisor.js';
 import { ClientError, mayPass, SessionExpired } from '../errors.js';
 import type { CallOptions, ClientOptions } from '../options.js';
 import { filterField, model, rowOf } from '../rows.js';
-import { Backoff } from '../running/backoff.js';
+import { Backoff, steadyMs } from '../running/backoff.js';
 import { onAbort } from '../running/on-abort.js';
 import { noTimeout, type Operation, timeoutOf } from '../running/operation.js';
 import { assertParams } from './requester.js';
@@ -99,6 +99,7 @@ async function keepOpen(
   const backoff = new Backoff(config.limits.reconnects);
   let resumeClock: (() => void) | undefined;
   let wasGranted = false;
+  let grantedAt = Number.POSITIVE_INFINITY;
   const listener: Listener = {
     ...wanted,
     granted(filter) {
@@ -106,6 +107,7 @@ async function keepOpen(
       // Nothing is replayed, so anything may have changed in between.
       if (wasGranted) runtime.outdate();
       wasGranted = true;
+      grantedAt = performance.now();
       queue.granted = filter;
       onAcknowledged();
     },
@@ -134,6 +136,8 @@ async function keepOpen(
       throw new ClientError('closed', 'The server ended the listen');
     } catch (error) {
       operation.throwIfStopped();
+      if (performance.now() - grantedAt > steadyMs) backoff.reset();
+      grantedAt = Number.POSITIVE_INFINITY;
       const mayReopen = (wasGranted ? mayPass(error) : error instanceof SessionExpired) && supervisor.canRenew;
       const delay = mayReopen && !wanted.endsAtGap ? backoff.next() : undefined;
       if (delay === undefined) throw error;

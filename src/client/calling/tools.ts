@@ -172,7 +172,6 @@ export class Tools {
       .finally(() => {
         if (--listing.waiting > 0 || !known.listing) return;
         this.#drop(caller, known);
-        definitions.catch(() => {});
         listing.controller.abort();
       });
   }
@@ -202,6 +201,8 @@ export class Tools {
         else this.#config.report(`tools/list failed, so the call goes unchecked: ${quote(messageOf(error))}`);
         return new Map();
       });
+    // Every call that wanted it may have been stopped before it could wait.
+    definitions.catch(() => {});
     const known: Known = { definitions, bytes: 0, listing: { waiting: 0, controller } };
     this.#keep(caller, known);
     return known;

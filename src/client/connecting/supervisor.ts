@@ -41,6 +41,8 @@ export class Supervisor {
       this.#renewing = undefined;
     });
     const renewing = this.#renewing;
+    // An operation that has already stopped does not wait for it.
+    renewing.catch(() => {});
     return operation.race(() => renewing);
   }
 

@@ -1,6 +1,9 @@
 /** After this long without a failure, the budget is whole again. */
 const healthyMs = 30_000;
 
+/** A stream that stays open this long has worked, even if it had nothing to say. */
+export const steadyMs = 1_000;
+
 /** Counts failures in a row, and says how long to wait before the next attempt. */
 export class Backoff {
   readonly #most: number;

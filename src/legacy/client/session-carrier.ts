@@ -1,6 +1,6 @@
 import type { Delivery } from '../../client/connecting/carrier.js';
 import { ClientError, GaveUp, SessionExpired } from '../../client/errors.js';
-import { Backoff } from '../../client/running/backoff.js';
+import { Backoff, steadyMs } from '../../client/running/backoff.js';
 import { noTimeout, type Operation } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
 import type { OnEvent, StreamPosition } from '../../transports/client/event-parser.js';
@@ -19,8 +19,8 @@ const deleteWaitMs = 1_000;
 const longestRetryMs = 60_000;
 /** A shorter `retry` is not taken as an invitation to poll. */
 const shortestPollMs = 100;
-/** A stream that stays open this long has worked, even if it had nothing to say. */
-const steadyMs = 1_000;
+
+const ping = (): string => JSON.stringify({ jsonrpc: '2.0', id: `ping-${Math.random()}`, method: 'ping' });
 
 interface StreamWatcher {
   onMessage(data: string): void;
@@ -103,10 +103,12 @@ export class SessionCarrier extends HttpCarrier {
   }
 
   protected override async post(delivery: Delivery, signal: AbortSignal): Promise<Response> {
-    const response = await super.post({ ...delivery, headers: this.#headers }, signal);
+    const send = (text: string): Promise<Response> => super.post({ ...delivery, text, headers: this.#headers }, signal);
+    const response = await send(delivery.text);
     if (response.status === 400 && this.#headers['mcp-session-id']) {
       const body = await this.endpoint.readBody(response);
-      if (disownsSession(body)) this.#expire();
+      // Plain text may be about a call that has run, as "the session is full" is. So it must be a ping's answer too.
+      if (disownsSession(body) && (responseIn(body) || (await this.#isDisowning(await send(ping()))))) this.#expire();
       return new Response(body as BodyInit, response);
     }
     this.#throwIfExpired(response);
@@ -159,6 +161,12 @@ export class SessionCarrier extends HttpCarrier {
     }
     this.#hadStream = true;
     return response;
+  }
+
+  async #isDisowning(response: Response): Promise<boolean> {
+    if (response.status === 400) return disownsSession(await this.endpoint.readBody(response));
+    discard(response);
+    return response.status === 404;
   }
 
   #throwIfExpired(response: Response): void {

@@ -26,7 +26,7 @@ export class Windows {
   /** Counts one in the window of `key`, if it has one. */
   add(key: string, now: number): Readonly<Window> | undefined {
     const window = this.#windows.get(key);
-    if (!window || window.endsAt <= now) return undefined;
+    if (!window || !this.#isOpen(window, now)) return undefined;
     window.count++;
     return window;
   }
@@ -43,10 +43,15 @@ export class Windows {
     this.#opened.set(opener, opened + 1);
   }
 
+  /** One that has yet to begin dates from before the clock was set back. */
+  #isOpen({ endsAt }: Window, now: number): boolean {
+    return now < endsAt && endsAt <= now + this.#windowMs;
+  }
+
   #sweep(now: number): void {
     this.#sweptAt = now;
-    for (const [key, { endsAt }] of this.#windows) {
-      if (endsAt > now) return;
+    for (const [key, window] of this.#windows) {
+      if (this.#isOpen(window, now)) return;
       this.#close(key);
     }
   }

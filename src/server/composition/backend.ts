@@ -82,6 +82,8 @@ export interface DetouredRound extends Round {
 export interface Found extends Tagged {
   /** A proxy has no `entry` for a resource, but may know that its upstream lists this very URI. */
   readonly isListed?: boolean;
+  /** Or that it lists a template which the URI fits. */
+  fitsTemplate?(): boolean;
   /** As much as is known of it. */
   readonly entry?: Summary | undefined;
   /** For a resource. Without it, anyone may. */

@@ -85,11 +85,12 @@ export class Mounts implements Backend {
       throw new TypeError('Only the outermost server checks tokens, so give it the `auth` of the one that it mounts');
     }
     this.names.claimIn(host);
+    this.#shareWith(host);
+    if (host.runtime.isFleeting) return;
     this.#hosts.push(host);
     this.#announcer.relayTo(host.announce);
     host.runtime.transports.watch((change) => transports.add(change));
     host.runtime.followers.push((listener, interests) => runtime.tellFollowers(listener, interests));
-    this.#shareWith(host);
   }
 
   async list(row: ListRow, round: Round): Promise<Items> {

@@ -9,14 +9,19 @@ import type { ListingRound } from '../define/paging.js';
 import { CancellableLink } from '../pipeline/cancellable-link.js';
 import { isAnswer } from '../pipeline/map-error.js';
 import { modelRow } from '../pipeline/model-rows.js';
+import type { Outcome } from '../pipeline/outcome.js';
 import { quietRound } from '../pipeline/quiet-round.js';
 import { type Round, withFacts } from '../pipeline/round.js';
+import { shuttingDown } from '../serving/shutting-down.js';
 import type { Found, Items, Mount } from './backend.js';
 import { noItems } from './remembering.js';
 import { blaming, isAboutCaller, type Reach } from './required-mount.js';
 
 /** All that a caller learns of an optional mount that cannot be asked. */
 export class MountUnavailable extends McpError {
+  /** Waits for a read that is still running, and is likely to be this mount's. For when no other has the URI. */
+  declare late?: () => Promise<Outcome>;
+
   constructor({ label }: Mount) {
     super(errorCodes.InternalError, `${label} is unavailable`);
   }
@@ -109,21 +114,25 @@ export class OptionalMount implements Reach {
    * read may rightly be slow: it is given up only if the mount does not answer a list either.
    */
   #watched(list: ListRow, found: Found): Found {
-    const send: Found['send'] = async (row, params, round) => {
+    const isLikely = found.fitsTemplate?.();
+    const send: Found['send'] = (row, params, round) => {
       let timer: ReturnType<typeof setTimeout> | undefined;
-      try {
-        return await cancellable(round, (inner, fail) => {
-          const check = (): unknown => this.#askList(list, round).catch((error) => isAnswer(error) || fail(error));
-          timer = setTimeout(check, this.#waitMs / 10);
-          return found.send(row, params, inner);
-        });
-      } catch (error) {
+      let reading: Promise<Outcome>;
+      const failed = (error: unknown): never => {
         if (isAnswer(error) || round.link.isCancelled) throw error;
         this.#noteFailure(list, error, round);
-        throw new MountUnavailable(this.mount);
-      } finally {
-        clearTimeout(timer);
-      }
+        const unavailable = new MountUnavailable(this.mount);
+        if (isLikely) unavailable.late = () => reading.catch(failed);
+        throw unavailable;
+      };
+      return cancellable(round, (inner, fail) => {
+        const check = (): unknown => this.#askList(list, round).catch((error) => isAnswer(error) || fail(error));
+        timer = setTimeout(check, this.#waitMs / 10);
+        reading = found.send(row, params, isLikely ? round : inner);
+        return reading;
+      })
+        .catch(failed)
+        .finally(() => clearTimeout(timer));
     };
     return { ...found, send };
   }
@@ -166,6 +175,8 @@ export class OptionalMount implements Reach {
       try {
         await within(limitMs, round, (bounded) => this.mount.backend.list(row, bounded), backgroundTimer);
       } catch (error) {
+        if (messageOf(error) === shuttingDown && round.runtime.transports.count === 0)
+          return this.#outages.delete(row.method);
         if (!isAboutCaller(error, round)) return this.#probe(row, outage, failures + 1);
       }
       this.#noteReturn(row, performance.now() - start > this.#waitMs, round);

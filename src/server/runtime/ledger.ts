@@ -38,7 +38,7 @@ export class Ledger {
     const { caller = writer, bytes: before = 0 } = this.get(key) ?? {};
     const bytes = key.length + value.length + overheadBytes;
     const fits = (): boolean => bytes <= before || this.#shares.admits(caller, bytes - before);
-    if (Date.now() - this.#sweptAt >= (fits() ? sweepEveryMs : fullSweepEveryMs)) {
+    if (Math.abs(Date.now() - this.#sweptAt) >= (fits() ? sweepEveryMs : fullSweepEveryMs)) {
       this.#sweptAt = Date.now();
       for (const each of this.#bookings.keys()) this.get(each);
     }

@@ -14,10 +14,10 @@ export class Log {
     this.onError = onError;
   }
 
-  /** Writes to the logger, or to stderr if there is none. */
+  /** Writes to the logger, or to stderr if there is none or it fails. Work in the background relies on it not to throw. */
   warn(message: string): void {
-    if (this.logger) this.logger.warn(message);
-    else console.error(`[${this.name}] ${message}`);
+    const print = (): void => console.error(`[${this.name}] ${message}`);
+    (async () => (this.logger ? this.logger.warn(message) : print()))().catch(print);
   }
 
   /** This log, falling back on that of a server through which the request came. */

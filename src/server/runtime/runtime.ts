@@ -42,6 +42,8 @@ export class Runtime {
   readonly followers: Runtime['tellFollowers'][] = [];
   /** How many changes this process has announced, whether or not clients are told. */
   changeCount = 0;
+  /** Whether its server lasts for one request, so that what is mounted on it must not remember it. */
+  isFleeting = false;
   /** Whether `withLocals` has been called. */
   declaresLocals = false;
 
