@@ -33,9 +33,9 @@ const merge = `function merge(one, other) {
   if (Array.isArray(one)) return one.map((item, index) => merge(item, other[index]));
   const whole = [one, other].find((each) => Object.getPrototypeOf(each) !== Object.prototype);
   if (whole) return whole;
-  const members = new Map(Object.entries(one));
-  for (const [key, item] of Object.entries(other)) members.set(key, members.has(key) ? merge(members.get(key), item) : item);
-  return Object.fromEntries(members);
+  const changes = Object.entries(other).filter(([key, item]) => !Object.hasOwn(one, key) || one[key] !== item);
+  if (changes.length === 0) return one;
+  return { ...one, ...Object.fromEntries(changes.map(([key, item]) => [key, Object.hasOwn(one, key) ? merge(one[key], item) : item])) };
 }`;
 
 /** How many parts of a value pass a test. */
@@ -53,7 +53,8 @@ const fitBest = `function fitBest(value, seen, alternatives) {
   const grades = alternatives.map(([grade]) => grade(value, seen));
   const best = Math.max(...grades);
   const copies = alternatives.filter((_, at) => grades[at] === best).map(([, fit]) => (fit ? fit(value, seen) : value));
-  if (copies.every((one, at) => copies.slice(0, at).every((other) => agree(one, other)))) return copies.reduce((all, copy) => merge(all, copy));
+  let all = copies[0];
+  if (copies.slice(1).every((copy) => agree(copy, all) && (all = merge(all, copy)))) return all;
   const ranked = copies.map((copy) => ({ copy, size: tally(copy, () => true), dates: tally(copy, (part) => part instanceof Date) }));
   ranked.sort((one, other) => other.size - one.size || one.dates - other.dates);
   return ranked.map(({ copy }) => copy).reduce((all, copy) => (agree(all, copy) ? merge(all, copy) : all));
