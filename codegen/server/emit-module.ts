@@ -133,7 +133,8 @@ function standardSchemaOf({ side, schema, optionalInput }: SideSchema, fits: Fun
     fit = `(value) => (isLeftOut(value) ? {} : (${fit})(value))`;
   }
   const readsDates = side === 'input' && hasDates(schema);
-  return `precompiled.standardSchema("${side}", ${valueSource(optionalInput ?? schema)}, ${check}, ${fit}, ${readsDates})`;
+  const exact = optionalInput && schema.anyOf ? `, ${valueSource(schema)}` : '';
+  return `precompiled.standardSchema("${side}", ${valueSource(optionalInput ?? schema)}, ${check}, ${fit}, ${readsDates}${exact})`;
 }
 
 function handlerOf(

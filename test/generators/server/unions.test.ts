@@ -27,25 +27,32 @@ const results: [type: string, returned: string, sent: unknown][] = [
   [timed, '{ user: row, at: "today" }', { user: pub, at: 'today' }],
   [timed, '{ user: row, at: new Date(0) }', { user: priv, at: epoch }],
   ['{ user: Pub; at: Date } | { user: Priv; at: string }', '{ user: row, at: new Date(0) }', { user: pub, at: epoch }],
+  ['{ user?: Pub; n?: number } | { q?: string }', '{ user: row, n: "secret", q: "q" }', { q: 'q' }],
   ['{ a: { x: 1 }[] } | { a: { y: 2 }[] }', '{ a: [{ x: 1, y: 2, z: 3 }] }', { a: [{ x: 1, y: 2 }] }],
 ];
 
 const day = '2020-01-01';
 const lookup = '{ id: string } | { query: string; /** @integer @maximum 50 */ limit: number }';
 const zoned = '{ at: Date } | { at: string; tz: string }';
+const dated = '{ from?: Date } | { q?: string }';
+const tagged = '{ kind: "a" } | { kind: "b"; n?: number; at?: Date }';
 
 /** The function gives back what it got, with `Date` in place of each date. */
 const calls: [type: string, given: unknown, got: unknown][] = [
-  [lookup, { id: '1', limit: 'DROP' }, { id: '1' }],
-  [lookup, { id: '1', query: 'q', limit: 51 }, { id: '1' }],
-  [lookup, { id: '1', query: 'q', limit: 1.5 }, { id: '1' }],
+  [lookup, { id: '1', limit: 5 }, { id: '1' }],
+  [lookup, { id: '1', query: null, limit: null }, { id: '1' }],
+  [tagged, { kind: 'a', n: 1 }, { kind: 'a' }],
+  [tagged, { kind: 'a', n: 'x', at: 'soon' }, { kind: 'a' }],
+  [`${tagged} | { q: string }`, { kind: 'a', n: 'x' }, { kind: 'a' }],
+  [`{ id: string } | { must: 1; inner: ${tagged} }`, { id: '1', inner: { kind: 'a', at: 'soon' } }, { id: '1' }],
+  ['{ id: string } | { must: 1; at: Date } | { must: 2; at: string }', { id: '1', at: 'soon' }, { id: '1' }],
+  [dated, { from: day, more: 1 }, { from: 'Date' }],
+  ['{ from?: Date } | Record<string, string>', { from: 'soon' }, { from: 'soon' }],
   [lookup, { id: '1', query: 'q', limit: 5, more: 1 }, { id: '1', query: 'q', limit: 5 }],
-  [`(${lookup})[]`, [{ id: '1', limit: 'DROP' }], [{ id: '1' }]],
-  ['{ id: string } | { /** @uniqueItems */ ids: number[] }', { id: '1', ids: [1, 1] }, { id: '1' }],
+  [`(${lookup})[]`, [{ id: '1', limit: 5 }], [{ id: '1' }]],
   ['{ id: string } | Record<number, string>', { id: '1', other: 'x' }, { id: '1' }],
   [zoned, { at: day }, { at: 'Date' }],
   [zoned, { at: day, tz: 'UTC' }, { at: day, tz: 'UTC' }],
-  [zoned, { at: day, tz: 1 }, { at: 'Date' }],
   ['{ at: string } | { at: Date; id: number }', { at: day, id: 1 }, { at: 'Date', id: 1 }],
   ['{ at: string } | { at: Date; id: number }', { at: 'soon', id: 1 }, { at: 'soon' }],
   ['{ a: Date; b: string } | { a: string; b: Date }', { a: day, b: day }, { a: 'Date', b: day }],
@@ -53,6 +60,28 @@ const calls: [type: string, given: unknown, got: unknown][] = [
   ['[Date] | [string, string]', [day], ['Date']],
   ['Date | string', day, day],
   [`(Date | \`in \${number} days\`)[]`, [day, 'in 2 days'], ['Date', 'in 2 days']],
+];
+
+/** Each is valid by the schema, since an alternative that ignores the bad member fits. */
+const mistakes: [type: string, given: unknown, issue: string][] = [
+  [dated, { from: 'not a date' }, '/v/from: must be a date-time'],
+  [dated, { from: day, q: 1 }, '/v/q: must be string'],
+  [lookup, { id: '1', limit: 'x' }, '/v/limit: must be integer'],
+  [lookup, { id: '1', query: 'q', limit: 51 }, '/v/limit: must be at most 50'],
+  [lookup, { id: '1', query: 'q', limit: 1.5 }, '/v/limit: must be integer'],
+  [`(${lookup})[]`, [{ id: '1' }, { id: '1', limit: 'x' }], '/v/1/limit: must be integer'],
+  [zoned, { at: day, tz: 1 }, '/v/tz: must be string'],
+  ['{ id: string } | { /** @uniqueItems */ ids: number[] }', { id: '1', ids: [1, 1] }, '/v/ids'],
+  ['{ sort?: "up" | "down" } | { q?: string }', { sort: 'left' }, '/v/sort: must be one of "up", "down"'],
+  ['{ n?: number } | { n?: boolean } | { q?: string }', { n: 'x' }, '/v/n: must be number or boolean'],
+  ['{ f: { from?: Date } } | { f: { q?: string } }', { f: { from: 'soon' } }, '/v/f/from: must be a date-time'],
+  ['{ from?: Date }[] | { q?: string }[]', [{ from: 'soon' }], '/v/0/from: must be a date-time'],
+  ['{ in?: { days: Date[] } } | { q?: string }', { in: { days: [day, 'soon'] } }, '/v/in/days/1: must be a date-time'],
+  [`Record<string, ${dated}>`, { a: { from: 'soon' } }, '/v/a/from: must be a date-time'],
+  ['{ q?: string } | Record<string, number>', { n: 'x' }, '/v/n: must be number'],
+  [`${dated} | { id: string; [key: string]: unknown }`, { from: 'soon' }, '/v/from: must be a date-time'],
+  [`${tagged} | { kind: "b"; q?: string }`, { kind: 'b', n: 'x' }, '/v/n: must be number'],
+  ['{ chain?: Chain } | { q?: string }', { chain: { a: 1, next: 1 } }, '/v/chain/next: must be'],
 ];
 
 const project = projectIn(scratch, {
@@ -64,6 +93,8 @@ const project = projectIn(scratch, {
     });
     ${results.map(([type, value], at) => `/** @tool */ export const result${at} = (): { v: ${type} } => ({ v: ${value} as never });`).join('\n')}
     ${calls.map(([type], at) => `/** @tool */ export const call${at} = (args: { v: ${type} }) => show(args.v);`).join('\n')}
+    ${mistakes.map(([type], at) => `/** @tool */ export const mistake${at} = (args: { v: ${type} }) => show(args.v);`).join('\n')}
+    /** @tool */ export const optional = (args?: { id: string } | { id: string; at: Date } | ${tagged}) => show(args);
     /** @tool */ export const root = (args: ${zoned}) => show(args);
     /** @tool */ export const unfit = (): ${audited} => ({ user: { id: 1 } as never });
     type Chain = { next?: Chain; a: number } | { next?: Chain; b: number };
@@ -89,6 +120,26 @@ test.each(calls.map(([type, given, got], at) => ({ type, given, got, at })))(
     expect(content).toEqual([{ type: 'text', text: JSON.stringify(got) }]);
   },
 );
+
+test.each(mistakes.map(([type, given, issue], at) => ({ type, given, issue, at })))(
+  'an argument of $type that is $given is refused for the member that would be lost',
+  async ({ given, issue, at }) => {
+    expect(await server.callTool(`mistake${at}`, { v: given })).toMatchObject({
+      isError: true,
+      content: [{ text: expect.stringContaining(issue) }],
+    });
+  },
+);
+
+test('an optional union of arguments is searched by its alternatives, not by the one object that it publishes', async () => {
+  expect(await server.callTool('optional', { kind: 'a', n: 'x' })).toMatchObject({
+    content: [{ text: '{"kind":"a"}' }],
+  });
+  expect(await server.callTool('optional', { id: '1', at: 'soon' })).toMatchObject({
+    isError: true,
+    content: [{ text: expect.stringContaining('/at: must be a date-time') }],
+  });
+});
 
 test('the arguments may be the union, and a string that is no date is named', async () => {
   expect(await server.callTool('root', { at: day })).toMatchObject({ content: [{ text: '{"at":"Date"}' }] });
