@@ -27,8 +27,10 @@ interface WalkOptions {
   readonly roots: readonly [before: unknown, after: unknown];
   readonly shallow?: boolean | undefined;
   readonly steps: { count: number };
-  /** Compares two shapes without reporting on them; `undefined` if they are too large. A trial starts no other. */
-  readonly trial?: (previous: Shape, next: Shape) => SchemaChange[] | undefined;
+  /** Compares two shapes without reporting on them; `undefined` if they are too large. */
+  readonly trial: (previous: Shape, next: Shape) => SchemaChange[] | undefined;
+  /** A trial starts others only for the rivals in a `oneOf`. */
+  readonly isTrial?: boolean;
 }
 
 const maxDepth = 128;
@@ -37,6 +39,7 @@ const maxSteps = 200_000;
 const maxRepeatingSteps = 20_000;
 /** Beyond this many pairs of alternatives, none is searched for inside the others. */
 const maxTrials = 400;
+const maxOpenTrials = 8;
 
 /**
  * Lists how the values that `after` allows differ from those of `before`. Descriptions, order and spelling (`enum` or
@@ -47,17 +50,23 @@ export function compareSchemas(before: unknown, after: unknown, options: Compare
   const roots = options.roots ?? [before, after];
   const trialSteps = { count: 0 };
   const trials = new Map<string, SchemaChange[] | undefined>();
+  const open = new Set<string>();
 
   function trial(previous: Shape, next: Shape): SchemaChange[] | undefined {
     if (trialSteps.count > maxSteps) return undefined;
     trialSteps.count++;
     const pair = JSON.stringify([previous.schema, next.schema]);
+    if (trials.has(pair)) return trials.get(pair);
+    // The walk that asks compares these shapes itself, so recursion can stop here.
+    if (open.has(pair) || open.size === maxOpenTrials) return [];
+    open.add(pair);
     try {
-      if (!trials.has(pair)) trials.set(pair, walk(previous.schema, next.schema, { roots, steps: trialSteps }));
+      trials.set(pair, walk(previous.schema, next.schema, { roots, steps: trialSteps, trial, isTrial: true }));
     } catch (error) {
       if (!(error instanceof GenerateError)) throw error;
       trials.set(pair, undefined);
     }
+    open.delete(pair);
     return trials.get(pair);
   }
 
@@ -66,9 +75,9 @@ export function compareSchemas(before: unknown, after: unknown, options: Compare
   return walk(previous, next, { roots, shallow: options.shallow, steps: { count: 0 }, trial });
 }
 
-function walk(before: unknown, after: unknown, { roots, shallow, steps, trial }: WalkOptions): SchemaChange[] {
+function walk(before: unknown, after: unknown, { roots, shallow, steps, trial, isTrial }: WalkOptions): SchemaChange[] {
   const [oldRoot, newRoot] = roots;
-  const overlapChanges = createOverlapCheck(roots, trial ?? (() => []));
+  const overlapChanges = createOverlapCheck(roots, trial);
   const changes = new Map<string, SchemaChange>();
   const open = new Set<string>();
   const settled = new Set<string>();
@@ -124,13 +133,13 @@ function walk(before: unknown, after: unknown, { roots, shallow, steps, trial }:
 
   /** Whether every value of one shape fits the other: the old in the new for writers, and the reverse for readers. */
   function safetyAmong(previous: Shape[], next: Shape[]): IsSafe {
-    const mayTry = previous.length * next.length <= maxTrials;
+    const mayTry = !isTrial && previous.length * next.length <= maxTrials;
     return (was, now, whom) => {
       const [outer, inner] = whom === 'breaksWriters' ? [now, was] : [was, now];
       if (holds(outer.schema, inner.schema)) return true;
       // A definition that comes or goes is worth a line, whatever else allows its values.
       if (!mayTry || 'const' in inner.schema || (inner.name !== undefined && inner.name !== outer.name)) return false;
-      return trial?.(was, now)?.every((change) => change.kind === 'changed' && !change[whom]) === true;
+      return trial(was, now)?.every((change) => change.kind === 'changed' && !change[whom]) === true;
     };
   }
 

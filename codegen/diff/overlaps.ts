@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { GenerateError } from '../problems.js';
 import { areDisjoint, type Rooted, untaggedIn } from './disjoint.js';
-import { type Effect, type Finding, narrower, wider } from './effect.js';
+import { type Effect, effect, type Finding, narrower, wider } from './effect.js';
 import { pairUp } from './pair-up.js';
+import { grouped } from './requirements.js';
 import { type Choice, listOf, type Shape } from './shapes.js';
 import { createUnchangedTest } from './unchanged.js';
 
@@ -28,6 +30,8 @@ export function createOverlapCheck(
   const leadsToNoChange = createUnchangedTest([oldRoot, newRoot]);
   const spellings = new Map<string, number>();
   const identities = new WeakMap<Shape, number | undefined>();
+  /** The pairs whose rivals changed for no value, which every outer branch would otherwise work out again. */
+  const unaffected = new WeakMap<Shape, Shape>();
   let count = 0;
 
   function spend(pairs = 1): void {
@@ -55,36 +59,49 @@ export function createOverlapCheck(
     return rivals;
   }
 
-  /** A number that shapes of either side share if they are spelt alike; `undefined` if one leads to a change. */
-  function identityOf(shape: Shape): number | undefined {
+  /**
+   * A number that shapes of either side share if they and their own rivals are spelt alike; `undefined` if one leads
+   * to a change.
+   */
+  function identityOf(shape: Shape, root: unknown): number | undefined {
     if (!identities.has(shape)) {
-      const spelling = JSON.stringify(shape.schema);
+      const rivals = new Set(rivalsOf(shape, root).map((rival) => identityOf(rival, root)));
+      const spelling = JSON.stringify([shape.schema, [...rivals].sort()]);
       if (!spellings.has(spelling)) spellings.set(spelling, spellings.size);
-      identities.set(shape, leadsToNoChange(shape.schema) ? spellings.get(spelling) : undefined);
+      const isUnchanged = !rivals.has(undefined) && leadsToNoChange(shape.schema);
+      identities.set(shape, isUnchanged ? spellings.get(spelling) : undefined);
     }
     return identities.get(shape);
   }
 
-  /** The `rivals` that may refuse other values than the other side's do. Most are the same, and need no comparing. */
-  function changedAmong(rivals: Shape[], others: Shape[]): Shape[] {
-    const same = new Set(others.map(identityOf));
-    same.delete(undefined);
-    return rivals.filter((rival) => !same.has(identityOf(rival)));
+  /** Each shape's rivals that may refuse other values than the other's do. Most are the same, and need no comparing. */
+  function changedRivals(was: Shape, now: Shape): [before: Shape[], after: Shape[]] {
+    const [before, after] = [rivalsOf(was, oldRoot), rivalsOf(now, newRoot)];
+    const among = (rivals: Shape[], root: unknown, others: Shape[], otherRoot: unknown): Shape[] => {
+      const same = new Set(others.map((other) => identityOf(other, otherRoot)));
+      same.delete(undefined);
+      return rivals.filter((rival) => !same.has(identityOf(rival, root)));
+    };
+    return [among(before, oldRoot, after, newRoot), among(after, newRoot, before, oldRoot)];
   }
 
-  function changeOfRivals(was: Shape, now: Shape): Effect {
-    const sides: Rooted[] = [
-      { schema: was.schema, root: oldRoot },
-      { schema: now.schema, root: newRoot },
-    ];
+  /** A rival from a nested `oneOf` takes only the values that its own rivals leave it, so their changes count too. */
+  function innerChange(was: Shape, now: Shape, outer: Rooted[]): Effect {
+    if (unaffected.get(was) === now) return effect(false, false);
+    const change = changeOfRivals(was, now);
+    if (change.breaksWriters || change.breaksReaders) return changeOfRivals(was, now, outer);
+    unaffected.set(was, now);
+    return change;
+  }
+
+  /** @param outer The shapes that these two are rivals of. Only values that fit them all matter. */
+  function changeOfRivals(was: Shape, now: Shape, outer: Rooted[] = []): Effect {
+    const sides: Rooted[] = [...outer, { schema: was.schema, root: oldRoot }, { schema: now.schema, root: newRoot }];
     const overlapping = (rivals: Shape[], root: unknown): Shape[] =>
       rivals.filter(({ schema }) => sides.every((side) => !areDisjoint({ schema, root }, side, spend)));
-    const [before, after] = [rivalsOf(was, oldRoot), rivalsOf(now, newRoot)];
-    const { pairs, gone, come } = pairUp(
-      overlapping(changedAmong(before, after), oldRoot),
-      overlapping(changedAmong(after, before), newRoot),
-    );
-    const changes = pairs.flatMap((pair) => trial(...pair) ?? [narrower, wider]);
+    const [before, after] = changedRivals(was, now);
+    const { pairs, gone, come } = pairUp(overlapping(before, oldRoot), overlapping(after, newRoot));
+    const changes = pairs.flatMap((pair) => [...(trial(...pair) ?? [narrower, wider]), innerChange(...pair, sides)]);
     return {
       breaksWriters: come.length > 0 || changes.some(({ breaksReaders }) => breaksReaders),
       breaksReaders: gone.length > 0 || changes.some(({ breaksWriters }) => breaksWriters),
@@ -97,13 +114,20 @@ export function createOverlapCheck(
     if (!mayOverlap(previous, oldRoot) && !mayOverlap(next, newRoot)) return [];
     const { pairs, gone, come } = pairUp(previous, next);
     const changes = pairs.map((pair) => changeOfRivals(...pair));
-    // An alternative with no counterpart lives on in whichever allows all its values, and meets that one's rivals.
+    // Alternatives that are joined for comparing pair up otherwise, so a change in one of these pairs may go unlisted.
+    const isJoined = [previous, next].some((side) => grouped(side).length < side.length);
+    const altered = isJoined ? pairs.filter(([was, now]) => !isDeepStrictEqual(was.schema, now.schema)) : [];
+    const breaking = (whom: keyof Effect): [Shape, Shape][] =>
+      altered.filter((pair) => trial(...pair)?.some((change) => change[whom]) ?? true);
+    const lost = [...gone, ...breaking('breaksWriters').map(([was]) => was)];
+    const gained = [...come, ...breaking('breaksReaders').map(([, now]) => now)];
+    // An alternative that no counterpart covers lives on in whichever allows all its values, and meets its rivals.
     const breaks = (whom: keyof Effect, olds: Shape[], news: Shape[]): boolean =>
       changes.some((change) => change[whom]) ||
       olds.some((was) => news.some((now) => isSafe(was, now, whom) && changeOfRivals(was, now)[whom]));
     return [
-      ...(breaks('breaksWriters', gone, next) ? [refuses] : []),
-      ...(breaks('breaksReaders', previous, come) ? [allows] : []),
+      ...(breaks('breaksWriters', lost, next) ? [refuses] : []),
+      ...(breaks('breaksReaders', previous, gained) ? [allows] : []),
     ];
   };
 }
