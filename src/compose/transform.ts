@@ -157,6 +157,14 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
       release: ifShown(host.release),
       lend: (route, declared) => shows(route.row) && host.lend(route, declared),
       offer: (feed, declared) => shows(feed.row) && host.offer(feed, declared),
+      // Only a proxy acts on these, and its resources have no tags.
+      addFollower: (follower) =>
+        host.addFollower((subscriber, interests) =>
+          follower(
+            subscriber,
+            interests.filter(([, uri]) => !uri || (passes() && !isHidden('resources', uri))),
+          ),
+        ),
     };
   }
 

@@ -1,8 +1,8 @@
 import type { Client } from '../client/calling/client.js';
 import type { Host } from '../server/composition/backend.js';
 import type { Round } from '../server/pipeline/round.js';
-import { relayChanges } from './relay-changes.js';
-import { UpdateRelay } from './relay-updates.js';
+import { relayChanges } from './changes/relay-changes.js';
+import { UpdateRelay } from './changes/relay-updates.js';
 import { UpstreamLists } from './upstream-lists.js';
 
 export type GivenUpstream = Client | (() => Promise<Client>);
@@ -28,12 +28,9 @@ export class Upstream {
   }
 
   /** Connecting outlasts a request that gives up on it, since the next one waits for the same attempt. */
-  async client({ lifetime, link, runtime }: Round): Promise<Client> {
+  async client({ lifetime, link }: Round): Promise<Client> {
     // A request that shutdown has cancelled would make a client that nothing closes.
     if (!this.#hold && link.isCancelled) throw link.signal.reason;
-    // Inside a provider it has no lasting host, and goes by the transports of the server that was called.
-    if (typeof this.#given === 'function' && this.#transports === 0 && runtime.transports.count > 0)
-      runtime.transports.watch((change) => this.#count(change));
     const client = this.#held().client();
     lifetime?.waitUntil(client.catch(() => {}));
     return client;
@@ -44,10 +41,10 @@ export class Upstream {
     if (host.runtime.isFleeting) return;
     if (host.announces) this.#tell(host);
     const updates = new UpdateRelay(host, () => this.#held());
-    host.runtime.followers.push((listener, interests) => {
+    host.addFollower((subscriber, interests) => {
       // A host without `subscriptions` has listeners if it is mounted on one with them.
       if (interests.length > 0 && !this.#announcing.includes(host)) this.#tell(host);
-      return updates.follow(listener, interests);
+      return updates.follow(subscriber, interests);
     });
     host.runtime.transports.watch((change) => this.#count(change));
   }

@@ -1,6 +1,6 @@
 import { Refusal } from '../protocol/errors.js';
 import type { ParsedMessage, ResponseMessage } from '../protocol/wire/parse-message.js';
-import type { Watch } from '../server/runtime/changes.js';
+import { type ClientWatch, watchFor } from '../server/changes/watching.js';
 import type { Call } from '../server/serving/call.js';
 import type { PeerSession, StreamPeer } from '../transports/stream-peer.js';
 import { BatchReply, membersOf } from './server/batch.js';
@@ -22,7 +22,7 @@ export class StreamSession implements PeerSession, ServedSession, SessionMemory 
   hasBegun = false;
   readonly #peer: StreamPeer;
   readonly #edge = new LegacyEdge(this);
-  #watch: Promise<Watch> | undefined;
+  #watch: Promise<ClientWatch> | undefined;
 
   /** Opens under the revision that the client's first message asks for. */
   static async open(peer: StreamPeer, first: ParsedMessage): Promise<StreamSession> {
@@ -91,10 +91,10 @@ export class StreamSession implements PeerSession, ServedSession, SessionMemory 
 
   async #follow(): Promise<void> {
     const { service } = this.#peer;
-    if (service.announces) (await this.#watching()).follow(interestsOf(service, this.dialect, this.settings));
+    if (service.announces) await (await this.#watching()).follow(interestsOf(service, this.dialect, this.settings));
   }
 
-  #watching(): Promise<Watch> {
+  #watching(): Promise<ClientWatch> {
     this.#watch ??= this.#join().catch((error) => {
       this.#watch = undefined;
       throw error;
@@ -102,8 +102,11 @@ export class StreamSession implements PeerSession, ServedSession, SessionMemory 
     return this.#watch;
   }
 
-  async #join(): Promise<Watch> {
+  async #join(): Promise<ClientWatch> {
     const { service, caller } = this.#peer;
-    return (await service.runtime.changes()).watch(hearing(service, this, caller, (text) => this.#peer.announce(text)));
+    return watchFor(
+      service,
+      hearing(service, this, caller, (text) => this.#peer.announce(text)),
+    );
   }
 }

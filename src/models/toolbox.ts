@@ -1,9 +1,9 @@
 import type { CallToolResult, Tool } from '../../generated/types.js';
-import { onAbort } from '../client/running/on-abort.js';
 import { type CallOptions, type Client, ClientError, RemoteError } from '../client.js';
 import { isRecord, type JsonRecord, quote } from '../json-schema/json.js';
 import { follow } from '../json-schema/pointer.js';
 import { messageOf } from '../protocol/errors.js';
+import { onAbort } from '../protocol/support/on-abort.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import { type Answer, answerOf, failure } from './answer.js';
 import { safeNames } from './names.js';

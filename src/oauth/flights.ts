@@ -1,4 +1,4 @@
-import { onAbort } from '../client/running/on-abort.js';
+import { onAbort } from '../protocol/support/on-abort.js';
 
 interface Flight<Result> {
   readonly result: Promise<Result>;

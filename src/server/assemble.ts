@@ -40,6 +40,7 @@ export function assemble(server: Server, options: ServerOptions<unknown>): Parts
     announces: Boolean(options.subscriptions),
     mounted: [],
     mayWatch: (uri, round) => mounts.mayWatch(uri, round),
+    follow: (...wish) => Promise.all(mounts.followers.map((follower) => follower(...wish))),
   };
   pipeline.add(checkStage);
   for (const stage of options.mapError ? mapErrorStages(options.mapError) : []) pipeline.add(stage);

@@ -5,17 +5,25 @@ import { provider, proxy } from 'tenon-mcp/compose';
 import { testServer } from '../support/server.js';
 
 const shared = testServer().server.tool('t', {}, () => 'ran');
-const upstream = proxy(await connect(shared));
+const link = await connect(shared);
+const upstream = proxy(link);
 const made: WeakRef<object>[] = [];
 const tenants = provider(({ server }) => {
   // The handler lives as long as any part of the server that has it.
   const handler = () => '';
   made.push(new WeakRef(handler));
-  server.tool('own', {}, handler).mount('a', shared).mount('b', upstream);
+  server
+    .tool('own', {}, handler)
+    .mount('a', shared)
+    .mount('b', upstream)
+    .mount(
+      'c',
+      proxy(async () => link),
+    );
 });
 const gateway = testServer().server.mount('', tenants);
 const results = [];
-for (let count = 0; count < 50; count++) results.push(await gateway.callTool(count % 2 ? 'a_t' : 'b_t'));
+for (let count = 0; count < 50; count++) results.push(await gateway.callTool(`${'abc'[count % 3]}_t`));
 await sleep(10);
 globalThis.gc?.();
 const ran = results.filter(({ isError }) => !isError).length;

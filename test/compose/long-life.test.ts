@@ -1,4 +1,4 @@
-import { provider, proxy } from 'tenon-mcp/compose';
+import { proxy } from 'tenon-mcp/compose';
 import { serveHttp } from 'tenon-mcp/node';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { commandFor, stdioChild } from '../support/raw-stdio.js';
@@ -12,16 +12,6 @@ test("what a provider mounts does not keep each request's server", async () => {
   const { ran, held } = await stdioChild(program).next();
   expect(ran).toBe(50);
   expect(held).toBeLessThan(5);
-});
-
-test('a proxy that a provider mounts closes its client with the gateway', async () => {
-  const link = await clientOf(upstream());
-  const source = proxy(async () => link);
-  const tenants = provider(({ server }) => server.mount('up', source));
-  const { url, close } = await serveHttp(testServer().server.mount('', tenants), { port: 0 });
-  await (await clientOf(url)).callTool('up_t');
-  await close();
-  await expect(link.callTool('t')).rejects.toThrow('closed');
 });
 
 test('a request that outlasts its gateway does not connect again', async () => {

@@ -1,9 +1,11 @@
 import type { Server } from 'tenon-mcp';
-import { McpError } from 'tenon-mcp';
+import { McpError, memoryBus } from 'tenon-mcp';
 import type { Client } from 'tenon-mcp/client';
 import { proxy, transform } from 'tenon-mcp/compose';
+import { responseCache } from 'tenon-mcp/middleware';
 import { serveHttp } from 'tenon-mcp/node';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { gate } from '../support/server.js';
 import { changesTo, clientOf, loggingServer, soon } from './support.js';
 
 /** An upstream of notes, and the URIs of each listen that is open on it. */
@@ -53,17 +55,83 @@ describe.each(revisions.flatMap((caller) => revisions.map((hop) => [caller, hop]
   });
 });
 
-test('callers share a listen upstream, which ends with the last of them', async () => {
+test("a caller's listen upstream follows its URIs, and ends with it", async () => {
   const { server: upstream, listens } = notes();
-  const client = await clientOf(loggingServer().server.mount('up', proxy(await clientOf(upstream))));
+  const gateway = loggingServer().server.mount('up', proxy(await clientOf(upstream)));
+  const client = await clientOf(gateway, { protocolVersion: '2025-11-25' });
   const first = await watching(client, 'note://a');
-  const second = await watching(client, 'NOTE://a', 'note://b');
-  expect([...listens]).toEqual([['note://a'], ['note://b']]);
+  const second = await watching(client, 'NOTE://b');
+  await soon(() => expect([...listens]).toEqual([['note://a', 'NOTE://b']]));
   first.close();
-  await upstream.notify.resourceUpdated('note://a');
-  await soon(() => expect(second.heard).toEqual(['NOTE://a']));
+  await soon(() => expect([...listens]).toEqual([['NOTE://b']]));
+  await upstream.notify.resourceUpdated('note://b');
+  await soon(() => expect(second.heard).toEqual(['NOTE://b']));
   second.close();
   await soon(() => expect(listens.size).toBe(0));
+});
+
+test("on an older upstream's one session, a caller does not hear of another's URIs", async () => {
+  const { server: upstream } = notes();
+  const gateway = loggingServer().server.mount(
+    'up',
+    proxy(await clientOf(upstream, { protocolVersion: '2025-11-25' })),
+  );
+  const ann = await watching(await clientOf(gateway), 'note://ann/secret');
+  const eve = await watching(await clientOf(gateway), 'note://', 'note://end');
+  for (const id of ['ann/secret', 'end']) await upstream.notify.resourceUpdated(`note://${id}`);
+  await soon(() => expect([ann.heard, eve.heard]).toEqual([['note://ann/secret'], ['note://end']]));
+});
+
+test('an upstream is not told of what the gateway defines or leaves out', async () => {
+  const [open, tagged] = [notes(), notes()];
+  const gateway = loggingServer()
+    .server.resource('own://{id}', { name: 'own' }, () => '')
+    .mount('open', transform(proxy(await clientOf(open.server)), { hide: ['note://hidden'] }))
+    .mount('tagged', transform(proxy(await clientOf(tagged.server)), { includeTags: ['public'] }));
+  await watching(await clientOf(gateway), 'own://a', 'note://hidden', 'note://a');
+  expect([[...open.listens], [...tagged.listens]]).toEqual([[['note://a']], []]);
+});
+
+test('gateways that mount each other do not pass a listen round without end', async () => {
+  const [first, second] = [notes(), notes()].map(({ listens }) => {
+    const server = loggingServer({ capabilities: { resources: {} } }).server;
+    server.use('subscriptions/listen', ({ params }, _, next) => {
+      if (params.notifications.resourceSubscriptions) listens.add(params.notifications.resourceSubscriptions);
+      return next();
+    });
+    return { server, listens };
+  }) as [ReturnType<typeof notes>, ReturnType<typeof notes>];
+  first.server.mount('second', proxy(await clientOf(second.server)));
+  second.server.mount('first', proxy(await clientOf(first.server)));
+  await watching(await clientOf(first.server), 'note://a');
+  expect([first.listens.size, second.listens.size]).toEqual([2, 1]);
+});
+
+test('replicas on one bus tell each caller once, and an update outdates a cached read', async () => {
+  let version = 0;
+  const upstream = loggingServer({ cache: { ttlMs: 60_000, cacheScope: 'public' } }).server;
+  upstream.resource('note://{id}', { name: 'note' }, () => `${version}`);
+  const shared = { bus: memoryBus(), secret: 's'.repeat(32) };
+  const replica = async () => {
+    const source = proxy(await clientOf(upstream, { cache: false }));
+    const client = await clientOf(
+      loggingServer(shared)
+        .server.use(responseCache({ ttlMs: 60_000, key: () => 'all' }))
+        .mount('up', source),
+      {
+        cache: false,
+      },
+    );
+    await client.readResource('note://a');
+    return { client, ...(await watching(client, 'note://a', 'note://end')) };
+  };
+  const replicas = [await replica(), await replica()];
+  version++;
+  for (const id of ['a', 'end']) await upstream.notify.resourceUpdated(`note://${id}`);
+  for (const { client, heard } of replicas) {
+    await soon(() => expect(heard).toEqual(['note://a', 'note://end']));
+    expect((await client.readResource('note://a')).contents).toMatchObject([{ text: '1' }]);
+  }
 });
 
 test('a proxy inside a server without subscriptions passes on updates and list changes, less what is hidden', async () => {
@@ -80,10 +148,12 @@ test('a proxy inside a server without subscriptions passes on updates and list c
   await soon(() => expect(changes.count).toBe(1));
 });
 
-test('a URI that the upstream refuses costs no other its updates', async () => {
+test('a URI that the upstream refuses costs a session no other subscription', async () => {
   const { server: upstream } = notes();
   const { server: gateway, warnings } = loggingServer();
-  const client = await clientOf(gateway.mount('up', proxy(await clientOf(upstream))));
+  const client = await clientOf(gateway.mount('up', proxy(await clientOf(upstream))), {
+    protocolVersion: '2025-11-25',
+  });
   const { heard } = await watching(client, 'note://a', 'note://refused', 'note://b');
   await upstream.notify.resourceUpdated('note://a');
   await upstream.notify.resourceUpdated('note://b');
@@ -118,11 +188,16 @@ test("an upstream that is down, or has no subscriptions, does not keep a caller 
   expect(warnings.filter((text) => text.includes('resource updates'))).toEqual([]);
 });
 
-test('no more than limits.listenUris listens are opened upstream', async () => {
-  const { server: upstream, listens } = notes();
-  const { server: gateway, warnings } = loggingServer({ limits: { listenUris: 2 } });
-  const client = await clientOf(gateway.mount('up', proxy(await clientOf(upstream))));
-  for (const id of 'abcd') await watching(client, `note://${id}`);
-  expect(listens.size).toBe(2);
-  expect(warnings).toEqual([expect.stringContaining('limits.listenUris')]);
+test('a stalled upstream does not hold up a subscription, and its late return counts as an update', async () => {
+  const slow = gate();
+  const link = await clientOf(notes().server);
+  const gateway = loggingServer().server.mount(
+    'up',
+    proxy(() => slow.opened.then(() => link)),
+    { optional: true },
+  );
+  const { heard } = await watching(await clientOf(gateway), 'note://a');
+  expect(heard).toEqual([]);
+  slow.open();
+  await soon(() => expect(heard).toEqual(['note://a']));
 });

@@ -49,7 +49,7 @@ export function droppedFaultFinder(root: Schema): Finder | undefined {
 
     const kept = fitted as JsonRecord | undefined;
     const holders = ofType(forms, Array.isArray(given) ? 'array' : 'object').filter(
-      (holder) => !isRuledOut(holder, kept ?? given),
+      (holder) => !isRuledOut(holder, kept ?? given, given),
     );
     for (const [key, item] of Object.entries(given)) {
       const copy = kept && own(kept, key);
@@ -76,8 +76,9 @@ function namedIn({ properties = {} }: Schema, key: string): Schema[] {
   return schema && !schema.not ? [schema] : [];
 }
 
-/** Whether a literal member, such as `kind`, says that the value is of another alternative. */
-function isRuledOut({ properties = {} }: Schema, value: JsonRecord): boolean {
+/** Whether a missing member, or a literal one such as `kind`, says that the value is of another alternative. */
+function isRuledOut({ properties = {}, required = [] }: Schema, value: JsonRecord, given: JsonRecord): boolean {
+  if (required.some((name) => own(given, name) === undefined)) return true;
   return Object.entries(properties).some(([name, schema]) => {
     const [literals, member] = [literalsOf(schema), own(value, name)];
     return member !== undefined && literals.length > 0 && !literals.includes(member);

@@ -1,5 +1,6 @@
 import { messageOf } from '../../protocol/errors.js';
 import { type JsonRecord, quote } from '../../protocol/json.js';
+import { onAbort } from '../../protocol/support/on-abort.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
 import type { NotificationRow, ParamsOf } from '../../protocol/table.js';
 import type { Listener } from '../connecting/link.js';
@@ -9,7 +10,6 @@ import { ClientError, mayPass, SessionExpired } from '../errors.js';
 import type { CallOptions, ClientOptions } from '../options.js';
 import { filterField, model, rowOf } from '../rows.js';
 import { Backoff, steadyMs } from '../running/backoff.js';
-import { onAbort } from '../running/on-abort.js';
 import { noTimeout, type Operation, timeoutOf } from '../running/operation.js';
 import { assertParams } from './requester.js';
 import { type Change, ChangeQueue, type Subscription } from './subscription.js';

@@ -1,9 +1,9 @@
 import { messageOf } from '../../protocol/errors.js';
+import { onAbort } from '../../protocol/support/on-abort.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
 import { longestWaitMs } from '../../protocol/support/timers.js';
 import { ClientError } from '../errors.js';
 import type { CallOptions, Timeout } from '../options.js';
-import { onAbort } from './on-abort.js';
 
 /** The options that a client and a call both have. */
 export const sharedOptionNames =

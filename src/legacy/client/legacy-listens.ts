@@ -5,7 +5,6 @@ import type { Operation } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
 import { messageOf } from '../../protocol/errors.js';
 import type { JsonRecord } from '../../protocol/json.js';
-import { concerns } from '../../protocol/support/sub-resource.js';
 import type { NotificationMessage } from '../../protocol/wire/parse-message.js';
 import { Resubscriber, type Subscriber } from './resubscriber.js';
 import type { SessionCarrier } from './session-carrier.js';
@@ -94,7 +93,9 @@ export class LegacyListens {
     let open: Open | undefined;
     try {
       const accepted: string[] = [];
-      for (const uri of asked) if (await this.#subscribe(uri, operation)) accepted.push(uri);
+      // A proxy opens a new listen for each URI that its caller adds, and all its listens speak for itself.
+      const held = new Set(listener.endsAtGap ? [...this.#open].flatMap(urisOf) : []);
+      for (const uri of asked) if (held.has(uri) || (await this.#subscribe(uri, operation))) accepted.push(uri);
       if (accepted.length > 0) granted.resourceSubscriptions = accepted;
       else delete granted.resourceSubscriptions;
       if (this.#link.rpc.closedBy) throw this.#link.rpc.closedBy;
@@ -169,4 +170,9 @@ export class LegacyListens {
 
 function urisOf({ granted }: Open): string[] {
   return (granted.resourceSubscriptions ?? []) as string[];
+}
+
+/** An update may be of a resource below the one that was subscribed to. */
+function concerns(updated: string, subscribed: string): boolean {
+  return updated === subscribed || updated.startsWith(subscribed.endsWith('/') ? subscribed : `${subscribed}/`);
 }

@@ -78,6 +78,7 @@ export class HttpSession implements ServedSession, SessionMemory {
         record.ended ? undefined : { ...update(record), changes: (record.changes ?? 0) + 1 },
       );
     await this.signal({ kind: 'settings', settings: settings ?? {} });
+    await this.#switchboard.following.get(this.key);
   }
 
   /** Tells the session's other requests and streams, on any replica. */

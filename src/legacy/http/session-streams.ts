@@ -1,6 +1,7 @@
 import { Refusal, unavailable } from '../../protocol/errors.js';
 import { backgroundTimer } from '../../protocol/support/timers.js';
 import { governorOf } from '../../server/changes/governor.js';
+import { watchFor } from '../../server/changes/watching.js';
 import { mayUse } from '../../server/pipeline/scopes.js';
 import type { Service } from '../../server/serving/service.js';
 import { shuttingDown } from '../../server/serving/shutting-down.js';
@@ -69,7 +70,7 @@ export class SessionStreams {
     await this.#switchboard.ready();
     const caller = exchange.identity ?? {};
     const deliver = hearing(service, session, senderOf(exchange), (text) => stream.send(text, false));
-    const watch = await (await service.runtime.changes()).watch(deliver);
+    const watch = await watchFor(service, deliver);
     const stream = this.#shelf.open('get', session, exchange);
     const mayWatch = (uri: string): boolean => mayUse(governorOf(service, uri) ?? {}, caller, service.runtime);
     let changesSeen = -1;
@@ -79,7 +80,7 @@ export class SessionStreams {
       if (ended || changes <= changesSeen) return;
       // The client has subscribed with a better token than this stream's, and will bring it when it reconnects.
       if (settings.uris?.some((uri) => watched?.has(uri) === false && !mayWatch(uri))) stream.end();
-      watch.follow(interestsOf(service, session.dialect, settings));
+      this.#switchboard.noteFollowing(session.key, watch.follow(interestsOf(service, session.dialect, settings)));
       watched = new Set(settings.uris);
       changesSeen = changes;
     };

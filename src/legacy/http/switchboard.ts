@@ -36,6 +36,8 @@ const storedMs = 30_000;
 export class Switchboard {
   /** Shared by all the sessions, since each request has a session object of its own. */
   readonly subscribing = new Set<Subscribing>();
+  /** By session, while its stream on this replica is taking up a change of its subscriptions. */
+  readonly following = new Map<string, Promise<unknown>>();
   readonly #lines = new BusyMap<string, Set<Line>>();
   readonly #topic: Topic<{ session: string; signal: Signal | Pointer }>;
   readonly #shared: SharedState;
@@ -85,6 +87,11 @@ export class Switchboard {
     const key = `signal:${session}:${askId ?? ''}`;
     await this.#shared.for(caller).write(key, signal, storedMs);
     await this.#topic.publish({ session, signal: { kind: 'stored', key } }, caller);
+  }
+
+  noteFollowing(session: string, done: Promise<unknown>): void {
+    this.following.set(session, done);
+    done.then(() => this.following.get(session) === done && this.following.delete(session));
   }
 
   /** Gives the function that disconnects. */

@@ -64,9 +64,6 @@ const methods: Record<string, (params: JsonRecord, round: SessionRound) => Await
       assertWatchable(uris, service.runtime.limits);
       return { ...settings, uris };
     });
-    // The session's stream has told them too, but this answer must wait for them.
-    await service.runtime.tellFollowers(request, [['notifications/resources/updated', request.uri]]);
-    service.runtime.tellFollowers(request, []);
   },
 
   async 'resources/unsubscribe'({ uri }, { session: { memory }, runtime }) {

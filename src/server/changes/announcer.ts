@@ -6,6 +6,7 @@ import type { Governor, ListName } from '../define/entries.js';
 import type { Registry } from '../define/registry.js';
 import { checkedRow, sentRows } from '../pipeline/notification-rows.js';
 import type { Round } from '../pipeline/round.js';
+import type { Deliver, Interest } from '../runtime/changes.js';
 import type { Runtime } from '../runtime/runtime.js';
 
 /** Starting to listen also loads this module, so an announcement that has a listener never waits for the import. */
@@ -21,7 +22,21 @@ export interface Changing {
   readonly mounted: Governing[];
   /** Asks the definitions of a URI. Gives `undefined` if the caller has none, and throws for want of scopes. */
   mayWatch(uri: string, round: Round): Promise<boolean | undefined>;
+  /** Tells its proxies, at any depth. */
+  readonly follow: Follower;
 }
+
+/** One client's listen, or one older client's session. */
+export interface Subscriber {
+  /** The server that it came to. */
+  readonly server: Changing;
+  readonly deliver: Deliver;
+  /** The `_meta` of its listen. */
+  readonly meta: object | undefined;
+}
+
+/** Learns all that one subscriber now wants. Resolves when that is being listened for, and never rejects. */
+export type Follower = (subscriber: Subscriber, interests: readonly Interest[]) => Promise<unknown>;
 
 /** Where `governorOf` looks a URI up: in a server's definitions, or by a mounted source's own function. */
 export type Governing = Changing | ((uri: string) => Governor | undefined) | undefined;
@@ -34,6 +49,8 @@ export interface Announcement {
   readonly subject?: string | undefined;
   /** It follows from a definition, so a server that has yet to be asked anything need not send it. */
   readonly isImplied?: boolean;
+  /** Its subscribers have it already, so it only outdates what is cached. */
+  readonly isDelivered?: boolean;
 }
 
 export function listChange(list: ListName, isImplied = false): Announcement {
@@ -67,7 +84,7 @@ export class Announcer {
   async announce(announcement: Announcement): Promise<void> {
     const { runtime, announces } = this.#server;
     runtime.changeCount++;
-    const isTold = announces && (runtime.load.hasServed || !announcement.isImplied);
+    const isTold = announces && !announcement.isDelivered && (runtime.load.hasServed || !announcement.isImplied);
     await Promise.all([isTold && this.#tell(announcement), ...this.#relays.map((relay) => relay(announcement))]);
   }
 

@@ -8,6 +8,7 @@ import type { Round } from '../pipeline/round.js';
 import type { Changing } from './announcer.js';
 import { guarded } from './audience.js';
 import { grantOf, type ListenGrant, permitted } from './grant.js';
+import { watchFor } from './watching.js';
 
 /** The round of a listen, to which stages may have added. */
 export interface ListenRound extends Round {
@@ -18,20 +19,21 @@ export interface ListenRound extends Round {
 /** Stays open while there is something to hear. Where nothing can change, or be delivered, it ends at once. */
 export async function listen(
   server: Changing,
-  { notifications }: SubscriptionsListenRequestParams,
+  { notifications, _meta: meta }: SubscriptionsListenRequestParams,
   round: ListenRound,
 ): Promise<Outcome> {
-  const { runtime, link, granters = [] } = round;
+  const { link, granters = [] } = round;
   const _meta = { [metaKeys.subscriptionId]: round.facts().requestId };
   const grants = [await permitted(server, grantOf(server, link.streams ? notifications : {}, round.dialect), round)];
   for (const grant of granters) grants.push((await grant(notifications, round)) ?? { filter: {}, interests: [] });
+  let isAcknowledged = false;
   const deliver = (method: string, given: JsonRecord): void => {
     try {
       const params = grants.reduce<JsonRecord | false>(
         (last, grant) => last && (grant.revise?.(method, last) ?? last),
         given,
       );
-      if (params) link.notify(method, { ...params, _meta: { ...Object(params._meta), ..._meta } });
+      if (params && isAcknowledged) link.notify(method, { ...params, _meta: { ...Object(params._meta), ..._meta } });
     } catch (error) {
       round.log.warn(`A ${method} was not sent: ${messageOf(error)}`);
     }
@@ -44,13 +46,13 @@ export async function listen(
   });
   const interests = grants.flatMap((grant) => grant.interests);
   const held = interests.length > 0 ? link.hold() : undefined;
-  const watch = held && (await (await runtime.changes()).watch(send));
+  const watch = held && (await watchFor(server, send, meta));
   const filter = Object.assign({}, ...grants.map((grant) => grant.filter));
   try {
-    if (watch) await runtime.tellFollowers(send, interests);
+    if (watch) await watch.follow(interests);
     // If this cannot be sent the listen fails, since its caller waits for it.
     link.notify('notifications/subscriptions/acknowledged', { notifications: filter, _meta });
-    watch?.follow(interests);
+    isAcknowledged = true;
     const leaves = grants.map((grant) => grant.attend?.(send));
     await held;
     for (const leave of leaves) leave?.();

@@ -3,7 +3,7 @@ import type { Awaitable } from '../../protocol/support/awaitable.js';
 import type { RequestRow } from '../../protocol/table.js';
 import type { Tagged } from '../api/definitions.js';
 import type { Source } from '../api/source.js';
-import type { Announcement, Governing } from '../changes/announcer.js';
+import type { Announcement, Follower, Governing } from '../changes/announcer.js';
 import type { WatchCheck } from '../changes/watch-check.js';
 import type { ListRow } from '../define/catalog.js';
 import type { Feed, ListName, Summary } from '../define/entries.js';
@@ -59,6 +59,8 @@ export interface Host {
   lend(route: Route, declared?: unknown): void;
   offer(feed: Feed, declared?: unknown): void;
   announce(announcement: Announcement): Promise<void>;
+  /** Has the backend told of what the clients of the host, and of the host's hosts, listen for. */
+  addFollower(follower: Follower): void;
 }
 
 export type NamedKind = 'tools' | 'prompts';

@@ -5,7 +5,7 @@ import { checkSpelling } from '../../protocol/support/spelling.js';
 import { longestWaitMs } from '../../protocol/support/timers.js';
 import type { MessageRow, RequestRow } from '../../protocol/table.js';
 import type { MountOptions } from '../api/source.js';
-import { type Announcer, type Governing, listChange } from '../changes/announcer.js';
+import { type Announcer, type Follower, type Governing, listChange } from '../changes/announcer.js';
 import type { ListRow } from '../define/catalog.js';
 import type { ListName } from '../define/entries.js';
 import type { Outcome } from '../pipeline/outcome.js';
@@ -33,6 +33,8 @@ const routing = /* @__PURE__ */ lazyModule(() => import('./router.js'));
 export class Mounts implements Backend {
   readonly names: Names;
   readonly governing: Governing;
+  readonly followers: Follower[] = [];
+  isMounted = false;
   readonly #service: Service;
   readonly #announcer: Announcer;
   readonly #mounts: Mount[] = [];
@@ -51,10 +53,6 @@ export class Mounts implements Backend {
         for (const host of this.#hosts) this.#shareWith(host);
       },
     });
-  }
-
-  get isMounted(): boolean {
-    return this.#hosts.length > 0;
   }
 
   mount(name: string, source: object, options: MountOptions = {}): void {
@@ -78,19 +76,19 @@ export class Mounts implements Backend {
   }
 
   attach(host: Host): void {
-    const { runtime } = this.#service;
-    const { auth, transports } = runtime;
+    const { auth, transports } = this.#service.runtime;
     if (host.isWithin(this)) throw new TypeError('A server cannot be mounted inside itself');
     if (auth && auth !== host.runtime.auth) {
       throw new TypeError('Only the outermost server checks tokens, so give it the `auth` of the one that it mounts');
     }
     this.names.claimIn(host);
     this.#shareWith(host);
+    this.isMounted = true;
     if (host.runtime.isFleeting) return;
     this.#hosts.push(host);
     this.#announcer.relayTo(host.announce);
     host.runtime.transports.watch((change) => transports.add(change));
-    host.runtime.followers.push((listener, interests) => runtime.tellFollowers(listener, interests));
+    host.addFollower(this.#service.follow);
   }
 
   async list(row: ListRow, round: Round): Promise<Items> {
@@ -197,6 +195,7 @@ export class Mounts implements Backend {
         if (!registry.feeds.has(feed.row.method)) registry.addFeed(feed);
       },
       announce: (announcement) => this.#announcer.announce(announcement),
+      addFollower: (follower) => this.followers.push(follower),
     };
   }
 }

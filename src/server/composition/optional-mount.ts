@@ -9,7 +9,6 @@ import type { ListingRound } from '../define/paging.js';
 import { CancellableLink } from '../pipeline/cancellable-link.js';
 import { isAnswer } from '../pipeline/map-error.js';
 import { modelRow } from '../pipeline/model-rows.js';
-import type { Outcome } from '../pipeline/outcome.js';
 import { quietRound } from '../pipeline/quiet-round.js';
 import { type Round, withFacts } from '../pipeline/round.js';
 import { shuttingDown } from '../serving/shutting-down.js';
@@ -19,11 +18,12 @@ import { blaming, isAboutCaller, type Reach } from './required-mount.js';
 
 /** All that a caller learns of an optional mount that cannot be asked. */
 export class MountUnavailable extends McpError {
-  /** Waits for a read that is still running, and is likely to be this mount's. For when no other has the URI. */
-  declare late?: () => Promise<Outcome>;
+  /** To be asked with patience if no other mount has the URI: this one is likely to, and may only have been busy reading. */
+  readonly lastResort: Found | undefined;
 
-  constructor({ label }: Mount) {
+  constructor({ label }: Mount, lastResort?: Found) {
     super(errorCodes.InternalError, `${label} is unavailable`);
+    this.lastResort = lastResort;
   }
 }
 
@@ -114,25 +114,22 @@ export class OptionalMount implements Reach {
    * read may rightly be slow: it is given up only if the mount does not answer a list either.
    */
   #watched(list: ListRow, found: Found): Found {
-    const isLikely = found.fitsTemplate?.();
-    const send: Found['send'] = (row, params, round) => {
+    const send: Found['send'] = async (row, params, round) => {
       let timer: ReturnType<typeof setTimeout> | undefined;
-      let reading: Promise<Outcome>;
-      const failed = (error: unknown): never => {
+      try {
+        return await cancellable(round, (inner, fail) => {
+          const check = (): unknown => this.#askList(list, round).catch((error) => isAnswer(error) || fail(error));
+          timer = setTimeout(check, this.#waitMs / 10);
+          return found.send(row, params, inner);
+        });
+      } catch (error) {
         if (isAnswer(error) || round.link.isCancelled) throw error;
         this.#noteFailure(list, error, round);
-        const unavailable = new MountUnavailable(this.mount);
-        if (isLikely) unavailable.late = () => reading.catch(failed);
-        throw unavailable;
-      };
-      return cancellable(round, (inner, fail) => {
-        const check = (): unknown => this.#askList(list, round).catch((error) => isAnswer(error) || fail(error));
-        timer = setTimeout(check, this.#waitMs / 10);
-        reading = found.send(row, params, isLikely ? round : inner);
-        return reading;
-      })
-        .catch(failed)
-        .finally(() => clearTimeout(timer));
+        const mayBeBusy = error instanceof Overdue && found.fitsTemplate?.();
+        throw new MountUnavailable(this.mount, mayBeBusy ? this.#explained(list, found) : undefined);
+      } finally {
+        clearTimeout(timer);
+      }
     };
     return { ...found, send };
   }

@@ -145,25 +145,27 @@ export class Router {
     if (!subject || this.#ownDefinition(subject.kind, subject.key, round)) return own(params, round);
     const { kind, key } = subject;
     const reply = kind === 'resources' && row.inputRequired ? replyIn(round) : undefined;
-    const from = (place: number, outcome: Outcome): Outcome =>
-      kind === 'resources' && isAsk(outcome) ? askedFrom(place, outcome) : outcome;
+    const send = async (place: number, found: Found): Promise<Outcome> => {
+      const outcome = await found.send(row, params, reply?.round ?? round);
+      return kind === 'resources' && isAsk(outcome) ? askedFrom(place, outcome) : outcome;
+    };
     let miss: McpError | undefined;
-    let waitForLate: (() => Promise<Outcome>) | undefined;
+    let last: [number, Found] | undefined;
     for await (const [place, found] of this.#mounted(kind, key, round, reply?.place)) {
       if (isLent && !this.#mounts[place]?.lent.has(row.method)) continue;
       try {
-        return from(place, await found.send(row, params, reply?.round ?? round));
+        return await send(place, found);
       } catch (error) {
         // URIs have no prefix, so a later mount may have the resource.
         if (!(error instanceof ResourceNotFound || (kind === 'resources' && error instanceof MountUnavailable)))
           throw error;
-        const { late } = error as MountUnavailable;
-        if (late) waitForLate ??= async () => from(place, await late());
+        const { lastResort } = error as MountUnavailable;
+        last ??= lastResort && [place, lastResort];
         // The first that may be a failure says more than any plain miss.
         if (!miss || (miss.code === errorCodes.InvalidParams && error.code !== miss.code)) miss = error;
       }
     }
-    if (waitForLate) return waitForLate();
+    if (last) return send(...last);
     if (miss) throw miss;
     return own(params, round);
   }

@@ -51,10 +51,8 @@ function watchersOf(interests: readonly Interest[], deliver: Deliver): Watcher[]
 export class Changes {
   readonly #watchers = new Map<string, Set<Watcher>>();
   readonly #topic: Topic<Change>;
-  readonly #runtime: Runtime;
 
   constructor(runtime: Runtime) {
-    this.#runtime = runtime;
     this.#topic = new Topic(new SharedState(runtime), 'changes', ({ key, method, params }) => {
       const subject = key.slice(method.length + 1);
       for (const { deliver, spelling } of this.#watchers.get(routeOf([method, subject])) ?? []) {
@@ -73,14 +71,12 @@ export class Changes {
     await this.#topic.join();
     let own: readonly Watcher[] = [];
     let stopped = false;
-    const follow = (wanted: readonly Interest[]): void => {
+    const follow = (interests: readonly Interest[]): void => {
       for (const watcher of own) {
         const watchers = this.#watchers.get(watcher.route);
         if (watchers?.delete(watcher) && watchers.size === 0) this.#watchers.delete(watcher.route);
       }
-      const interests = stopped ? [] : wanted;
-      own = watchersOf(interests, deliver);
-      this.#runtime.tellFollowers(deliver, interests);
+      own = stopped ? [] : watchersOf(interests, deliver);
       for (const each of own)
         this.#watchers.set(each.route, (this.#watchers.get(each.route) ?? new Set<Watcher>()).add(each));
     };

@@ -5,7 +5,7 @@ import type { Auth } from '../api/auth.js';
 import { type Limits, resolveLimits } from '../api/limits.js';
 import type { ServerOptions } from '../api/options.js';
 import type { Bus, Store } from '../api/store.js';
-import type { Changes, Interest } from './changes.js';
+import type { Changes } from './changes.js';
 import { Load } from './load.js';
 import { Log } from './log.js';
 import { memoryBus } from './memory-bus.js';
@@ -38,8 +38,6 @@ export class Runtime {
   readonly uploads: Uploads;
   readonly transports = new TransportCount();
   readonly changes: Lazy<Changes>;
-  /** Its proxies, at any depth, which must ask their upstreams for what its listeners want. */
-  readonly followers: Runtime['tellFollowers'][] = [];
   /** How many changes this process has announced, whether or not clients are told. */
   changeCount = 0;
   /** Whether its server lasts for one request, so that what is mounted on it must not remember it. */
@@ -62,11 +60,6 @@ export class Runtime {
     this.sharesBus = options.bus !== undefined;
     this.load = new Load(this.limits);
     this.uploads = new Uploads(this.limits);
-  }
-
-  /** Says all that one listener now wants. Resolves when the upstreams are listening for it, and never rejects. */
-  tellFollowers(listener: object, interests: readonly Interest[]): Promise<unknown> {
-    return Promise.all(this.followers.map((follower) => follower(listener, interests)));
   }
 
   /** Takes a transport's `locals` option. Leaving it out is no error, since all that was declared may be optional. */

@@ -40,6 +40,7 @@ const tagged = '{ kind: "a" } | { kind: "b"; n?: number; at?: Date }';
 /** The function gives back what it got, with `Date` in place of each date. */
 const calls: [type: string, given: unknown, got: unknown][] = [
   [lookup, { id: '1', limit: 5 }, { id: '1' }],
+  [lookup, { id: '1', limit: 'DROP' }, { id: '1' }],
   [lookup, { id: '1', query: null, limit: null }, { id: '1' }],
   [tagged, { kind: 'a', n: 1 }, { kind: 'a' }],
   [tagged, { kind: 'a', n: 'x', at: 'soon' }, { kind: 'a' }],
@@ -66,10 +67,9 @@ const calls: [type: string, given: unknown, got: unknown][] = [
 const mistakes: [type: string, given: unknown, issue: string][] = [
   [dated, { from: 'not a date' }, '/v/from: must be a date-time'],
   [dated, { from: day, q: 1 }, '/v/q: must be string'],
-  [lookup, { id: '1', limit: 'x' }, '/v/limit: must be integer'],
   [lookup, { id: '1', query: 'q', limit: 51 }, '/v/limit: must be at most 50'],
   [lookup, { id: '1', query: 'q', limit: 1.5 }, '/v/limit: must be integer'],
-  [`(${lookup})[]`, [{ id: '1' }, { id: '1', limit: 'x' }], '/v/1/limit: must be integer'],
+  [`(${lookup})[]`, [{ id: '1' }, { id: '1', query: 'q', limit: 'x' }], '/v/1/limit: must be integer'],
   [zoned, { at: day, tz: 1 }, '/v/tz: must be string'],
   ['{ id: string } | { /** @uniqueItems */ ids: number[] }', { id: '1', ids: [1, 1] }, '/v/ids'],
   ['{ sort?: "up" | "down" } | { q?: string }', { sort: 'left' }, '/v/sort: must be one of "up", "down"'],

@@ -1,13 +1,13 @@
-import { errorCodes } from '../../generated/constants.js';
-import { ClientError, hasCode } from '../client/errors.js';
-import { messageOf } from '../protocol/errors.js';
-import { quote } from '../protocol/json.js';
-import type { NotificationRow } from '../protocol/table.js';
-import { listChange } from '../server/changes/announcer.js';
-import type { Host } from '../server/composition/backend.js';
-import { sentRows } from '../server/pipeline/notification-rows.js';
+import { errorCodes } from '../../../generated/constants.js';
+import { ClientError, hasCode } from '../../client/errors.js';
+import { messageOf } from '../../protocol/errors.js';
+import { quote } from '../../protocol/json.js';
+import type { NotificationRow } from '../../protocol/table.js';
+import { listChange } from '../../server/changes/announcer.js';
+import type { Host } from '../../server/composition/backend.js';
+import { sentRows } from '../../server/pipeline/notification-rows.js';
+import type { UpstreamLists } from '../upstream-lists.js';
 import { type Followed, keepListening } from './keep-listening.js';
-import type { UpstreamLists } from './upstream-lists.js';
 
 const kinds = ['tools', 'prompts', 'resources'] as const;
 
@@ -44,7 +44,8 @@ function relay(rows: NotificationRow[], upstream: Followed, lists: UpstreamLists
         for (const kind of kinds) if (client.serverCapabilities[kind]) host.announce(listChange(kind));
       if (!Object.entries(changes.granted).some(([field, isGranted]) => filter[field] && isGranted)) return false;
       hasWarned = false;
-      if (isOfLists) lists.isFollowingTools = Boolean(changes.granted.toolsListChanged);
+      // One that a request began may be stopped with it, as on workerd, so it must not vouch for the lists.
+      if (isOfLists && host.announces) lists.isFollowingTools = Boolean(changes.granted.toolsListChanged);
       try {
         for await (const { method, params: { _meta, ...params } = {} } of changes) {
           lists.outdate();

@@ -1,9 +1,9 @@
-import type { SubscriptionFilter } from '../../generated/types.js';
-import type { Client } from '../client/calling/client.js';
-import type { Subscription } from '../client/calling/subscription.js';
-import { ClientError } from '../client/errors.js';
-import { quote } from '../protocol/json.js';
-import { backgroundPause } from '../protocol/support/timers.js';
+import type { SubscriptionFilter } from '../../../generated/types.js';
+import type { Client } from '../../client/calling/client.js';
+import type { Subscription } from '../../client/calling/subscription.js';
+import { ClientError } from '../../client/errors.js';
+import { type JsonRecord, quote } from '../../protocol/json.js';
+import { backgroundPause } from '../../protocol/support/timers.js';
 
 const longestPauseMs = 5_000;
 
@@ -13,6 +13,7 @@ export interface Followed {
 }
 
 interface Reader {
+  readonly meta?: JsonRecord;
   /** What to listen for, or nothing if this upstream cannot tell of it. */
   filter(client: Client): SubscriptionFilter | undefined;
   /**
@@ -22,8 +23,6 @@ interface Reader {
   read(changes: Subscription, hasGap: boolean, client: Client): Promise<boolean>;
   /** Gives whether to try again. @param name What a log line calls the upstream. */
   failed(error: unknown, name: string): boolean;
-  /** Waits between attempts. */
-  pause?(ms: number): Promise<void>;
 }
 
 /** Listens to an upstream, again and again, until its client is closed, its signal fires or the reader has had enough. */
@@ -36,7 +35,7 @@ export async function keepListening(upstream: Followed, reader: Reader): Promise
       if (client.serverInfo) name = `the upstream ${quote(client.serverInfo.name)}`;
       const filter = reader.filter(client);
       if (!filter) return;
-      const changes = await client.listen(filter, { reopens: false, signal });
+      const changes = await client.listen(filter, { reopens: false, signal, meta: reader.meta });
       if (signal.aborted) return;
       const openedAt = performance.now();
       try {
@@ -48,6 +47,8 @@ export async function keepListening(upstream: Followed, reader: Reader): Promise
       if (signal.aborted || (error instanceof ClientError && error.message === 'The client is closed')) return;
       if (!reader.failed(error, name)) return;
     }
-    await (reader.pause ?? backgroundPause)(Math.min(longestPauseMs, 100 * 2 ** failures));
+    const pauseMs = Math.min(longestPauseMs, 100 * 2 ** failures);
+    // In a long outage all listens wake at the same moment, and so share one attempt to connect.
+    await backgroundPause(pauseMs - (pauseMs === longestPauseMs ? performance.now() % pauseMs : 0));
   }
 }
