@@ -115,6 +115,12 @@ export function mayPass(error: unknown): boolean {
   return (isClosed(error) && !(error instanceof GaveUp)) || status >= 500 || status === 429;
 }
 
+/** Whether the connection broke, or a gateway or a closing replica said so in its place. Another replica may answer. */
+export function isUnreached(error: unknown, retryAfter: unknown): boolean {
+  if (error instanceof RemoteError) return error.status === 503 && /shutting down$/.test(error.message);
+  return isClosed(error) || (!retryAfter && [502, 503].includes(statusOf(error) ?? 0));
+}
+
 /** Whether the server failed in a way that waiting will not mend. */
 export function isServersFault(error: unknown): boolean {
   return hasCode(error, errorCodes.InternalError) && !mayPass(error);
@@ -126,6 +132,8 @@ export function hasCode(error: unknown, code: number): error is RemoteError {
 
 export function asClientError(error: unknown): ClientError {
   if (error instanceof ClientError) return error;
-  const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause) || Object(error.cause).code})` : '';
+  // A forward proxy's refusal is two deep.
+  const inner = error instanceof Error && (Object(error.cause).cause ?? error.cause);
+  const cause = inner ? ` (${messageOf(inner) || Object(inner).code})` : '';
   return new ClientError('closed', `The connection failed: ${messageOf(error)}${cause}`, { cause: error });
 }

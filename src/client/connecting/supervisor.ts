@@ -1,7 +1,7 @@
 import type { JsonRecord } from '../../protocol/json.js';
 import { pauseAfter } from '../../protocol/support/timers.js';
 import type { NotificationRow, RequestRow } from '../../protocol/table.js';
-import { GaveUp, isClosed, isServersFault, SessionExpired } from '../errors.js';
+import { GaveUp, isServersFault, isUnreached, SessionExpired } from '../errors.js';
 import { Backoff } from '../running/backoff.js';
 import { noTimeout, type Operation } from '../running/operation.js';
 import type { ClientRuntime } from '../running/runtime.js';
@@ -72,7 +72,9 @@ export class Supervisor {
         if (earlier || (link.mend(error) && retries < mostRetries)) continue;
         const hasExpired = error instanceof SessionExpired;
         link.hasExpired ||= hasExpired;
-        const mayRepeat = hasExpired ? retries === 0 : isClosed(error) && readOnly && retries < mostRetries;
+        const mayRepeat = hasExpired
+          ? retries === 0
+          : isUnreached(error, operation.retryAfter) && readOnly && retries < mostRetries;
         if (!mayRepeat || !this.canRenew) throw suited.errorInModel(error);
         if (!hasExpired) await operation.sleep(pauseAfter(retries));
       }

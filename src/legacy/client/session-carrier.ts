@@ -3,6 +3,7 @@ import { ClientError, GaveUp, SessionExpired } from '../../client/errors.js';
 import { Backoff, steadyMs } from '../../client/running/backoff.js';
 import { noTimeout, type Operation } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
+import { messageOf } from '../../protocol/errors.js';
 import type { OnEvent, StreamPosition } from '../../transports/client/event-parser.js';
 import { HttpCarrier } from '../../transports/client/http-carrier.js';
 import {
@@ -85,7 +86,10 @@ export class SessionCarrier extends HttpCarrier {
         }
         if (openedAt === Number.POSITIVE_INFINITY) onDown(failure);
         const delay = backoff.next();
-        if (delay === undefined) throw new GaveUp('The stream of changes keeps ending (limits.reconnects)', failure);
+        if (delay === undefined) {
+          const last = failure ? `. ${messageOf(failure)}` : '';
+          throw new GaveUp(`The stream of changes keeps ending (limits.reconnects)${last}`, failure);
+        }
         await operation.sleep(waitFor(position, delay));
       }
     };
@@ -155,6 +159,7 @@ export class SessionCarrier extends HttpCarrier {
     const response = await this.endpoint.fetch({ method: 'GET', headers, signal, operation });
     // Servers with no GET route say 404 too. It speaks of the session only where a stream has worked before.
     if (lastEventId || this.#hadStream) this.#throwIfExpired(response);
+    if (response.status === 400) throw httpError(response, await this.endpoint.readBody(response));
     if (!response.ok || !isEventStream(response)) {
       discard(response);
       throw httpError(response);

@@ -117,10 +117,10 @@ export function httpError({ status, headers, type }: Response, body?: Uint8Array
   );
 }
 
-/** The message of a JSON-RPC error, or else the body's text. */
+/** The message of a JSON-RPC error, the title of a page, or else the body's text. */
 function reasonIn(body: Uint8Array | undefined): string {
   const text = new TextDecoder().decode(body).trim();
-  return responseIn(text)?.error?.message || text;
+  return responseIn(text)?.error?.message || /^<.*?<title>([^<]+)/is.exec(text)?.[1] || text;
 }
 
 /** The JSON-RPC response that a body holds, if it holds one. */

@@ -21,6 +21,8 @@ export class NodeExchange implements Exchange {
   readonly #socket: ClientSocket;
   readonly #parsedBody: unknown;
   #request: Request | undefined;
+  /** By us. If a framework ends the response, as on a timeout of its own, that is a disconnect. */
+  #isEnded = false;
 
   /** @param parsedBody Used if a framework has already read the request. */
   constructor(incoming: IncomingMessage, outgoing: ServerResponse, parsedBody?: unknown) {
@@ -114,7 +116,7 @@ export class NodeExchange implements Exchange {
       this.#abort();
       return;
     }
-    const all = this.extraHeaders ? { ...headers, ...this.extraHeaders } : headers;
+    const all = this.extraHeaders ? { ...headers, ...this.#addedHeaders() } : headers;
     this.#outgoing.writeHead(status, status === 204 ? all : { 'content-length': Buffer.byteLength(body), ...all });
     this.#end(body);
   }
@@ -124,7 +126,7 @@ export class NodeExchange implements Exchange {
     // A framework may answer first, as on a timeout of its own.
     if (outgoing.headersSent) return { write: () => true, end: () => {}, abort: () => {} };
     // In the responses that Lambda adapters make, `writeHead` and `write` return nothing.
-    outgoing.writeHead(200, { ...headers, ...this.extraHeaders });
+    outgoing.writeHead(200, { ...headers, ...this.#addedHeaders() });
     outgoing.on('drain', onDrain);
     return {
       write: (text) => outgoing.writableEnded || outgoing.write(compact(text)) !== false,
@@ -135,8 +137,18 @@ export class NodeExchange implements Exchange {
 
   onDisconnect(callback: () => void): void {
     const outgoing = this.#outgoing;
-    if (outgoing.destroyed && !outgoing.writableEnded) callback();
-    else outgoing.on('close', () => outgoing.writableEnded || callback());
+    if (outgoing.destroyed && !this.#isEnded) callback();
+    else outgoing.on('close', () => this.#isEnded || callback());
+  }
+
+  /** The lists among them add to those that the application has set. */
+  #addedHeaders(): HeaderRecord {
+    const added = { ...this.extraHeaders };
+    for (const name of ['vary', 'access-control-expose-headers']) {
+      const set = added[name] && this.#outgoing.getHeader(name);
+      if (set) added[name] = `${set}, ${added[name]}`;
+    }
+    return added;
   }
 
   #abort(): void {
@@ -145,6 +157,7 @@ export class NodeExchange implements Exchange {
 
   #end(body?: string): void {
     const outgoing = this.#outgoing;
+    this.#isEnded = true;
     outgoing.end(body && compact(body));
     const bytes = outgoing.writableLength;
     if (!(bytes > 0) || outgoing.destroyed || !this.#incoming.socket) return;

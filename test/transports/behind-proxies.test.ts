@@ -1,0 +1,74 @@
+import { once } from 'node:events';
+import { Agent, createServer, type RequestListener, request } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { createNodeHandler, serveHttp } from 'tenon-mcp/node';
+import { expect, onTestFinished, test } from 'vitest';
+import { clientOf } from '../compose/support.js';
+import { gate, testServer } from '../support/server.js';
+
+async function listening(listener: RequestListener) {
+  const http = createServer(listener).listen(0, '127.0.0.1');
+  await once(http, 'listening');
+  onTestFinished(() => http.close().closeAllConnections());
+  return `http://127.0.0.1:${(http.address() as AddressInfo).port}/mcp`;
+}
+
+test('a draining server closes the connections that a load balancer keeps, and finishes its call', async () => {
+  const [entered, slow] = [gate(), gate()];
+  const server = testServer({ limits: { graceMs: 60_000 } }).server.tool('slow', {}, async () => {
+    entered.open();
+    return slow.opened.then(() => 'done');
+  });
+  const { url, close } = await serveHttp(server, { port: 0 });
+  const [response] = await once(request(url, { agent: new Agent({ keepAlive: true }) }).end(), 'response');
+  const kept = response.socket;
+  await once(response.resume(), 'end');
+  const call = (await clientOf(url)).callTool('slow');
+  await entered.opened;
+  const closing = close();
+  await expect.poll(() => kept.destroyed, { timeout: 20_000 }).toBe(true);
+  slow.open();
+  expect((await call).content).toMatchObject([{ text: 'done' }]);
+  await closing;
+});
+
+test("a read is sent again after a gateway's 502, but not a tool call, whose error has the page's title", async () => {
+  const server = testServer().server.tool('t', {}, () => '');
+  const mcp = createNodeHandler(server.resource('a://doc', { name: 'doc' }, () => 'text'));
+  const failing = new Set(['resources/read', 'tools/call']);
+  const url = await listening((incoming, outgoing) => {
+    if (!failing.delete(String(incoming.headers['mcp-method']))) return mcp(incoming, outgoing);
+    outgoing.writeHead(502).end('<html>\r\n<head><title>502 Bad Gateway</title></head>\r\n</html>');
+  });
+  const client = await clientOf(url);
+  expect((await client.readResource('a://doc')).contents).toMatchObject([{ text: 'text' }]);
+  await expect(client.callTool('t')).rejects.toThrow('HTTP 502: "502 Bad Gateway"');
+});
+
+test('a call is cancelled when a framework answers in its place', async () => {
+  const stopped = gate();
+  let timeOut = () => {};
+  const server = testServer().server.tool('slow', {}, async (_, { signal }) => {
+    timeOut();
+    await once(signal, 'abort');
+    stopped.open();
+    return '';
+  });
+  const mcp = createNodeHandler(server);
+  const url = await listening((incoming, outgoing) => {
+    timeOut = () => void outgoing.writeHead(503).end('Response timeout');
+    mcp(incoming, outgoing);
+  });
+  await expect((await clientOf(url)).callTool('slow')).rejects.toThrow('Response timeout');
+  await stopped.opened;
+});
+
+test("CORS adds to the application's own lists", async () => {
+  const mcp = createNodeHandler(testServer().server, { allowedOrigins: ['https://app.example'] });
+  const url = await listening((incoming, outgoing) =>
+    mcp(incoming, outgoing.setHeader('vary', 'cookie').setHeader('access-control-expose-headers', 'x-request-id')),
+  );
+  const { headers } = await fetch(url, { method: 'POST', headers: { origin: 'https://app.example' } });
+  expect(headers.get('vary')).toBe('cookie, origin');
+  expect(headers.get('access-control-expose-headers')).toMatch(/^x-request-id, mcp-session-id/);
+});
