@@ -31,11 +31,27 @@ export function sharedChecks(): Map<string, string> {
         own.set(`${group} ${meaning}`, { name, path: `../../${revision}/checks/${group}.js` });
         return whole;
       });
-      sources.set(file, shared);
+      sources.set(file, revision === modelFolder() && group === 'inputs' ? withInlinedShapes(shared) : shared);
     }
     for (const [key, original] of own) originals.set(key, original);
   }
   return sources;
+}
+
+/**
+ * Writes a shape in place where one other shape is all that calls it, since in a bundle a name costs more than it saves.
+ * Its own export stays, for the validators.
+ */
+function withInlinedShapes(source: string): string {
+  const tables = [`generated/${modelFolder()}/inputs.ts`, 'generated/legacy-server.ts'];
+  const named = [source, ...tables.map((file) => readFileSync(file, 'utf8'))].join().match(/\bcheck[A-Z][\w$]*/g);
+  const shapes = new Map<string, string>();
+  return source.replace(declaration, (whole, name: string, body: string) => {
+    if (!whole.endsWith(`shapeCheck${body}`)) return whole;
+    const inlined = body.replace(/\bcheck[A-Z][\w$]*/g, (called) => shapes.get(called) ?? called);
+    if (named?.filter((each) => each === name).length === 2) shapes.set(name, inlined.slice(1, -2));
+    return whole.slice(0, -body.length) + inlined;
+  });
 }
 
 /** The folder of `generated/` that holds the model, which need not be the newest revision's. */

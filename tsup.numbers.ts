@@ -6,7 +6,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { sep } from 'node:path';
 import { transformSync } from 'esbuild';
 
-const declaration = /^const (\w+) = (\d[\d_.]*);$/gm;
+const declaration = /^const (\w+) = (\d[\d_.]*(?: \* \d[\d_]*)*);$/gm;
 
 /** Gives the source, by its path, of each file that names a number which it does not export. */
 export function inlinedNumbers(): [path: string, source: string][] {
@@ -15,10 +15,14 @@ export function inlinedNumbers(): [path: string, source: string][] {
   return files.flatMap((file): [string, string][] => {
     const path = `src/${file.replaceAll(sep, '/')}`;
     const source = readFileSync(path, 'utf8');
-    const numbers = [...source.matchAll(declaration)].map(([, name, value]) => [name, value?.replaceAll('_', '')]);
+    const numbers = [...source.matchAll(declaration)].map(([, name, value]) => [name, `${productOf(`${value}`)}`]);
     if (numbers.length === 0) return [];
     // `define` replaces only the names that nothing binds, so a local of the same name is left alone.
     const options = { loader: 'ts', tsconfigRaw, define: Object.fromEntries(numbers) } as const;
     return [[path, transformSync(source.replace(declaration, ''), options).code]];
   });
+}
+
+function productOf(source: string): number {
+  return source.split(' * ').reduce((product, factor) => product * Number(factor.replaceAll('_', '')), 1);
 }
