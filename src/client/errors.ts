@@ -116,8 +116,8 @@ export function mayPass(error: unknown): boolean {
 }
 
 /** Whether the connection broke, or a gateway or a closing replica said so in its place. Another replica may answer. */
-export function isUnreached(error: unknown, retryAfter: unknown): boolean {
-  if (error instanceof RemoteError) return error.status === 503 && /shutting down$/.test(error.message);
+export function isUnreached(error: unknown, retryAfter?: unknown): boolean {
+  if (error instanceof RemoteError) return /server is shutting down$/.test(error.message);
   return isClosed(error) || (!retryAfter && [502, 503].includes(statusOf(error) ?? 0));
 }
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Server } from 'tenon-mcp';
 import { McpError, memoryBus } from 'tenon-mcp';
 import type { Client } from 'tenon-mcp/client';
@@ -61,7 +62,7 @@ test("a caller's listen upstream follows its URIs, and ends with it", async () =
   const client = await clientOf(gateway, { protocolVersion: '2025-11-25' });
   const first = await watching(client, 'note://a');
   const second = await watching(client, 'NOTE://b');
-  await soon(() => expect([...listens]).toEqual([['note://a', 'NOTE://b']]));
+  await soon(() => expect([...listens]).toEqual([['note://a'], ['NOTE://b']]));
   first.close();
   await soon(() => expect([...listens]).toEqual([['NOTE://b']]));
   await upstream.notify.resourceUpdated('note://b');
@@ -148,11 +149,11 @@ test('a proxy inside a server without subscriptions passes on updates and list c
   await soon(() => expect(changes.count).toBe(1));
 });
 
-test('a URI that the upstream refuses costs a session no other subscription', async () => {
+test.each(revisions)('a URI that the upstream refuses costs a caller of %s no other', async (protocolVersion) => {
   const { server: upstream } = notes();
   const { server: gateway, warnings } = loggingServer();
   const client = await clientOf(gateway.mount('up', proxy(await clientOf(upstream))), {
-    protocolVersion: '2025-11-25',
+    protocolVersion,
   });
   const { heard } = await watching(client, 'note://a', 'note://refused', 'note://b');
   await upstream.notify.resourceUpdated('note://a');
@@ -199,5 +200,44 @@ test('a stalled upstream does not hold up a subscription, and its late return co
   const { heard } = await watching(await clientOf(gateway), 'note://a');
   expect(heard).toEqual([]);
   slow.open();
+  await soon(() => expect(heard).toEqual(['note://a']));
+});
+
+test("a session's many subscriptions share a few listens", async () => {
+  const { server: upstream, listens } = notes();
+  const gateway = loggingServer().server.mount('up', proxy(await clientOf(upstream)));
+  const uris = Array.from({ length: 30 }, (_, id) => `note://${id}`);
+  const { heard } = await watching(await clientOf(gateway, { protocolVersion: '2025-11-25' }), ...uris);
+  await soon(() => expect(listens.size).toBeLessThanOrEqual(8));
+  for (const uri of uris) await upstream.notify.resourceUpdated(uri);
+  await soon(() => expect(heard.toSorted()).toEqual(uris.toSorted()));
+});
+
+test('an update does not circle between gateways that mount each other over an older revision', async () => {
+  const { server: origin } = notes();
+  const [first, second] = [0, 1].map(() => loggingServer({ capabilities: { resources: {} } }).server) as [
+    Server,
+    Server,
+  ];
+  const older = (server: Server) =>
+    proxy(async () => clientOf((await served(server)).url, { protocolVersion: '2025-11-25' }));
+  first.mount('origin', older(origin)).mount('second', older(second));
+  second.mount('first', older(first));
+  const { heard } = await watching(await clientOf(first), 'note://a', 'note://end');
+  await origin.notify.resourceUpdated('note://a');
+  await origin.notify.resourceUpdated('note://end');
+  await soon(() => expect(heard).toContain('note://end'));
+  await sleep(500);
+  expect(heard.length).toBeLessThan(20);
+});
+
+test('what one mount hides is still heard of through another', async () => {
+  const [hiding, showing] = [notes(), notes()];
+  const gateway = loggingServer()
+    .server.mount('hiding', transform(proxy(await clientOf(hiding.server)), { hide: ['note://a'] }))
+    .mount('showing', proxy(await clientOf(showing.server)));
+  const { heard } = await watching(await clientOf(gateway), 'note://a');
+  expect(hiding.listens.size).toBe(0);
+  await showing.server.notify.resourceUpdated('note://a');
   await soon(() => expect(heard).toEqual(['note://a']));
 });

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { Agent, createServer, type RequestListener, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createNodeHandler, serveHttp } from 'tenon-mcp/node';
 import { expect, onTestFinished, test } from 'vitest';
 import { clientOf } from '../compose/support.js';
@@ -71,4 +72,26 @@ test("CORS adds to the application's own lists", async () => {
   const { headers } = await fetch(url, { method: 'POST', headers: { origin: 'https://app.example' } });
   expect(headers.get('vary')).toBe('cookie, origin');
   expect(headers.get('access-control-expose-headers')).toMatch(/^x-request-id, mcp-session-id/);
+});
+
+test('an older client can still answer the questions of a draining server', async () => {
+  const server = testServer({ limits: { graceMs: 60_000 } }).server.tool('ask', { replay: true }, async (_, ctx) => {
+    for (const key of ['first', 'second'])
+      await ctx.elicit(key, { message: 'Go on?', schema: { type: 'object', properties: {} } });
+    return 'done';
+  });
+  const { url, close } = await serveHttp(server, { port: 0 });
+  const client = await clientOf(url, {
+    protocolVersion: '2025-11-25',
+    async onElicit() {
+      // This leaves the client a kept connection for its answers.
+      if (!closing) await client.listTools({ cache: false });
+      closing ??= close();
+      await sleep(100);
+      return { action: 'accept', content: {} };
+    },
+  });
+  let closing: Promise<void> | undefined;
+  expect((await client.callTool('ask')).content).toMatchObject([{ text: 'done' }]);
+  await closing;
 });

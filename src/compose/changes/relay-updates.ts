@@ -1,5 +1,5 @@
 import { messageOf } from '../../protocol/errors.js';
-import { quote, valueAt } from '../../protocol/json.js';
+import { type JsonRecord, quote, valueAt } from '../../protocol/json.js';
 import { within } from '../../protocol/support/timers.js';
 import type { Subscriber } from '../../server/changes/announcer.js';
 import { governorOf } from '../../server/changes/governor.js';
@@ -10,20 +10,20 @@ import { resourceUpdated, UpstreamWatch } from './upstream-watch.js';
 
 /** How long a caller's subscription waits for the upstream's. */
 const patienceMs = 2_000;
-/** In a listen's `_meta`, the relays that it has come through. Gateways may mount each other. */
+/** In the `_meta` of a listen or an update, the gateways that it has come through. They may mount each other. */
 const viaKey = 'tenon/via';
-const mostRelays = 8;
+const mostGateways = 8;
+/** Made at need, since workerd has no random values at start-up. */
+const gatewayIds = new WeakMap<object, string>();
 
 /**
  * Subscribes to the resources that a host's callers watch. Each caller has a listen of its own, as if it had come to the
- * upstream itself, so it is under the gateway's limits and nothing that it does affects what another hears.
+ * upstream itself, so it is under the gateway's limits, and on workerd it belongs to that caller's request.
  */
 export class UpdateRelay {
   readonly #host: Host;
   readonly #upstream: () => Followed;
   readonly #watches = new Map<Subscriber, UpstreamWatch>();
-  /** Made at need, since workerd has no random values at start-up. */
-  #id: string | undefined;
   /** Whether the upstream has kept a subscription waiting, and has answered none since. */
   #isStalled = false;
   #hasWarned = false;
@@ -39,7 +39,7 @@ export class UpdateRelay {
       method === resourceUpdated && uri && mayBeUpstream(subscriber, uri) ? uri : [],
     );
     if (uris.length === 0) {
-      this.#watches.get(subscriber)?.stop();
+      this.#watches.get(subscriber)?.change([]);
       this.#watches.delete(subscriber);
       return;
     }
@@ -51,18 +51,20 @@ export class UpdateRelay {
     });
     if (!this.#isStalled && (await within(patienceMs, answered))) return;
     this.#isStalled = true;
-    watch.noteGap();
+    watch.noteLateness();
   }
 
   #open(subscriber: Subscriber): UpstreamWatch | undefined {
-    this.#id ??= crypto.randomUUID();
-    const via = [valueAt(subscriber.meta, [viaKey]) ?? []].flat().filter((id) => typeof id === 'string');
-    if (via.includes(this.#id) || via.length >= mostRelays || via.some((id) => id.length > 36)) return undefined;
+    const meta = stamped(subscriber.meta, subscriber);
+    if (!meta) return undefined;
     const watch = new UpstreamWatch(this.#upstream(), {
-      meta: { [viaKey]: [...via, this.#id] },
-      updated: (uri) => {
+      meta,
+      updated: (uri, sent) => {
+        // An older upstream is sent no `_meta`, so a circle through one shows only in its updates.
+        const _meta = stamped(sent, subscriber);
+        if (!_meta) return;
         this.#host.announce({ method: resourceUpdated, isDelivered: true });
-        subscriber.deliver(resourceUpdated, { uri });
+        subscriber.deliver(resourceUpdated, { uri, _meta });
       },
       refused: (error) => {
         // Only once, since callers choose the URIs.
@@ -76,8 +78,16 @@ export class UpdateRelay {
   }
 }
 
-/** What the gateway itself defines, or hides, is none of an upstream's business. */
+/** What the gateway itself defines is none of an upstream's business. What one mount hides, another may have. */
 function mayBeUpstream({ server }: Subscriber, uri: string): boolean {
   const governor = governorOf(server, uri);
-  return !governor || Boolean(governor.isUnknown);
+  return !governor || Boolean(governor.isUnknown || governor.isHidden);
+}
+
+/** The `_meta` with which a message is passed on, or nothing if it has been through this gateway already. */
+function stamped(meta: object | undefined, { server }: Subscriber): JsonRecord | undefined {
+  const id = gatewayIds.get(server) ?? crypto.randomUUID();
+  gatewayIds.set(server, id);
+  const via = [valueAt(meta, [viaKey])].flat().filter((each) => typeof each === 'string' && each.length === id.length);
+  return via.includes(id) || via.length >= mostGateways ? undefined : { [viaKey]: [...via, id] };
 }

@@ -1,34 +1,39 @@
-import { ClientError, mayPass, RemoteError } from '../../client/errors.js';
+import { ClientError, isUnreached, mayPass, RemoteError } from '../../client/errors.js';
 import type { JsonRecord } from '../../protocol/json.js';
 import { canonicalUri } from '../../server/parsing/uri-spelling.js';
 import { type Followed, keepListening } from './keep-listening.js';
 
 export const resourceUpdated = 'notifications/resources/updated';
 
+/** Past this many, one caller's listens are merged. */
+const mostListens = 8;
+/** How often a refused listen is halved. */
+const mostSplits = 16;
+
 interface Watcher {
   /** For the `_meta` of each listen. */
   readonly meta: JsonRecord;
-  updated(uri: string): void;
+  /** @param meta That of the upstream's notification, if there was one. */
+  updated(uri: string, meta?: object): void;
   refused(error: unknown): void;
 }
 
 interface Listen {
-  readonly uris: readonly string[];
+  /** Canonical. */
+  readonly keys: ReadonlySet<string>;
   readonly ended: AbortController;
 }
 
-/** One caller's listen on an upstream. When its URIs change, a new listen is opened before the old one is closed. */
+/** One caller's listens on an upstream. An older client adds URIs one by one, and each addition is a listen. */
 export class UpstreamWatch {
   readonly #upstream: Followed;
   readonly #watcher: Watcher;
+  readonly #listens = new Set<Listen>();
   /** The caller's spelling, by canonical URI. */
   #wanted = new Map<string, string>();
-  /** What was added to a listen that was then refused. One URI that needs scopes would have every later one refused too. */
   #refused = new Set<string>();
-  #current: Listen | undefined;
-  #opening: Listen | undefined;
   #lastChange: Promise<void> = Promise.resolve();
-  #hasGap = false;
+  #isLate = false;
 
   constructor(upstream: Followed, watcher: Watcher) {
     this.#upstream = upstream;
@@ -38,74 +43,91 @@ export class UpstreamWatch {
   /** Resolves once the upstream has answered, or has failed to. Changes take turns, and each goes by the latest URIs. */
   change(uris: readonly string[]): Promise<void> {
     this.#wanted = new Map(uris.map((uri) => [canonicalUri(uri), uri]));
-    this.#refused = new Set(uris.filter((uri) => this.#refused.has(uri)));
-    this.#lastChange = this.#lastChange.then(() => this.#reopen());
-    return this.#lastChange;
+    this.#refused = new Set([...this.#refused].filter((key) => this.#wanted.has(key)));
+    for (const listen of this.#listens) if (![...listen.keys].some((key) => this.#wanted.has(key))) this.#end(listen);
+    const change = this.#lastChange.then(async () => {
+      await this.#catchUp();
+      if (this.#lastChange === change) this.#isLate = false;
+    });
+    this.#lastChange = change;
+    return change;
   }
 
-  /** The caller believes that it is being told of updates. So when a listen opens, all its URIs count as updated. */
-  noteGap(): void {
-    this.#hasGap = true;
+  /** The caller was told that it is subscribed before the changes under way were done, so their URIs count as updated. */
+  noteLateness(): void {
+    this.#isLate = true;
   }
 
-  stop(): void {
-    this.#wanted.clear();
-    for (const listen of [this.#current, this.#opening]) listen?.ended.abort();
-  }
-
-  async #reopen(): Promise<void> {
-    const uris = [...this.#wanted.values()].filter((uri) => !this.#refused.has(uri));
-    const before = new Set(this.#current?.uris);
-    const added = uris.filter((uri) => !before.has(uri));
-    if (added.length === 0 && uris.length === before.size) return;
-    const listen = { uris, ended: new AbortController() };
-    this.#opening = listen;
-    if (uris.length > 0 && (await this.#open(listen)) === 'refused') {
-      for (const uri of added) this.#refused.add(uri);
+  async #catchUp(): Promise<void> {
+    const old = [...this.#listens];
+    const keys = [...this.#wanted.keys()].filter((key) => !this.#refused.has(key));
+    const added = keys.filter((key) => !old.some((listen) => listen.keys.has(key)));
+    if (added.length === 0) return;
+    if (old.length >= mostListens && (await this.#open(keys))) {
+      for (const listen of old) this.#end(listen);
       return;
     }
-    this.#current?.ended.abort();
-    this.#current = listen;
+    // One URI that needs scopes makes an upstream refuse a whole listen.
+    const parts = [added];
+    for (const part of parts) {
+      if (await this.#open(part)) continue;
+      if (part.length === 1 || parts.length > 2 * mostSplits) for (const key of part) this.#refused.add(key);
+      else parts.push(part.slice(0, part.length >> 1), part.slice(part.length >> 1));
+    }
   }
 
-  /** Resolves with the fate of the first attempt. Unless that is a refusal, the listen is kept up until it is ended. */
-  #open({ uris, ended: { signal } }: Listen): Promise<'refused' | undefined> {
+  #end(listen: Listen): void {
+    this.#listens.delete(listen);
+    listen.ended.abort();
+  }
+
+  /** Gives `false` if the first attempt is refused. Otherwise the listen is kept up until it is ended. */
+  async #open(given: readonly string[]): Promise<boolean> {
+    const keys = new Set(given.filter((key) => this.#wanted.has(key)));
+    if (keys.size === 0) return true;
+    const listen: Listen = { keys, ended: new AbortController() };
+    this.#listens.add(listen);
+    const isTaken = await new Promise<boolean>((settle) => this.#keepUp(listen, settle).then(() => settle(true)));
+    if (!isTaken) this.#end(listen);
+    return isTaken;
+  }
+
+  #keepUp({ keys, ended: { signal } }: Listen, settle: (isTaken: boolean) => void): Promise<void> {
     const { meta, updated, refused } = this.#watcher;
-    const tell = (uri: string): void => {
-      const spelling = this.#wanted.get(canonicalUri(uri));
-      if (spelling !== undefined) updated(spelling);
+    const resourceSubscriptions = [...keys].flatMap((key) => this.#wanted.get(key) ?? []);
+    // An older upstream has one session for all, on which a URI's children would come too.
+    const tell = (uri: string, sent?: object): void => {
+      const key = canonicalUri(uri);
+      const spelling = keys.has(key) && this.#wanted.get(key);
+      if (spelling) updated(spelling, sent);
     };
-    return new Promise((settle) => {
-      keepListening(
-        { signal, client: () => this.#upstream.client() },
-        {
-          meta,
-          filter: ({ serverCapabilities: { resources } }) =>
-            resources?.subscribe ? { resourceSubscriptions: [...uris] } : undefined,
-          read: async (changes) => {
-            settle(undefined);
-            const granted = changes.granted.resourceSubscriptions ?? [];
-            if (this.#hasGap) for (const uri of granted) tell(uri);
-            this.#hasGap = false;
-            if (granted.length === 0) return false;
-            for await (const { method, params } of changes) if (method === resourceUpdated) tell(params.uri);
-            this.#hasGap ||= !signal.aborted;
-            return true;
-          },
-          failed: (error) => {
-            const isFinal = isRefusal(error);
-            if (isFinal) refused(error);
-            else this.#hasGap = true;
-            settle(isFinal ? 'refused' : undefined);
-            return !isFinal;
-          },
+    return keepListening(
+      { signal, client: () => this.#upstream.client() },
+      {
+        meta,
+        filter: ({ serverCapabilities }) =>
+          serverCapabilities.resources?.subscribe ? { resourceSubscriptions } : undefined,
+        read: async (changes, hasGap) => {
+          const granted = changes.granted.resourceSubscriptions ?? [];
+          if (hasGap || this.#isLate) for (const uri of granted) tell(uri);
+          settle(true);
+          if (granted.length === 0) return false;
+          for await (const { method, params } of changes)
+            if (method === resourceUpdated) tell(params.uri, params._meta);
+          return true;
         },
-      ).then(() => settle(undefined));
-    });
+        failed(error) {
+          const isFinal = isRefusal(error);
+          if (isFinal || (error instanceof RemoteError && !isUnreached(error))) refused(error);
+          settle(!isFinal);
+          return !isFinal;
+        },
+      },
+    );
   }
 }
 
 function isRefusal(error: unknown): boolean {
   if (error instanceof ClientError) return error.kind === 'unsupported' || error.status === 403;
-  return error instanceof RemoteError && !mayPass(error);
+  return error instanceof RemoteError && !mayPass(error) && !isUnreached(error);
 }

@@ -67,10 +67,6 @@ export class Endpoint {
     });
   }
 
-  get hasSessions(): boolean {
-    return !!this.#opening;
-  }
-
   /** Gives the exchange its response. Never rejects. */
   async handle(exchange: Exchange): Promise<void> {
     const { limits, uploads, load, log } = this.#runtime;

@@ -1,8 +1,9 @@
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { type AddressInfo, Server, type Socket } from 'node:net';
+import { createServer, type ServerResponse } from 'node:http';
+import { type AddressInfo, Server } from 'node:net';
 import { Refusal } from '../../protocol/errors.js';
+import { BusySet } from '../../protocol/support/busy-map.js';
 import { longestWaitMs } from '../../protocol/support/timers.js';
 import { encodeError } from '../../protocol/wire/encode-message.js';
 import type { Service } from '../../server/serving/service.js';
@@ -55,12 +56,16 @@ export async function listenOnPort(
   const endpoint = new Endpoint(service, isLoopback ? { ...options, allowedHosts } : options, true, parts);
 
   let closed: Promise<void> | undefined;
-  let unsent = 0;
-  const onSent = (): number => unsent--;
+  const unsent = new BusySet<ServerResponse>();
+  function onSent(this: ServerResponse): void {
+    unsent.delete(this);
+  }
+  /** While an older client's call runs, its answers and its cancellation may have no way in but a kept connection. */
+  const keepsConnections = (): boolean => [...unsent.values()].some(({ req }) => req.headers['mcp-session-id']);
   const listener = createServer((request, response) => {
-    unsent++;
+    if (closed && !keepsConnections()) response.setHeader('connection', 'close');
+    unsent.add(response);
     response.on('close', onSent);
-    if (closed) response.setHeader('connection', 'close');
     const exchange = new NodeExchange(request, response);
     if (request.url === path || trimPath(request.url ?? '') === trimPath(path) || endpoint.isForMetadata(exchange)) {
       serveInBatch(endpoint, exchange, request);
@@ -69,18 +74,14 @@ export async function listenOnPort(
       respondWithJson(exchange, encodeError(undefined, error), error);
     }
   });
-  const sockets = new Set<Socket>();
-  listener.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
   listener.keepAliveTimeout = keepAliveTimeoutMs;
   await once(listener.listen(port, address), 'listening');
   const release = service.lifecycle.open();
 
   /** A load balancer sends requests down a kept connection until that is closed, and each would be refused. */
   const turnAway = (): void => {
-    // With no bus, an older client's answers and cancellations have no other way in.
-    if (endpoint.hasSessions && !service.runtime.sharesBus) return;
-    if (sockets.size > 0 && [...sockets].every(({ writableLength }) => writableLength === 0))
-      listener.closeIdleConnections();
+    const isSending = [...unsent.values()].some(({ writableEnded }) => writableEnded);
+    if (!isSending && !keepsConnections()) listener.closeIdleConnections();
   };
   const shutDown = async (): Promise<void> => {
     // node:http takes a connection for idle once its response has ended, sent or not, and its `close` cuts those.
@@ -90,7 +91,7 @@ export async function listenOnPort(
     await release();
     clearInterval(turningAway);
     // Its own `close` must come before the wait, as not every node:http says that it has stopped without one.
-    const sweeping = setInterval(() => unsent === 0 && listener.close().closeIdleConnections(), 10);
+    const sweeping = setInterval(() => unsent.size === 0 && listener.close().closeIdleConnections(), 10);
     const cutOff = setTimeout(() => listener.close().closeAllConnections(), lastReadMs);
     await stopped;
     clearInterval(sweeping);
