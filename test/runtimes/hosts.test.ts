@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { connect } from 'tenon-mcp/client';
+import { spawnServer } from 'tenon-mcp/stdio';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { runTimeEntries } from '../support/entries.js';
 import { root, run } from '../support/installed.js';
@@ -88,7 +89,7 @@ describe.each<[string, () => Command | Promise<Command>, SignIn]>([
 test('default Jest loads every entry, and runs servers and clients', async () => {
   writeFileSync(join(project, 'commonjs/entries.json'), JSON.stringify(runTimeEntries));
   const report = JSON.parse(await run(project, join(frameworks, '.bin/jest'), '--json', '--no-cache', '--forceExit'));
-  expect(report).toMatchObject({ success: true, numPassedTests: runTimeEntries.length + 4 });
+  expect(report).toMatchObject({ success: true, numPassedTests: runTimeEntries.length + 5 });
 });
 
 const printedBy = async (file: string, ...args: string[]) =>
@@ -120,3 +121,19 @@ test.each([
     '',
   );
 });
+
+test.each([
+  ['1', 1],
+  ['2', 0],
+])(
+  'over stdio, pino on descriptor %s gets %i warnings, and a pipeline to stdout ends nothing',
+  async (fd, warnings) => {
+    let stderr = '';
+    const onStderr = (text: string) => (stderr += text);
+    const args = [join(project, 'surroundings/stdout.mjs'), fd];
+    await using client = await connect(spawnServer({ command: process.execPath, args, onStderr }));
+    for (const _ of [1, 2]) expect((await client.callTool('pipe')).content).toMatchObject([{ text: 'piped' }]);
+    await expect.poll(() => stderr).toMatch(/first.*last.*first.*last/s);
+    expect(stderr.split('pino.destination(2)')).toHaveLength(warnings + 1);
+  },
+);

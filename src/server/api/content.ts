@@ -48,10 +48,14 @@ export function resourceContents(
   return {
     uri,
     ...(mimeType && { mimeType }),
-    ...(typeof body === 'string' ? { text: body } : { blob: toBase64(body) }),
+    ...(typeof body === 'string' ? { text: body } : { blob: base64Of(body) }),
   };
 }
 
-function base64Of(data: Uint8Array | string): string {
-  return typeof data === 'string' ? data : toBase64(data);
+/** Untyped code may give any of the forms that bytes come in, or a promise that it forgot to await. */
+function base64Of(data: ArrayBufferView | ArrayBuffer | string): string {
+  if (typeof data === 'string') return data;
+  if (ArrayBuffer.isView(data)) return toBase64(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
+  if (data?.byteLength >= 0) return toBase64(new Uint8Array(data));
+  throw new TypeError(`Expected a string or bytes, not ${Object.prototype.toString.call(data)}`);
 }

@@ -63,10 +63,9 @@ class RequestContext implements Omit<Context, keyof Facts | 'notify'> {
     return this.#round.server;
   }
   get logger(): Logger | undefined {
-    this.#logger ??= this.#round.log.logger?.child({
-      requestId: this.facts.requestId,
-      operation: this.facts.operation,
-    });
+    const { logger } = this.#round.log;
+    // Untyped code may give `console`, which has no children.
+    this.#logger ??= logger?.child?.({ requestId: this.facts.requestId, operation: this.facts.operation }) ?? logger;
     return this.#logger;
   }
   get header(): Context['header'] {
@@ -162,13 +161,15 @@ export function sendProgress(
 function sendLog(
   { link, facts }: Round,
   level: LoggingLevel,
-  message: string,
+  given: unknown,
   options: LogOptions = {},
 ): Promise<void> | undefined {
   checkSpelling('log', options, 'logger data');
   const { logger, data } = options;
   const { logLevel } = facts();
   if (logLevel === undefined || logLevels.indexOf(level) < logLevels.indexOf(logLevel)) return undefined;
+  // As JSON, an error is either empty or all that its library knows, such as a request's headers.
+  const message = given instanceof Error ? given.message : given;
   return link.notify('notifications/message', {
     level,
     ...(logger != null && { logger: String(logger) }),

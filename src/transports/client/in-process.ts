@@ -5,13 +5,16 @@ import { serviceOf } from '../../server/serving/service.js';
 import { Outbox } from '../outbox.js';
 import { type OpenSession, StreamPeer } from '../stream-peer.js';
 
+/** Jest's fake timers stop `queueMicrotask`. */
+const soon = (work: () => unknown): Promise<unknown> => Promise.resolve().then(work);
+
 /** Reaches a server object as stdio would: every message is serialised, and arrives after its sender has moved on. */
 export function inProcess(server: object, caller: Sender, openSession: OpenSession): Transport {
   const service = serviceOf(server);
   return {
     open(listener) {
       const write = (text: string): boolean => {
-        queueMicrotask(() => listener.onMessage(text));
+        soon(() => listener.onMessage(text));
         return true;
       };
       const peer = new StreamPeer(service, new Outbox({ write }), caller, openSession);
@@ -19,7 +22,7 @@ export function inProcess(server: object, caller: Sender, openSession: OpenSessi
         send(text) {
           const { messageBytes } = service.runtime.limits;
           if (isLargerThan(text, messageBytes)) throw new Error(`The message is over the server's limits.messageBytes`);
-          queueMicrotask(() => peer.receive(text));
+          soon(() => peer.receive(text));
         },
         close: () => Promise.resolve().then(() => peer.close(0)),
       };

@@ -4,6 +4,7 @@ import type { Identity } from '../../protocol/identity.js';
 import type { Service } from '../../server/serving/service.js';
 import { Outbox } from '../outbox.js';
 import { type OpenSession, StreamPeer } from '../stream-peer.js';
+import { divertStdout } from './divert-stdout.js';
 import { LineReader } from './line-reader.js';
 import { LineWriter } from './line-writer.js';
 
@@ -42,7 +43,7 @@ export function serveStreams(service: Service, options: ServeStdioOptions, openS
   const outbox = new Outbox(writer);
   const peer = new StreamPeer(service, outbox, { identity: options.identity, locals: options.locals }, openSession);
   const release = service.lifecycle.open();
-  const restoreStdout = output === process.stdout ? divertStdout() : undefined;
+  const restoreStdout = output === process.stdout ? divertStdout(service.runtime.log) : undefined;
   const reader = new LineReader(messageBytes, {
     onLine: (line) => peer.receive(line),
     onOversize: () =>
@@ -92,26 +93,10 @@ export function serveStreams(service: Service, options: ServeStdioOptions, openS
   };
 
   input.on('data', read).on('end', inputEnded).on('close', inputEnded).on('error', clientLeft).resume();
-  output.on('drain', drain).on('error', outputEnded).on('close', outputEnded);
+  output.on('drain', drain).on('error', outputEnded);
+  // A diverted stdout only feigns to close, and a client that leaves shows there as an error.
+  if (!restoreStdout) output.on('close', outputEnded);
   if (!input.readable) inputEnded();
   const stop = (): Promise<void> => close().then(restoreStdout);
   return { closed, close: stop, [Symbol.asyncDispose]: stop };
-}
-
-/** Sends whatever else writes to stdout to stderr, until the returned function is called. */
-function divertStdout(): () => void {
-  const { stdout, stderr } = process;
-  const { write } = stdout;
-  // A client may close stderr too, and a lost log line is no reason to crash.
-  const ignore = (): void => {};
-  stderr.on('error', ignore);
-  stdout.write = (...args: unknown[]) => {
-    Reflect.apply(stderr.write, stderr, args);
-    // A writer told to wait would listen for `drain` on the wrong stream, for ever.
-    return true;
-  };
-  return () => {
-    stdout.write = write;
-    stderr.off('error', ignore);
-  };
 }

@@ -41,6 +41,14 @@ test.each(['2026-07-28', '2025-06-18'])('testClient speaks %s', async (protocolV
   await client.close();
 });
 
+test('testClient works under fake timers', async () => {
+  jest.useFakeTimers();
+  const client = await testClient(shop());
+  expect(await textOf(client.callTool('add', { a: 1 }))).toBe('2');
+  await client.close();
+  jest.useRealTimers();
+});
+
 test('a client signs in for a JWT, and follows a task over HTTP', async () => {
   const [issuer, secret] = ['https://login.example.test', 's'.repeat(32)];
   const listener = createServer();
