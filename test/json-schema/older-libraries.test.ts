@@ -139,3 +139,12 @@ describe.each([
     expect(input.safeParse({ list: Array(200).fill('a') }).error?.issues).toHaveLength(200);
   });
 });
+
+test("zod 3's converter is refused for a schema of zod 4, of which it describes nothing", () => {
+  const toJsonSchema = (schema: unknown) => zodToJsonSchema(schema as never);
+  const server = defineServer({ name: 's', version: '1', toJsonSchema });
+  const input = z.object({ path: z.string() });
+  // As before zod 4.2.
+  Object.defineProperty(input, '~standard', { value: { ...input['~standard'], jsonSchema: undefined } });
+  expect(() => server.tool('t', { input }, () => '')).toThrow('z.toJSONSchema');
+});

@@ -1,4 +1,4 @@
-import { audio, embeddedResource, image, quietContext } from 'tenon-mcp';
+import { audio, defineServer, embeddedResource, image, quietContext } from 'tenon-mcp';
 import { expect, test } from 'vitest';
 
 const bytes = Uint8Array.of(0, 0, 1, 2, 3, 4);
@@ -29,4 +29,9 @@ test('of an error that is logged, the client gets the message alone', async () =
 
 test('a logger without children is used as it is', () => {
   expect(quietContext({}, { logger: console as never }).logger).toBe(console);
+});
+
+test("a prompt's `argsSchema` is named as a mistake", () => {
+  const server = defineServer({ name: 's', version: '1' });
+  expect(() => server.prompt('p', { argsSchema: {} } as never, () => '')).toThrow('a schema named "input"');
 });

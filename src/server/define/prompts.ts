@@ -26,7 +26,8 @@ export function promptEntry(
 ): PromptEntry {
   if (!name) throw new TypeError('a name cannot be empty');
   const { input: schema, complete, replay, singleUse, scopes, tags, ...fields } = definition;
-  if ('arguments' in fields) throw new TypeError('describe its arguments with a schema named "input"');
+  if ('arguments' in fields || 'argsSchema' in fields)
+    throw new TypeError('describe its arguments with a schema named "input"');
   const input = objectParserOf(schema, registry.parsing);
   const declared = argumentsOf(rootOf(input.json), schema);
   const described = { ...fields, name, arguments: declared.length ? declared : undefined };
