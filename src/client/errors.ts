@@ -117,7 +117,8 @@ export function mayPass(error: unknown): boolean {
 
 /** Whether the connection broke, or a gateway or a closing replica said so in its place. Another replica may answer. */
 export function isUnreached(error: unknown, retryAfter?: unknown): boolean {
-  if (error instanceof RemoteError) return /server is shutting down$/.test(error.message);
+  if (error instanceof RemoteError)
+    return error.code === errorCodes.InternalError && /^The server is shutting/.test(error.message);
   return isClosed(error) || (!retryAfter && [502, 503].includes(statusOf(error) ?? 0));
 }
 

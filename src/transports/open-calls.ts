@@ -9,7 +9,7 @@ import { shuttingDown } from '../server/serving/shutting-down.js';
 
 /** The requests that one transport is serving, so that it can close gracefully. */
 export class OpenCalls {
-  readonly #calls = new BusySet<Call>();
+  readonly calls = new BusySet<Call>();
   #closed: Promise<void> | undefined;
   #onEmpty: (() => void) | undefined;
 
@@ -21,7 +21,7 @@ export class OpenCalls {
   start(call: Call, edge: Pick<Edge, 'answer'>): void {
     if (this.isClosing) call.fail(unavailable(shuttingDown));
     if (call.isSettled) return;
-    this.#calls.add(call);
+    this.calls.add(call);
     const running = call.run(edge);
     // A cancelled handler must get to clean up, and an older client may come back for its answer.
     call.channel.http?.lifetime?.waitUntil(running);
@@ -34,17 +34,17 @@ export class OpenCalls {
   }
 
   delete(call: Call): void {
-    this.#calls.delete(call);
-    if (this.#calls.size === 0) this.#onEmpty?.();
+    this.calls.delete(call);
+    if (this.calls.size === 0) this.#onEmpty?.();
   }
 
   /** Ends listens, and lets other requests finish for `graceMs`; the rest are answered with an error, and their signals fire. */
   close(graceMs: number): Promise<void> {
     this.#closed ??= new Promise((resolve) => {
-      if (this.#calls.size === 0) return resolve();
-      for (const call of this.#calls.values()) call.windDown();
+      if (this.calls.size === 0) return resolve();
+      for (const call of this.calls.values()) call.windDown();
       const timer = setTimeout(() => {
-        for (const call of this.#calls.values()) call.fail(unavailable(shuttingDown));
+        for (const call of this.calls.values()) call.fail(unavailable(shuttingDown));
       }, graceMs);
       this.#onEmpty = () => {
         clearTimeout(timer);

@@ -241,3 +241,17 @@ test('what one mount hides is still heard of through another', async () => {
   await showing.server.notify.resourceUpdated('note://a');
   await soon(() => expect(heard).toEqual(['note://a']));
 });
+
+test('a URI that is refused after a restart costs no other', async () => {
+  const lenient = await served(loggingServer().server.resource('note://{+id}', { name: 'note' }, () => ''));
+  const client = await clientOf(loggingServer().server.mount('up', proxy(await clientOf(lenient.url))));
+  const { heard } = await watching(client, 'note://a', 'note://refused');
+  await lenient.close();
+  const { server: strict, listens } = notes();
+  await served(strict, Number(new URL(lenient.url).port));
+  await soon(() => expect([...listens]).toEqual([['note://a']]));
+  await soon(async () => {
+    await strict.notify.resourceUpdated('note://a');
+    expect(heard).toContain('note://a');
+  });
+});

@@ -123,17 +123,13 @@ test.each([
 });
 
 test.each([
-  ['1', 1],
-  ['2', 0],
-])(
-  'over stdio, pino on descriptor %s gets %i warnings, and a pipeline to stdout ends nothing',
-  async (fd, warnings) => {
-    let stderr = '';
-    const onStderr = (text: string) => (stderr += text);
-    const args = [join(project, 'surroundings/stdout.mjs'), fd];
-    await using client = await connect(spawnServer({ command: process.execPath, args, onStderr }));
-    for (const _ of [1, 2]) expect((await client.callTool('pipe')).content).toMatchObject([{ text: 'piped' }]);
-    await expect.poll(() => stderr).toMatch(/first.*last.*first.*last/s);
-    expect(stderr.split('pino.destination(2)')).toHaveLength(warnings + 1);
-  },
-);
+  ['1', true],
+  ['2', false],
+])('over stdio, pino on descriptor %s is warned of: %s', async (descriptor, isWarned) => {
+  let stderr = '';
+  const onStderr = (text: string) => (stderr += text);
+  const args = [join(project, 'surroundings/stdout.mjs'), descriptor];
+  await using _client = await connect(spawnServer({ command: process.execPath, args, onStderr }));
+  await expect.poll(() => stderr).toContain('serving');
+  expect(stderr.includes('pino.destination(2)')).toBe(isWarned);
+});

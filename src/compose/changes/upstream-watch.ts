@@ -18,6 +18,9 @@ interface Watcher {
   refused(error: unknown): void;
 }
 
+/** How the first attempt at a listen ended. After a failure, more follow. */
+type Fate = 'taken' | 'failed' | 'refused';
+
 interface Listen {
   /** Canonical. */
   readonly keys: ReadonlySet<string>;
@@ -63,14 +66,15 @@ export class UpstreamWatch {
     const keys = [...this.#wanted.keys()].filter((key) => !this.#refused.has(key));
     const added = keys.filter((key) => !old.some((listen) => listen.keys.has(key)));
     if (added.length === 0) return;
-    if (old.length >= mostListens && (await this.#open(keys))) {
-      for (const listen of old) this.#end(listen);
-      return;
+    if (old.length >= mostListens) {
+      const isMerged = (await this.#open(keys)) === 'taken';
+      for (const listen of this.#listens) if (old.includes(listen) === isMerged) this.#end(listen);
+      if (isMerged) return;
     }
     // One URI that needs scopes makes an upstream refuse a whole listen.
     const parts = [added];
     for (const part of parts) {
-      if (await this.#open(part)) continue;
+      if ((await this.#open(part)) !== 'refused') continue;
       if (part.length === 1 || parts.length > 2 * mostSplits) for (const key of part) this.#refused.add(key);
       else parts.push(part.slice(0, part.length >> 1), part.slice(part.length >> 1));
     }
@@ -81,20 +85,19 @@ export class UpstreamWatch {
     listen.ended.abort();
   }
 
-  /** Gives `false` if the first attempt is refused. Otherwise the listen is kept up until it is ended. */
-  async #open(given: readonly string[]): Promise<boolean> {
+  /** Unless it is refused, the listen is kept up until it is ended. */
+  async #open(given: readonly string[]): Promise<Fate> {
     const keys = new Set(given.filter((key) => this.#wanted.has(key)));
-    if (keys.size === 0) return true;
+    if (keys.size === 0) return 'taken';
     const listen: Listen = { keys, ended: new AbortController() };
     this.#listens.add(listen);
-    const isTaken = await new Promise<boolean>((settle) => this.#keepUp(listen, settle).then(() => settle(true)));
-    if (!isTaken) this.#end(listen);
-    return isTaken;
+    return new Promise<Fate>((settle) => this.#keepUp(listen, settle).then(() => settle('taken')));
   }
 
-  #keepUp({ keys, ended: { signal } }: Listen, settle: (isTaken: boolean) => void): Promise<void> {
+  #keepUp(listen: Listen, settle: (fate: Fate) => void): Promise<void> {
+    const { keys, ended } = listen;
     const { meta, updated, refused } = this.#watcher;
-    const resourceSubscriptions = [...keys].flatMap((key) => this.#wanted.get(key) ?? []);
+    const stillWanted = (): string[] => [...keys].flatMap((key) => this.#wanted.get(key) ?? []);
     // An older upstream has one session for all, on which a URI's children would come too.
     const tell = (uri: string, sent?: object): void => {
       const key = canonicalUri(uri);
@@ -102,25 +105,29 @@ export class UpstreamWatch {
       if (spelling) updated(spelling, sent);
     };
     return keepListening(
-      { signal, client: () => this.#upstream.client() },
+      { signal: ended.signal, client: () => this.#upstream.client() },
       {
         meta,
         filter: ({ serverCapabilities }) =>
-          serverCapabilities.resources?.subscribe ? { resourceSubscriptions } : undefined,
+          serverCapabilities.resources?.subscribe ? { resourceSubscriptions: stillWanted() } : undefined,
         read: async (changes, hasGap) => {
           const granted = changes.granted.resourceSubscriptions ?? [];
           if (hasGap || this.#isLate) for (const uri of granted) tell(uri);
-          settle(true);
+          settle('taken');
           if (granted.length === 0) return false;
           for await (const { method, params } of changes)
             if (method === resourceUpdated) tell(params.uri, params._meta);
           return true;
         },
-        failed(error) {
+        failed: (error) => {
           const isFinal = isRefusal(error);
           if (isFinal || (error instanceof RemoteError && !isUnreached(error))) refused(error);
-          settle(!isFinal);
-          return !isFinal;
+          settle(isFinal ? 'refused' : 'failed');
+          if (!isFinal) return true;
+          this.#end(listen);
+          // If it was refused on reopening, nothing is waiting to split it.
+          this.change([...this.#wanted.values()]);
+          return false;
         },
       },
     );

@@ -169,7 +169,7 @@ function sendLog(
   const { logLevel } = facts();
   if (logLevel === undefined || logLevels.indexOf(level) < logLevels.indexOf(logLevel)) return undefined;
   // As JSON, an error is either empty or all that its library knows, such as a request's headers.
-  const message = given instanceof Error ? given.message : given;
+  const message = given instanceof Error ? given.message || given.name : given;
   return link.notify('notifications/message', {
     level,
     ...(logger != null && { logger: String(logger) }),

@@ -39,12 +39,12 @@ export interface EndpointParts {
 
 /** The rules of Streamable HTTP, written once for the Fetch and Node handlers. */
 export class Endpoint {
+  readonly open = new OpenCalls();
   readonly #service: Service;
   readonly #runtime: Runtime;
   readonly #origins: OriginPolicy;
   readonly #auth: Runtime['auth'];
   readonly #locals: AnyHostOptions['locals'];
-  readonly #open = new OpenCalls();
   readonly #servePage: EndpointParts['servePage'];
   readonly #sessions: Lazy<SessionEndpoint>;
   readonly #issuesIds: boolean;
@@ -62,7 +62,7 @@ export class Endpoint {
     this.#servePage = options.playground === true ? parts.servePage : undefined;
     this.#issuesIds = isOneProcess || service.runtime.secrets !== undefined;
     this.#sessions = lazy(() => {
-      this.#opening = parts.openSessions(service, this.#open, this.#issuesIds);
+      this.#opening = parts.openSessions(service, this.open, this.#issuesIds);
       return this.#opening;
     });
   }
@@ -109,7 +109,7 @@ export class Endpoint {
 
   /** Refuses new requests, and resolves once the running ones are answered. */
   async close(): Promise<void> {
-    const drained = this.#open.close(this.#runtime.limits.graceMs);
+    const drained = this.open.close(this.#runtime.limits.graceMs);
     // A load that failed was reported to its request, and has left nothing to close.
     await (await this.#opening?.catch(() => undefined))?.close(drained);
     await drained;
@@ -143,7 +143,7 @@ export class Endpoint {
   }
 
   #hear(notification: NotificationMessage, exchange: Exchange): void {
-    this.#open.hear(this.#service, notification, senderOf(exchange), this.#service.edge);
+    this.open.hear(this.#service, notification, senderOf(exchange), this.#service.edge);
     exchange.respond(202, {});
   }
 
@@ -152,12 +152,12 @@ export class Endpoint {
       exchange,
       accepted,
       this.#runtime.limits,
-      () => this.#open.delete(call),
+      () => this.open.delete(call),
       (error) => call.fail(error),
     );
     const call: Call = new Call(this.#service, request, channel);
     exchange.onDisconnect(() => call.cancel('The client disconnected'));
-    this.#open.start(call, this.#service.edge);
+    this.open.start(call, this.#service.edge);
   }
 }
 

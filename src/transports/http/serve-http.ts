@@ -61,7 +61,8 @@ export async function listenOnPort(
     unsent.delete(this);
   }
   /** While an older client's call runs, its answers and its cancellation may have no way in but a kept connection. */
-  const keepsConnections = (): boolean => [...unsent.values()].some(({ req }) => req.headers['mcp-session-id']);
+  const keepsConnections = (): boolean =>
+    [...endpoint.open.calls.values()].some(({ channel }) => channel.http?.header('mcp-session-id'));
   const listener = createServer((request, response) => {
     if (closed && !keepsConnections()) response.setHeader('connection', 'close');
     unsent.add(response);

@@ -3,7 +3,7 @@ import type { Log } from '../../server/runtime/log.js';
 /** Sends whatever else writes to stdout to stderr, until the returned function is called. */
 export function divertStdout({ name, logger }: Log): () => void {
   const { stdout, stderr } = process;
-  const { write, end } = stdout;
+  const { write } = stdout;
   // A client may close stderr too, and a lost log line is no reason to crash.
   const ignore = (): void => {};
   stderr.on('error', ignore);
@@ -12,19 +12,10 @@ export function divertStdout({ name, logger }: Log): () => void {
     // A writer told to wait would listen for `drain` on the wrong stream, for ever.
     return true;
   };
-  // A `pipeline` ends its destination, and waits to hear that it has finished.
-  stdout.end = (last?: unknown) => {
-    if (typeof last === 'string' || last instanceof Uint8Array) stderr.write(last);
-    process.nextTick(() => {
-      stdout.emit('finish');
-      stdout.emit('close');
-    });
-    return stdout;
-  };
   if (writesPastStdout(logger))
     stderr.write(`[${name}] The logger writes into the client's stream. Make it with pino(pino.destination(2))\n`);
   return () => {
-    Object.assign(stdout, { write, end });
+    stdout.write = write;
     stderr.off('error', ignore);
   };
 }

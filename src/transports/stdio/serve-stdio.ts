@@ -93,9 +93,7 @@ export function serveStreams(service: Service, options: ServeStdioOptions, openS
   };
 
   input.on('data', read).on('end', inputEnded).on('close', inputEnded).on('error', clientLeft).resume();
-  output.on('drain', drain).on('error', outputEnded);
-  // A diverted stdout only feigns to close, and a client that leaves shows there as an error.
-  if (!restoreStdout) output.on('close', outputEnded);
+  output.on('drain', drain).on('error', outputEnded).on('close', outputEnded);
   if (!input.readable) inputEnded();
   const stop = (): Promise<void> => close().then(restoreStdout);
   return { closed, close: stop, [Symbol.asyncDispose]: stop };
