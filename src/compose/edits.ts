@@ -15,7 +15,7 @@ export interface Edit {
   readonly title?: string;
   /** The new text, or a function of the old. */
   readonly description?: string | ((description: string) => string);
-  /** A tool's. They are laid over those that it has. */
+  /** Annotations for a tool, merged over its existing ones. Prompts have none. */
   readonly annotations?: ToolAnnotations;
   /** Arguments that callers neither see nor set: each has a value, or a function that gives it for each call. */
   readonly arguments?: Readonly<Record<string, Computed | string | number | boolean | object | null | undefined>>;
@@ -28,7 +28,7 @@ const kindsOfMember: Readonly<Record<string, readonly string[]>> = {
   arguments: ['object'],
 };
 
-/** A misspelt member would leave an argument open to callers. */
+/** Throws on an unknown or mistyped option, since a misspelt `arguments` would hide nothing from callers. */
 export function assertEdit(name: string, edit: Edit): void {
   if (!isRecord(edit)) throw new TypeError(`transform: the edit of ${quote(name)} must be an object`);
   for (const [member, value] of Object.entries(edit)) {
@@ -57,7 +57,7 @@ export function editedItem(item: JsonRecord, { title, description, annotations, 
   return edited;
 }
 
-/** The hidden arguments that a tool or prompt does not name. If one is misspelt, the one that was meant is open. */
+/** The hidden arguments that the tool or prompt lacks. Each may be a typo that leaves the real one exposed. */
 export function strayArguments({ inputSchema, arguments: listed }: JsonRecord, edit: Edit): string[] {
   const isNamed = (name: string): boolean =>
     isRecord(inputSchema)
@@ -81,7 +81,7 @@ export function editedDefinition(found: Found, edit: Edit): Found {
       if (fixed.some(([name]) => name === completed)) {
         return { resultType: 'complete', completion: { values: [] } } as Outcome;
       }
-      // A completion has the arguments so far in its context.
+      // A completion request carries the other arguments in `context.arguments`, not in `arguments`.
       const holder = (row.nameHeader ? sent : (sent.context ?? {})) as JsonRecord;
       const given = Object.entries(holder.arguments ?? {}).filter(([name]) => !fixed.some(([key]) => key === name));
       const values = fixed.map(async ([name, value]) => [
@@ -113,7 +113,7 @@ function without(hidden: readonly string[], root: JsonRecord): JsonRecord {
       const parts = schema[keyword];
       if (parts) stripped[keyword] = Array.isArray(parts) ? parts.map(within) : within(parts);
     }
-    // What is referred to may describe other values too, so a copy takes the reference's place.
+    // Other parts of the schema may share the `$ref`'s target, so a stripped copy is inlined instead.
     const { $ref, ...rest } = stripped;
     const target = typeof $ref === 'string' && resolve($ref);
     return isRecord(target) ? { ...rest, allOf: [...((rest.allOf as unknown[]) ?? []), within(target)] } : stripped;

@@ -10,14 +10,15 @@ import { relayNotices } from './relay-notices.js';
 
 type Start = (options: CallOptions) => Promise<JsonRecord>;
 
-/** Tells a held call's id from a request state of the upstream's own. */
+/** Marks a request state as the id of a held call, as opposed to state that the upstream issued. */
 const idPrefix = 'tenon.held.';
-/** How long a host is asked to keep a failed call's request, so that its cancellation gets to the upstream. */
+/** How long workerd is asked to keep a failed call's request alive, so that its cancellation reaches the upstream. */
 const cancellingMs = 2_000;
 
 /**
- * An older upstream, or a task, asks in the middle of a call, while our caller must be answered and come back. So the
- * upstream's call is held open here, in this process, under an id that travels in the sealed state.
+ * An older upstream, or a task, asks for input while its call is still running, but our caller expects an
+ * `input_required` result and then retries. So the upstream's call is held open in this process, under an id that
+ * travels in the sealed request state.
  */
 export class HeldCalls {
   readonly #held = new Map<string, { readonly call: HeldCall; forget(): void }>();
@@ -84,7 +85,7 @@ class HeldCall {
       onSample: sampling && ask('sampling/createMessage'),
       onListRoots: roots && ask('roots/list'),
     });
-    // Between rounds nobody is waiting for it.
+    // Nothing awaits the result between rounds, so a failure then would be an unhandled rejection.
     this.#result.catch(() => {});
     roundOf(ctx).lifetime?.waitUntil(this.#result.catch(() => backgroundPause(cancellingMs)));
   }

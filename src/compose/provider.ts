@@ -37,7 +37,7 @@ export function provider<Locals = unknown, Claims = Record<string, unknown>>(
   async function make(kind: ListName, key: string | undefined, round: Round): Promise<Backend> {
     const { discovery, parsing, cache } = serviceOf(round.server).registry;
     const { name, version } = discovery.identity;
-    // What is made for one caller must not be shared with another.
+    // These definitions are made for one caller, so caches must not share them with another.
     const options = { name, version, cache: { ...cache, cacheScope: 'private' as const }, ...parsing };
     const server = defineServer(options);
     serviceOf(server).runtime.isFleeting = true;
@@ -51,7 +51,7 @@ export function provider<Locals = unknown, Claims = Record<string, unknown>>(
   function backendFor(kind: ListName, key: string | undefined, round: Round): Promise<Backend> | undefined {
     if (!kinds.includes(kind)) return undefined;
     const made = provided.get(round.facts()) ?? new Map<string, Promise<Backend>>();
-    // A quiet context may serve any number of separate calls.
+    // One `quietContext` may be reused for many separate calls, so nothing is cached for it.
     if (!round.scripted) provided.set(round.facts(), made);
     const id = key === undefined ? kind : `${kind} ${key}`;
     const backend = made.get(kind) ?? made.get(id) ?? make(kind, key, round);

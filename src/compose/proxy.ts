@@ -57,7 +57,7 @@ export function proxy(
   const { lists } = upstream;
   if (typeof target === 'function' && methods)
     throw new TypeError('proxy needs a connected client to pass `methods` on');
-  /** Until it is connected, an upstream may have anything. */
+  /** An upstream that connects on demand is assumed to have tools, prompts, resources and completions. */
   const capabilities = (): ServerCapabilities =>
     typeof target === 'function' ? everyCapability : target.serverCapabilities;
   const heldCalls = new HeldCalls();
@@ -65,7 +65,10 @@ export function proxy(
   const descriptionOf = (row: ListRow, key: string, round: Round): Promise<JsonRecord | undefined> =>
     lists.descriptionOf(row, key, round).catch((error) => relayError(error, round));
 
-  /** Templates are always listed, so the completion of any other is left to the next mount. */
+  /**
+   * Forwards a request about a resource. A completion for a template that the upstream does not list fails as "not
+   * found", so that the next mount is tried.
+   */
   async function sendAboutResource(row: RequestRow, params: JsonRecord, round: Round): Promise<Outcome> {
     if (!(await upstream.client(round)).serverCapabilities.resources) {
       throw notFound(((params.ref ?? params) as { uri: string }).uri);
@@ -104,7 +107,7 @@ export function proxy(
             ...options,
           },
         );
-      // An extension may ask in the middle of a call, as a task does that the client follows.
+      // With extensions, the call may become a task that asks for input while it runs, so it must be held open.
       const mayBeHeld = method === 'tools/call' && client.serverCapabilities.extensions;
       if (mayBeHeld) return asOurs(await heldCalls.run(round, sendRound));
       return asOurs(await sendRound({ signal: ctx.signal, ...relayNotices(() => round) }));
@@ -136,7 +139,7 @@ export function proxy(
     },
     viewTools: (name) => (lists.viewTools.has(name) ? [name] : []),
     async find(kind, key, round) {
-      // A server need not list all its resources.
+      // A server may serve resources that it does not list, so every URI is offered to the upstream.
       if (kind === 'resources')
         return (
           capabilities().resources && {
@@ -167,7 +170,10 @@ function rowNamed(method: RequestRow | string): RequestRow {
   return row;
 }
 
-/** Nothing for an anonymous HTTP caller, whose connection a reverse proxy may share among people. */
+/**
+ * Identifies the person behind a call. An anonymous HTTP caller gets `undefined`, since a reverse proxy may share its
+ * connection among several people.
+ */
 function personOf({ callerId, identity, link }: Round): CallerId | undefined {
   return callerIdOf(identity) || (link.httpRequest ? undefined : callerId);
 }
@@ -177,7 +183,7 @@ function forAsks(declared: ClientCapabilities): ClientCapabilities {
   return Object.fromEntries(Object.entries(declared).filter(([name]) => askCapabilityNames.includes(name)));
 }
 
-/** The upstream's result, without its name on it. */
+/** The upstream's result, with the upstream's `serverInfo` removed from `_meta`. */
 function asOurs({ _meta, ...result }: JsonRecord): Outcome {
   const { [metaKeys.serverInfo]: _theirs, ...meta } = (_meta ?? {}) as JsonRecord;
   return { ...result, ...(Object.keys(meta).length > 0 && { _meta: meta }) } as Outcome;

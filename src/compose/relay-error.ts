@@ -17,7 +17,7 @@ export const askCapabilityNames: readonly unknown[] = Object.values(askCapabilit
 /** Only the handshake revisions have this code. */
 export const oldUrlElicitationRequired = -32042;
 
-/** These speak of the hop to the upstream. Passed on, they would make the caller change its own request and retry. */
+/** Errors about the proxy's own request. If they were relayed, the caller would think its request was at fault. */
 const hopErrors: readonly number[] = [
   errorCodes.ParseError,
   errorCodes.InvalidRequest,
@@ -26,10 +26,10 @@ const hopErrors: readonly number[] = [
   errorCodes.UnsupportedProtocolVersion,
 ];
 
-/** Throws an upstream's own answer as ours. Anything else is left as it is, to be masked and reported like any failure. */
+/** Rethrows an upstream's JSON-RPC error for the caller to see. Any other error is rethrown as is, to be masked. */
 export function relayError(error: unknown, round: Round, method = ''): never {
   round.link.signal.throwIfAborted();
-  // The caller can do without a param that the upstream's revision lacks, so it is told which.
+  // The error names the params that the upstream's revision lacks, so that the caller can retry without them.
   if (error instanceof ClientError && error.kind === 'unsupported' && error.issues.length > 0)
     throw invalidParams(withIssues('The upstream server cannot take these params', error.issues));
   // Other SDKs give this code for a prompt's missing argument. Elsewhere it may speak of the proxy's credentials.
@@ -42,7 +42,7 @@ export function relayError(error: unknown, round: Round, method = ''): never {
   throw new (isNotFound ? ResourceNotFound : McpError)(code, message, data);
 }
 
-/** Whether an error can be a handler's own, rather than a refusal by HTTP or for want of scopes. */
+/** Whether an error may come from the upstream's handler, as opposed to an HTTP refusal or missing scopes. */
 export function isHandlers({ status = 200, data }: RemoteError): boolean {
   return status < 400 && !valueAt(data, ['requiredScopes']);
 }
@@ -52,7 +52,7 @@ function isAboutHop({ code, message, data }: RemoteError, { facts }: Round): boo
     return !(isLegacyRevision(facts().protocolVersion) && facts().clientCapabilities.elicitation?.url);
   const required = code === errorCodes.MissingRequiredClientCapability && valueAt(data, ['requiredCapabilities']);
   if (!isRecord(required)) return hopErrors.includes(code) || message === shuttingDown;
-  // Unless the caller could mend it by declaring more, it is the proxy's client that lacks something.
+  // The error is relayed only if the caller could fix it by declaring a capability. Otherwise the proxy lacks one.
   const declared = facts().clientCapabilities as JsonRecord;
   return !Object.entries(required).some(
     ([name, features]) => askCapabilityNames.includes(name) && !covers(own(declared, name), features),

@@ -6,8 +6,8 @@ import { report, sendProgress } from '../server/pipeline/request-context.js';
 import type { Round } from '../server/pipeline/round.js';
 
 /**
- * The options by which an upstream's notifications about a call reach its caller: progress, and those that regenerating
- * has added to the protocol.
+ * Call options that forward an upstream's notifications about a call to our caller: progress, and any that a newer
+ * protocol schema adds.
  * @param current Gives the round that is waiting for the call.
  */
 export function relayNotices(current: () => Round): Pick<CallOptions, 'onProgress' | 'onNotice'> {
@@ -27,7 +27,7 @@ export function relayNotices(current: () => Round): Pick<CallOptions, 'onProgres
     onNotice: ({ method, params: { _meta, ...params } = {} }) =>
       relay(({ link, facts }) => {
         const row = own(sentRows, method);
-        // The upstream knows the call by the proxy's own token.
+        // The upstream sends the proxy's progress token, which must be replaced with the caller's.
         const ours = 'progressToken' in params ? { ...params, progressToken: facts().progressToken } : params;
         const isOfCall = row && !row.filter && method !== 'notifications/subscriptions/acknowledged';
         return isOfCall && row.params(ours) && link.notify(method, ours);

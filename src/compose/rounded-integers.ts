@@ -12,8 +12,8 @@ export function holdsHugeNumber(value: unknown): boolean {
 }
 
 /**
- * The refusal of arguments with an integer that parsing may have rounded, which an upstream would take for another id.
- * Their other faults are left to the upstream.
+ * A failure if the arguments hold an integer too large to have been parsed exactly, since the upstream could take the
+ * rounded value for a different id. All other validation is left to the upstream.
  */
 export async function roundingFailure(args: unknown, schema: JsonRecord): Promise<ArgumentFailure | undefined> {
   const { compilePeerSchema } = await checking();

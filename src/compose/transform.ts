@@ -113,7 +113,7 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
     }
   }
 
-  /** A name that matches nothing may yet be defined, so only one that is nearly a listed one is logged. */
+  /** Warns of likely typos in the options. Other unknown names pass, since they may be defined later. */
   function checkNamesOnce(row: ListRow, items: Items, { log }: Round): void {
     if (checked.has(row.method)) return;
     checked.add(row.method);
@@ -138,14 +138,14 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
       if (change) checkOnce(`${kind} ${key}`, item, change, round);
       const description = change ? editedItem(item, change) : item;
       const name = kind === 'resources' ? key : nameFor(key);
-      // A name that something else has been given is that one's.
+      // If a renamed item takes the name of another, the renamed one wins.
       if (name !== key) shown.set(name, { ...description, name });
       else if (!shown.has(key)) shown.set(key, description);
     }
     return Object.isFrozen(items) ? deepFreeze([...shown.values()]) : [...shown.values()];
   }
 
-  /** The host, as it is told only of what is shown. Custom methods and notifications have no tags. */
+  /** Wraps the host so that it is told only of what is shown. Custom methods and notifications have no tags. */
   function filtered(host: Host): Host {
     const ifShown = (tell: Host['claim']) => (kind: NamedKind, named: Named) => {
       if (!isHidden(kind, named.key) && passes(named)) tell(kind, { ...named, key: nameFor(named.key) });
@@ -157,7 +157,7 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
       release: ifShown(host.release),
       lend: (route, declared) => shows(route.row) && host.lend(route, declared),
       offer: (feed, declared) => shows(feed.row) && host.offer(feed, declared),
-      // Only a proxy acts on these, and its resources have no tags.
+      // Only proxies add followers, and their resources have no tags, so `passes` is given none.
       addFollower: (follower) =>
         host.addFollower((subscriber, interests) =>
           follower(
@@ -218,7 +218,7 @@ function assertWellFormed({ rename = {}, edit = {}, ...filters }: Transforms): v
   }
 }
 
-/** A template decodes its variables, so a URI has many spellings. */
+/** Decodes a URI for comparison. Templates decode their variables, so escaping must not get round `hide`. */
 function decoded(uri: string): string {
   try {
     return decodeURIComponent(uri);

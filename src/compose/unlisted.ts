@@ -13,10 +13,13 @@ import type { UpstreamLists } from './upstream-lists.js';
 
 /** What other SDKs answer to a URI that is not theirs. Python's 1.x gives 0. */
 const missCodes: readonly number[] = [0, errorCodes.InvalidRequest, errorCodes.MethodNotFound];
-/** These may be a failure too, so the caller gets them unless a later mount has the URI. */
+/** These may mean "not found" or a real failure, so the caller gets the error unless a later mount has the URI. */
 const doubtfulCodes: readonly number[] = [-32000, errorCodes.InternalError, oldUrlElicitationRequired];
 
-/** Throws the error of a read. One that may only mean "not mine" is thrown as a miss, so that later mounts are asked. */
+/**
+ * Rethrows the error of a read. If it may mean "not found", and the upstream lists neither the URI nor a matching
+ * template, it is thrown as `ResourceNotFound`, so that later mounts are tried.
+ */
 export async function failRead(error: unknown, uri: string, lists: UpstreamLists, round: Round): Promise<never> {
   const miss = missOf(error, uri);
   throw miss && !(await isListed(uri, lists, round).catch(() => true)) ? miss : error;

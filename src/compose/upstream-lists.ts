@@ -22,15 +22,15 @@ interface Kept {
   /** Its JSON. A list that comes again unchanged stays the same object, so what was derived from it holds. */
   readonly text: string;
   readonly readAt: number;
-  /** How many changes had been heard when it was asked for. */
+  /** How many changes the upstream had announced when this list was requested. */
   readonly changes: number;
 }
 
 const recentMs = 30_000;
 
-/** An upstream's last lists. They are the same for every caller of a revision, since the client speaks for itself. */
+/** Caches an upstream's lists. All callers of one revision share them, since the proxy uses its own credentials. */
 export class UpstreamLists {
-  /** Whether each change of the upstream's tools is being heard. */
+  /** Whether a subscription to the upstream's tool list changes is open. */
   isFollowingTools = false;
   /** The tools that the upstream's views may call, as last listed. */
   viewTools: ReadonlySet<unknown> = new Set();
@@ -63,7 +63,7 @@ export class UpstreamLists {
     return (kept && mayReuse ? kept : await this.#read(row, round))?.items ?? noItems;
   }
 
-  /** A call need not wait for a new list, if the last has its name. */
+  /** Looks an item up in the cached list, and fetches the list again only if that is outdated or lacks the key. */
   async descriptionOf(row: ListRow, key: string, round: ListingRound): Promise<JsonRecord | undefined> {
     return this.#current(row, round)?.byKey.get(key) ?? (await this.#read(row, round))?.byKey.get(key);
   }
@@ -86,7 +86,7 @@ export class UpstreamLists {
   async #read(row: ListRow, round: ListingRound): Promise<Kept | undefined> {
     const client = await this.#client(round);
     const changes = this.#changes;
-    // The client's own cache knows nothing of a change that was missed.
+    // The client's own cache is bypassed, since it may have missed the change that outdated our list.
     const options = {
       signal: round.link.signal,
       preferredRevision: hopRevision(round),

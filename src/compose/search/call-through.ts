@@ -12,9 +12,9 @@ import { failure } from '../../server/pipeline/outcome.js';
 export function callThrough(readsOnly: boolean): NonNullable<Named['detour']> {
   return ({ prefix = '' }, sent, round: DetouredRound, next) => {
     const { name: given, arguments: written, ...unknown } = isRecord(sent.arguments) ? sent.arguments : ({} as never);
-    // Models often write an object of no stated shape as text.
+    // Models often send a JSON string where the schema asks for an object with no declared properties.
     const args = typeof written === 'string' ? (fromText(written) ?? written) : written;
-    // The definition of `call_tool` says what is wrong with any other arguments.
+    // Malformed arguments go on to `call_tool` itself, whose schema or handler reports the error.
     if (typeof given !== 'string' || !isRecord(args ?? {}) || Object.keys(unknown).length > 0) return next(sent, round);
     const name = given.startsWith(prefix) ? given : prefix + given;
 
@@ -27,10 +27,10 @@ export function callThrough(readsOnly: boolean): NonNullable<Named['detour']> {
       if (readsOnly && tool.annotations?.readOnlyHint !== true) {
         return failure(`${real} is not marked read-only, so it cannot be called this way.`);
       }
-      // If another call stood for this one, its conditions hold too.
+      // With nested searches, the checks of the outer `call_tool` must run too.
       return round.beforeRouting ? round.beforeRouting(params, inner, route) : route(params, inner);
     };
-    // The client could not know which arguments the real tool has mirrored in headers.
+    // The client cannot have sent the real tool's `Mcp-Param-*` headers, so they are not checked.
     const onward: DetouredRound = { ...round, mirror: undefined, beforeRouting };
     return next({ ...sent, name, arguments: args ?? {} }, onward);
   };

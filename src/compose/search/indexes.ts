@@ -16,7 +16,7 @@ const mostIndexes = 8;
 /** One index for each list of tools, so no caller's results depend on what only another can see. */
 export class Indexes {
   readonly #rank: Ranker;
-  /** By the JSON of its tools, the one that was used longest ago first. */
+  /** The searches, keyed by the JSON of their tools, least recently used first. */
   readonly #byText = new Map<string, Promise<Search>>();
   /** By the prefix that the tools have in the list. */
   readonly #byList = new Map<string, Remembering<Search>>();

@@ -18,14 +18,14 @@ interface Entry {
   readonly title: readonly string[];
   readonly text: readonly string[];
   readonly arguments: readonly string[];
-  /** What is said of its arguments. */
+  /** The terms in the descriptions of its arguments. */
   readonly notes: readonly string[];
 }
 
 /** The tools that have a term, each with its score. */
 type Hits = readonly { readonly id: number; readonly score: number }[];
 
-/** How well each tool, by its place, matches a request so far. */
+/** How well each tool matches the query so far. The arrays are indexed by the tool's position in the list. */
 interface Matches {
   readonly scores: Float64Array;
   /** How many of the request's words it has, in some form. */
@@ -57,7 +57,7 @@ export function rank(tools: readonly Tool[]): (query: string, limit: number) => 
     return hits;
   }
 
-  /** A word counts once for a tool, by the best of its forms. */
+  /** Scores one word of the query. Each tool gets only its best match among the word and its variants. */
   function addMatches({ term, alternatives, isVague }: Wanted, { scores, words, terms }: Matches): void {
     const searches = [...alternatives].map((each) => ({ weight: weights.paraphrase, hits: hitsOf(each) }));
     for (const each of alternatives) terms.add(each);
@@ -104,7 +104,7 @@ export function rank(tools: readonly Tool[]): (query: string, limit: number) => 
   };
 }
 
-/** Two letters that are swapped count as two edits. */
+/** Search options for a likely typo. Longer terms allow two edits, since swapping two letters counts as two. */
 function nearly(term: string): Parameters<MiniSearch['search']>[1] {
   return { fuzzy: term.length > 4 ? 2 : 1, prefix: true, weights: { fuzzy: 1, prefix: 1 } };
 }

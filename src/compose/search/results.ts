@@ -13,7 +13,10 @@ export interface SearchResult {
 
 const longestShortDescription = 300;
 
-/** As many definitions as fit. If they do not all fit whole, those over an even share lose their prose. */
+/**
+ * As many tool definitions as fit in `bytes`. If they do not all fit in full, each that exceeds an equal share of the
+ * remaining room is shortened.
+ */
 export function fitted(matches: readonly Tool[], bytes: number): SearchResult {
   // A model reads the result, and these members are meant for its host.
   const found = matches.map(({ _meta, icons: _icons, ...tool }) => tool);
@@ -33,7 +36,7 @@ export function fitted(matches: readonly Tool[], bytes: number): SearchResult {
   return { tools, ...(omitted.length > 0 && { omitted }) };
 }
 
-/** It takes the same arguments. */
+/** A smaller definition that accepts the same arguments: a cut description, no schema prose, no output schema. */
 function shortened({ name, title, description, annotations, inputSchema }: Tool): Tool {
   return {
     name,

@@ -74,10 +74,10 @@ export function searchable<Known, ReadOnlyTool extends boolean | undefined = fal
   const { resultBytes } = withLimits({ resultBytes: 24_000 }, options.limits);
   const unchecked = [...pinned];
   const indexes = new Indexes(rank);
-  // It is no secret, and workerd refuses `crypto` in the global scope.
+  // The id need not be unguessable, and workerd does not allow `crypto` in the global scope.
   const id = String(Math.random());
 
-  /** The caller lists the outermost server's tools, so every name, filter and refusal on the way holds for a search. */
+  /** Searches the outermost server's `tools/list` as this caller, so that every rename, filter and refusal applies. */
   async function search(query: string, limit: number, round: SearchRound): Promise<SearchResult> {
     const { round: entered = round, prefix = '' } = round.entered ?? {};
     const listing: ListingRound & DetouredRound = {
@@ -111,7 +111,7 @@ export function searchable<Known, ReadOnlyTool extends boolean | undefined = fal
     call_read_only_tool: callThrough(true),
   };
 
-  /** This search and those within its source, all of which need the source's whole list. */
+  /** The ids of this search and of those nested in its source. A list made for any of them must have every tool. */
   const searchIds = new Set<string | undefined>([id]);
   const lists = new Remembering<Items>();
   const backend: Backend = {
