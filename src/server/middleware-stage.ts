@@ -43,7 +43,7 @@ export function addMiddleware(service: Service, middleware: Addable, method?: st
   service.pipeline.add({ name: 'middleware', place: 'wrap', wrap });
 }
 
-/** @param hints Those of a result that the middleware writes itself. */
+/** @param hints The cache hints for a result that the middleware writes itself. */
 function stepOf(middleware: Middleware, row: RequestRow, inner: Step, hints: CacheHints): Step {
   async function outcomeOf(returning: unknown, round: Round): Promise<Outcome> {
     try {
@@ -86,7 +86,7 @@ function stepOf(middleware: Middleware, row: RequestRow, inner: Step, hints: Cac
   };
 }
 
-/** Mirrored headers go on being compared with the arguments that were sent. */
+/** Replaces a call's arguments. `Mcp-Param-*` headers are still compared with those that the client sent. */
 function withArguments(given: object, row: RequestRow, inner: Step): Step {
   return (sent, round) => {
     if (row.nameHeader !== 'name') throw new TypeError(`next: ${quote(row.method)} has no arguments to replace`);

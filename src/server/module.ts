@@ -38,7 +38,7 @@ export interface Module<Known = unknown, Locals = unknown, Claims = Record<strin
     Needs<Locals, Claims>,
     ModuleMethods {}
 
-/** Each is the server's method of the same name, and reads its types from `this` for the same reason. */
+/** The same methods as on a server. They read their types from `this` to keep long chains cheap to type-check. */
 export interface ModuleMethods {
   /** Defines a tool. Its handler gets the parsed arguments. */
   tool<

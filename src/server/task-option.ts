@@ -31,7 +31,7 @@ export function withoutTask(round: Round): Round {
 export class TaskOption {
   readonly #service: Service;
   readonly #mounts: Mounts;
-  /** The check waits until the server is served, since before that it may be mounted on one that has tasks. */
+  /** Whether `assertServed` has passed. It waits for serving, as until then a server with tasks may mount this one. */
   #isChecked = false;
 
   constructor(service: Service, mounts: Mounts) {

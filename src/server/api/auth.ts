@@ -22,7 +22,8 @@ export interface Auth<Claims = Record<string, unknown>> {
   /** Carries the type of `ctx.claims`. The property does not exist at run time. */
   readonly '~claims': Claims;
   /**
-   * Gives `undefined` for a caller with no credentials, where those are let in. Throws a `Refusal` for any other.
+   * Gives the verified caller, or `undefined` if there are no credentials and anonymous callers are allowed. Otherwise
+   * it throws a `Refusal`.
    * @internal
    */
   authenticate(request: HostRequest, warn: (message: string) => void): Promise<Verified | undefined>;

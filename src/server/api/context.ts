@@ -37,7 +37,7 @@ export interface Context<Locals = unknown, Claims = Record<string, unknown>> ext
   /** Fires when the caller cancels or leaves, and when the server shuts down. */
   readonly signal: AbortSignal;
   readonly isCancelled: boolean;
-  /** Silent if the caller gave no token, after the end, or if `progress` did not rise. Never rejects. */
+  /** Sends nothing without a progress token, after the request ends, or if `progress` did not rise. Never rejects. */
   readonly reportProgress: (progress: number, total?: number, message?: string) => Promise<void>;
   /** Tells the client, if this request asked for `level` or a lower one. Never rejects. */
   readonly log: (level: LoggingLevel, message: string, options?: LogOptions) => Promise<void>;

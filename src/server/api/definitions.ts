@@ -16,7 +16,7 @@ import type { JsonResult, Written } from './results.js';
 export type CacheHints = Partial<Pick<CacheableResult, 'ttlMs' | 'cacheScope'>>;
 
 export interface Protected {
-  /** The caller needs every one of these. An empty list admits any verified caller; with none, anyone is admitted. */
+  /** The caller needs all of these. An empty list admits any verified caller; leaving it out admits anyone. */
   readonly scopes?: readonly string[] | undefined;
 }
 
@@ -29,7 +29,7 @@ export interface Tagged {
 export interface AskingOptions<Replay extends boolean = boolean> {
   /** The handler reruns from the top on each round, and its context has `elicit`, `sample`, `once` and the rest. */
   replay?: Replay;
-  /** Each state that it hands out is good for one retry only. Replicas need a shared `store` for this. */
+  /** Each `requestState` that it issues is accepted only once. Replicas need a shared `store` for this. */
   singleUse?: boolean;
 }
 
@@ -44,7 +44,7 @@ export type Completer<Ctx = Context> = (
   chosen: Readonly<Record<string, string | undefined>>,
 ) => Awaitable<readonly string[]>;
 
-/** Keeps a schema from passing for a definition, with which it shares `description`. */
+/** Makes the compiler refuse a schema in place of a definition, which it would fit as both have `description`. */
 interface NotASchema {
   readonly '~standard'?: never;
 }
@@ -101,8 +101,8 @@ export interface ResourceDefinition<Name extends PropertyKey = string, Ctx = Con
   cache?: CacheHints;
   complete?: { [Variable in Name]?: Completer<Ctx> };
   /**
-   * Says who may read and watch it, beyond `scopes`. To anyone else it does not exist. It gets the handler's
-   * variables, so annotate one that is optional.
+   * Decides who may read and subscribe to the resource, beyond `scopes`. To anyone else it does not exist. It gets the
+   * same variables as the handler, but all typed as strings, so annotate the parameter if one is optional.
    */
   authorize?(variables: Readonly<Record<Name, string>>, ctx: Ctx): Awaitable<boolean>;
   /** For a template: the resources to show in `resources/list`. A `name` defaults to the URI. */

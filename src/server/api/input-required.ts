@@ -18,7 +18,7 @@ export interface Ask {
   readonly requestState?: string | undefined;
 }
 
-/** The members that regenerating adds. */
+/** Any members that a newer protocol schema adds to `InputRequiredResult`. */
 export interface Ask extends Partial<Pick<InputRequiredResult, (typeof askExtras)[number]>> {}
 
 /** Ends this round by asking the client. Made by `inputRequired`. */
@@ -27,7 +27,7 @@ export class InputRequired {
     brand(InputRequired, 'InputRequired');
   }
 
-  /** Keeps look-alike objects out, for the compiler. */
+  /** Stops the compiler from accepting a plain object of the same shape. It does not exist at run time. */
   declare readonly '~inputRequired': true;
   /** @internal */
   declare readonly ask: Ask & { readonly journal?: Journal | undefined; readonly singleUse?: boolean | undefined };

@@ -16,7 +16,7 @@ export interface Limits {
   readonly requestsInFlight: number;
   /** HTTP bodies that are still arriving. Past it, the oldest of a caller with many is refused. Default 10,000. */
   readonly uploads: number;
-  /** What has arrived of those bodies, together. Past it, likewise. Default 128 MiB. */
+  /** The total bytes of those bodies. Past it, one is refused as for `uploads`. Default 128 MiB. */
   readonly uploadBytes: number;
   /** Open listens and GET streams, over all transports. Default 10,000. */
   readonly listenStreams: number;

@@ -16,7 +16,7 @@ export interface Passed<Added = unknown> {
 export type Next = <Added = unknown>(
   locals?: Added & object,
   options?: {
-    /** Also fires `ctx.signal` further in. */
+    /** When this fires, so does the `ctx.signal` of later middleware and of the handler. */
     signal?: AbortSignal;
     /** Like `signal`, but is handed a function to cancel with. No `AbortSignal` is made unless a handler reads one. */
     cancelWith?: (cancel: (reason?: unknown) => void) => void;

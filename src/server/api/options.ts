@@ -20,7 +20,7 @@ export interface ServerOptions<Claims = Record<string, unknown>> extends Impleme
   instructions?: string;
   /** Capabilities to declare beyond those that follow from the definitions, for a server that starts empty. */
   capabilities?: ServerCapabilities;
-  /** The hints of discovery, lists, and every resource that has none of its own. */
+  /** The cache hints for discovery, lists, and every resource that has none of its own. */
   cache?: CacheHints;
   /** The most items in one page of a list. By default a list is one page. */
   pageSize?: number;
@@ -38,15 +38,15 @@ export interface ServerOptions<Claims = Record<string, unknown>> extends Impleme
   repairArguments?: boolean;
   /** Checks the token of every HTTP request: `bearer(…)` from `tenon-mcp/auth`. */
   auth?: Auth<Claims> | undefined;
-  /** Says that, in place of `auth`, every HTTP handler has `identify`. `rateLimit` and the like then need no `key`. */
+  /** Declares that every HTTP handler has `identify` in place of `auth`, so `rateLimit` and the like need no `key`. */
   identified?: boolean;
   /** Such as `tasks()` from `tenon-mcp/tasks`. */
   extensions?: readonly Extension[];
   /** Announces changes to lists and resources. Without it, clients are told that nothing changes. */
   subscriptions?: boolean;
   /**
-   * Seals the state that clients hold: 32 bytes or more, the same on every replica. Of a list, the first seals and
-   * all open. The default is random for each process.
+   * Encrypts the state that clients hold: 32 bytes or more, the same on every replica. Given a list, the first key
+   * encrypts and any of them can decrypt. The default is random for each process.
    */
   secret?: Secret | readonly Secret[] | undefined;
   /** What replicas share. The default is in memory. Giving either needs a `secret`. */

@@ -41,7 +41,7 @@ export interface Asks {
   /** Asks the client's model. */
   readonly sample: (key: string, params: CreateMessageRequestParams) => Promise<CreateMessageResult>;
   readonly listRoots: (key: string) => Promise<ListRootsResult>;
-  /** Puts any question that the protocol has, such as one that regenerating has added. */
+  /** Sends any input request that the protocol has, including those that a newer schema adds. */
   readonly ask: <Method extends keyof AskRows>(
     key: string,
     method: Method,

@@ -9,7 +9,7 @@ export type Written<Result> = Result extends unknown
   ? Without<Result, Supplied<Result>> & Partial<Pick<Result, Extract<keyof Result, Supplied<Result>>>>
   : never;
 
-/** Without `cacheScope` beside it, a `ttlMs` is no cache hint. */
+/** The members that Tenon fills in. `ttlMs` counts as a cache hint only in a result that also has `cacheScope`. */
 type Supplied<Result> = 'resultType' | (Result extends { cacheScope: unknown } ? 'ttlMs' | 'cacheScope' : never);
 
 /** Throw this from a tool to fail with a message that the model may read. */
@@ -25,7 +25,7 @@ export class JsonResult<Value = unknown> {
     brand(JsonResult, 'JsonResult');
   }
 
-  /** Keeps look-alike objects out, for the compiler. */
+  /** Stops the compiler from accepting a plain object of the same shape. It does not exist at run time. */
   declare readonly '~json': true;
   readonly value: Value;
   readonly extras: JsonExtras;
@@ -42,7 +42,7 @@ interface JsonExtras {
   readonly _meta?: CallToolResult['_meta'];
 }
 
-/** The members that regenerating adds. */
+/** Any members that a newer protocol schema adds to `CallToolResult`. */
 interface JsonExtras extends Partial<Pick<CallToolResult, Exclude<(typeof toolResultExtras)[number], '_meta'>>> {}
 
 /** Answers a tool call with `value` as `structuredContent`, and as JSON text unless you give `content`. */

@@ -44,7 +44,7 @@ export interface UnansweredCall extends Omit<FailedCall, 'resultType'>, InputReq
   requestState: string | undefined;
 }
 
-/** A `Context` under a name that tells, in the compiler's error, how to get what it lacks. */
+/** A plain `Context`. `_Option` only shows in compiler errors, to name the option that adds the missing member. */
 interface ContextWithout<_Option, Locals, Claims> extends Context<Locals, Claims> {}
 
 export type ContextOf<Replay, Locals, Claims, Task = undefined> = ([Replay] extends [false]
@@ -69,7 +69,10 @@ interface WholeSuccess<Value> extends Written<CallToolResult> {
 
 export type ToolAnswerHint = 'what output describes; with no output: a string, { content } or json(value)';
 
-/** The second parameter is there to be shown in the compiler's error. In another file, only if it is written out. */
+/**
+ * What a tool's handler may return. `_Is` exists only to show a hint in compiler errors. Other files must pass it
+ * explicitly, or the hint is not shown.
+ */
 export type ToolAnswer<Returned, _Is = ToolAnswerHint> = Awaitable<
   Returned | JsonResult<Returned> | WholeSuccess<Returned> | WholeFailure | InputRequired
 >;
@@ -114,7 +117,10 @@ export interface Server<Known = unknown, Locals = unknown, Claims = Record<strin
   withLocals<Given extends object>(): Server<Known & { locals: { '~': Given } }, Locals & Given, Claims>;
 }
 
-/** What `withLocals` has declared, on a server and its mounts. A mount renames the keys of `locals`, so they are values. */
+/**
+ * The locals that `withLocals` has declared on a server and its mounts. They are stored as the values of `locals`,
+ * because mounting puts a prefix on its keys.
+ */
 export type HostLocals<Served> = Served extends Knows<{ locals: infer Declared }> ? AllOf<Declared> : object;
 
 type AllOf<Parts> = { [Key in keyof Parts]: (part: Parts[Key]) => void }[keyof Parts] extends (all: infer All) => void
@@ -127,7 +133,7 @@ export type ArgumentsFrom<Schema> = [Schema] extends [never]
     ? Record<string, unknown>
     : FromJsonSchema<Schema>;
 
-/** A name typed `string` says nothing, and adds nothing. */
+/** Adds one definition to a server's known types. A name that is not a string literal type adds nothing. */
 export type Defines<Kind extends string, Name extends string, Types> = string extends Name
   ? unknown
   : Record<Kind, Record<Name, Types>>;
@@ -161,7 +167,7 @@ export interface ServerMethods {
       Replay,
       Task
     >,
-    // Spelt out, since `HandlerOf` here would cost each link of a chain a tenth more.
+    // Written out, since `HandlerOf` would make each chained call a tenth more costly to type-check.
     handler: NoInfer<(input: Args, ctx: ContextOf<Replay, Locals, Claims, Task>) => ToolAnswer<Returned>>,
   ): Server<Known & Defines<'tools', Name, { input: Sent; output: DatesAsText<Output> }>, Locals, Claims>;
 
@@ -233,8 +239,8 @@ export interface ServerMethods {
   ): Server<Known, Locals, Claims>;
 
   /**
-   * Wraps the requests of one method, given as to `method`. Since others lack the locals that it adds, they are typed
-   * as optional.
+   * Wraps the requests of one method, given by name or by row. The locals that it adds are typed as optional, since
+   * requests of other methods lack them.
    */
   use<Known, Locals, Claims, Method extends RequestRow | keyof ServerRequests, Returned extends Reply>(
     this: Server<Known, Locals, Claims>,
@@ -275,7 +281,7 @@ export interface ServerMethods {
   /** Announces changes. Does nothing unless the server has the `subscriptions` option. */
   readonly notify: Notifier;
 
-  /** Each says whether there was such a definition. */
+  /** Like `removePrompt` and `removeResource`, returns whether there was such a definition to remove. */
   removeTool(name: string): boolean;
   removePrompt(name: string): boolean;
   /** @param uri The URI or template, as it was defined. */

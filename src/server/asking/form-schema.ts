@@ -11,7 +11,7 @@ class FieldError extends TypeError {}
  */
 export function formOf(root: JsonRecord): JsonRecord {
   const resolve = referenceResolver(root);
-  /** Forms have no references, which is how libraries write a schema that has a name. */
+  /** Resolves a `$ref`, which libraries emit for a named schema and which forms do not support. */
   const inline = (schema: unknown): JsonRecord => {
     const { $ref, ...rest } = Object(schema);
     return { ...(typeof $ref === 'string' && Object(resolve($ref))), ...rest };
@@ -32,7 +32,10 @@ export function formOf(root: JsonRecord): JsonRecord {
   return { type: 'object', properties: Object.fromEntries(fields), required };
 }
 
-/** zod and Valibot refuse to describe a `Date` and the like without saying where it is. Told to go on, they show it. */
+/**
+ * Finds the field that a form cannot hold. zod and Valibot throw on a `Date` and the like without naming the field, so
+ * the schema is converted again with those errors turned off, and `formOf` names it.
+ */
 export function faultyField(schema: unknown): Error | undefined {
   const converter = isLibrarySchema(schema) && schema['~standard'].jsonSchema;
   if (!converter) return undefined;

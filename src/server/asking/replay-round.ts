@@ -13,7 +13,10 @@ class Unanswered extends Error {
   override message = 'The client is being asked; this handler will run again with the answer';
 }
 
-/** A tool that another calls writes in its caller's journal. A quiet context may serve any number of separate calls. */
+/**
+ * Opens the round's journal, which tools called through `server.callTool` share with their caller. It is not kept on a
+ * quiet context, since that may be reused for many separate calls.
+ */
 function openJournal({ journal, scripted }: Round): OpenJournal {
   const open = journal.open ?? {
     asks: new Map(journal.recalled?.asks.map((ask) => [ask[0], ask])),
@@ -57,7 +60,7 @@ export class ReplayRound {
     const question = jsonCopy(given);
     assertValid(questionRow(question.method).params, question.params, `Invalid ask ${quote(key)}`);
     const { inputResponses } = this.#round.facts();
-    // Refused before any sibling unwinds, so that nobody is asked for the sake of a call that must fail.
+    // Checked before any concurrent ask ends the round, so the user is not asked for a call that must fail anyway.
     if (!this.#journal.asks.has(key) && !own(inputResponses, key)) requireAnswerable([question], this.#round);
     // Decided in the order they were made, so that the questions go out in that order.
     const answer = Promise.all([digestOf(question), this.#decided]).then(([digest]) =>
@@ -80,7 +83,10 @@ export class ReplayRound {
     return structuredClone(this.#journal.steps.get(id)?.[1]);
   }
 
-  /** How the round ends: in its open questions, whatever the handler did next, unless an ask or step failed it. */
+  /**
+   * Gives the round's outcome. If any question is unanswered, that is an `InputRequired`, whatever the handler returned
+   * or threw, unless it threw the error of a failed ask or `once` step.
+   */
   async finish(ending: Promise<unknown>): Promise<unknown> {
     const [end] = await Promise.allSettled([ending]);
     while (this.#unsettled.size > 0) await Promise.all(this.#unsettled);

@@ -27,7 +27,7 @@ interface State {
   readonly methods: Readonly<Record<string, string>>;
   readonly requestState?: string | undefined;
   readonly journal?: Journal | undefined;
-  /** Present if it may be used only once. */
+  /** A random id, present if the state is single-use. It is recorded in the store on first use. */
   readonly mark?: string | undefined;
 }
 
@@ -102,7 +102,7 @@ export class Retries {
     const lifeLeft = state.expiresAt - Date.now();
     if (lifeLeft <= 0) return 'it has expired (limits.stateLifeMs)';
     if (state.mark === undefined) return state;
-    // The mark outlives the state, since the clocks of replicas differ.
+    // The mark is kept a minute longer than the state is valid, since the clocks of replicas differ.
     const isFirstUse = await this.#shared.for(attempt.callerId).create(`used:${state.mark}`, true, lifeLeft + 60_000);
     return isFirstUse ? state : 'it has been used before, and its definition is singleUse';
   }

@@ -14,8 +14,8 @@ export interface Retry extends Pick<Facts, 'inputResponses' | 'requestState'> {
 }
 
 /**
- * Puts a round's questions. It gives their answers, or else what to send to a caller who will come back with them.
- * @param asked Counts this ask too.
+ * Sends a round's questions to the client. Gives the answers, or the reply for a client that will retry with them.
+ * @param asked How many times the call has asked, including this time.
  */
 export type PutQuestions = (
   ask: AskOutcome,

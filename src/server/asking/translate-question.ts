@@ -24,7 +24,7 @@ export async function fitQuestion(
 ): Promise<Question> {
   const row = own(await dialect.asks(), method);
   if (!row) throw cannotCarry(dialect, method);
-  // Without one of its own params it would be another question. A form's `mode` only states the default.
+  // Dropping a param that the revision lacks would change the question. `mode: 'form'` is the default, so it may go.
   const lacks = dialect.gaps.params[method]?.lacks ?? [];
   const dispensable = dialect.gaps.dispensable?.[method];
   const lost = Object.entries(written).find(

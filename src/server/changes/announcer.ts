@@ -20,22 +20,22 @@ export interface Changing {
   readonly announces: boolean;
   /** One for each of its mounts. */
   readonly mounted: Governing[];
-  /** Asks the definitions of a URI. Gives `undefined` if the caller has none, and throws for want of scopes. */
+  /** Whether the caller may watch a URI; `undefined` if it is not defined for them. Throws if scopes are missing. */
   mayWatch(uri: string, round: Round): Promise<boolean | undefined>;
-  /** Tells its proxies, at any depth. */
+  /** Tells every proxy mounted on the server, at any depth, what a subscriber is listening for. */
   readonly follow: Follower;
 }
 
 /** One client's listen, or one older client's session. */
 export interface Subscriber {
-  /** The server that it came to. */
+  /** The server that the client is connected to. */
   readonly server: Changing;
   readonly deliver: Deliver;
   /** The `_meta` of its listen. */
   readonly meta: object | undefined;
 }
 
-/** Learns all that one subscriber now wants. Resolves when that is being listened for, and never rejects. */
+/** Takes a subscriber's full, current interests. Resolves once they are being listened for, and never rejects. */
 export type Follower = (subscriber: Subscriber, interests: readonly Interest[]) => Promise<unknown>;
 
 /** Where `governorOf` looks a URI up: in a server's definitions, or by a mounted source's own function. */
@@ -47,7 +47,7 @@ export interface Announcement {
   readonly params?: JsonRecord;
   /** What it is about, for a notification that is listened for by subject. */
   readonly subject?: string | undefined;
-  /** It follows from a definition, so a server that has yet to be asked anything need not send it. */
+  /** It results from adding or removing a definition, so it is not sent before the server's first request. */
   readonly isImplied?: boolean;
   /** Its subscribers have it already, so it only outdates what is cached. */
   readonly isDelivered?: boolean;
@@ -76,7 +76,7 @@ export class Announcer {
     server.registry.observe({ changed: (list) => this.announce(listChange(list, true)) });
   }
 
-  /** Has every announcement passed on, whether or not this server itself tells clients. */
+  /** Passes every announcement to `relay`, whether or not this server itself notifies clients. */
   relayTo(relay: (announcement: Announcement) => Promise<void>): void {
     this.#relays.push(relay);
   }
@@ -97,7 +97,7 @@ export class Announcer {
     await this.announce({ method, params, subject: filterBy && String(params[filterBy]) });
   }
 
-  /** A timer would not do to gather changes: a host may drop it when its request ends. */
+  /** Merges repeated changes within one microtask. A timer could be dropped when the request ends, as on workerd. */
   #tell(announcement: Announcement): Promise<void> {
     const { method, params } = announcement;
     if (params) return this.#publish(announcement);

@@ -14,7 +14,7 @@ export function guardsOf(server: Changing, method: string, uri: unknown): Govern
 export interface Listener {
   readonly identity: Identity;
   readonly deliver: Deliver;
-  /** Asks the definitions of a URI whose scopes alone do not decide. */
+  /** Whether the listener may watch a URI, for one where scopes alone do not decide, as with `authorize`. */
   mayWatch(uri: string): Promise<boolean | undefined>;
   /** Gets an error that `mayWatch` threw, unless it was a refusal. */
   report(error: unknown): void;
@@ -29,7 +29,7 @@ export function guarded(server: Changing, { identity, deliver, mayWatch, report 
   const waiting = new Map<string, Parameters<Deliver>>();
   let wake: () => void;
 
-  /** It waits as a part of the listener's request, since workerd stops the announcer's I/O when that request ends. */
+  /** Runs in the listener's request, not the announcer's, since workerd stops a request's I/O when it ends. */
   async function checkEach(): Promise<never> {
     for (;;) {
       await new Promise<void>((resolve) => {

@@ -3,8 +3,8 @@ import { findResource } from '../define/read-resources.js';
 import type { Governing } from './announcer.js';
 
 /**
- * The definition that governs a URI, as far as it is known without a request. A mount that hides the URI counts only if
- * no other shows it, and of those that do, a protected one comes first.
+ * The definition that decides who may hear of a URI, as far as that is known without a request. Among mounts, one with
+ * scopes is preferred, then one that shows the URI, then one that hides it.
  */
 export function governorOf(governing: Governing, uri: string): Governor | undefined {
   if (typeof governing !== 'object') return governing?.(uri);
@@ -18,7 +18,7 @@ export function governorOf(governing: Governing, uri: string): Governor | undefi
       known.find(({ scopes }) => scopes) ?? known.find(({ isHidden }) => !isHidden) ?? known[0] ?? mounted[0];
     return mounted.some((each) => each.isConditional) ? { ...first, isConditional: true } : first;
   } catch {
-    // A URI that cannot be read is governed by nothing.
+    // The lookup throws on a URI that is too long or malformed, and no definition governs such a URI.
     return undefined;
   }
 }

@@ -17,7 +17,7 @@ export interface ListenGrant {
   readonly interests: Interest[];
   /** Sees each notification first. Gives the params to send in place of these, or `false` to hold it back. */
   revise?(method: string, params: JsonRecord): JsonRecord | false;
-  /** Runs while the listen is open. Gives what ends it. */
+  /** Starts work that lasts while the listen is open. Gives the function that stops it. */
   attend?(deliver: Deliver): () => void;
 }
 

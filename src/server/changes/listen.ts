@@ -12,7 +12,7 @@ import { watchFor } from './watching.js';
 
 /** The round of a listen, to which stages may have added. */
 export interface ListenRound extends Round {
-  /** Each grants the part of a filter that is its own, as far as the caller may hear it. */
+  /** Each handles an extension's fields of the filter, and grants those that the caller may hear. */
   readonly granters?: readonly ((filter: object, round: Round) => Promise<ListenGrant | undefined>)[];
 }
 

@@ -15,7 +15,10 @@ const route = /* @__PURE__ */ builtIn('subscriptions/listen', async (_, round) =
   return { resultType: 'complete', _meta: { [metaKeys.subscriptionId]: round.facts().requestId } };
 });
 
-/** Runs a check inside a server's middleware, which sees a listen for that one URI, so that it has that server's locals. */
+/**
+ * Runs `check` inside a server's middleware, so that it has that server's locals. The middleware sees a
+ * `subscriptions/listen` request for the one URI.
+ */
 export async function checkInside(
   pipeline: Pipeline,
   uri: string,

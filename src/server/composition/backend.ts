@@ -17,7 +17,7 @@ import type { Runtime } from '../runtime/runtime.js';
 export interface Backend {
   /** Called when it is mounted, to tell the host what it has, now and from then on. Throws if it does not fit there. */
   attach(host: Host): void;
-  /** A frozen list never changes, so whatever is derived from it holds for whoever is given that list again. */
+  /** Gives a whole list. If it is frozen, what is derived from it may be reused whenever the same array is given. */
   list(row: ListRow, round: ListingRound): Promise<Items>;
   /** @param key A name; for resources, a URI or a template's text. */
   find(kind: ListName, key: string, round: Round): Promise<Found | undefined>;
@@ -26,14 +26,14 @@ export interface Backend {
   holds?(kind: NamedKind, key: string): boolean | undefined;
   /** Serves a request about a name that it `holds`. */
   serve?(row: RequestRow, params: JsonRecord, round: Round): Awaitable<Outcome>;
-  /** Its names for the tools that apps' views, which know of no prefix or renaming, call by `name`. */
+  /** The backend's names for the tools that an MCP Apps view means by `name`. Views know of no prefix or renaming. */
   viewTools?(name: string): string[];
 }
 
 export type Items = readonly JsonRecord[];
 
 export interface Mount {
-  /** How a log line begins that is about it. */
+  /** Names the mount at the start of a log line or an error message. */
   readonly label: string;
   /** With its separator, or empty. */
   readonly prefix: string;
@@ -49,17 +49,20 @@ export interface Host {
   readonly runtime: Runtime;
   /** Whether it has the `subscriptions` option. */
   readonly announces: boolean;
-  /** Whether it is that backend, or is mounted on it at any depth. */
+  /** Whether the host is `backend` itself, or is mounted on `backend` at any depth. */
   isWithin(backend: Backend): boolean;
-  /** Takes a name that is known without a request. Throws, having changed nothing, if it is taken at any depth. */
+  /** Reserves a name. Throws, having changed nothing, if the host or any server that mounts it has that name. */
   claim(kind: NamedKind, named: Named): void;
   release(kind: NamedKind, named: Named): void;
   declare(path: readonly string[], value?: unknown): void;
-  /** Has the host serve a method that was added to the backend, unless it already does. @param declared The value of its capability. */
+  /**
+   * Makes the host serve a method that was added to the backend, unless it already serves that method.
+   * @param declared The value of the method's capability.
+   */
   lend(route: Route, declared?: unknown): void;
   offer(feed: Feed, declared?: unknown): void;
   announce(announcement: Announcement): Promise<void>;
-  /** Has the backend told of what the clients of the host, and of the host's hosts, listen for. */
+  /** Registers a function to be told what clients listen for, on the host and on every server that mounts it. */
   addFollower(follower: Follower): void;
 }
 
@@ -71,7 +74,7 @@ export interface Named extends Tagged {
   readonly prefix?: string;
   /** Takes the calls of a tool as they enter a host, ahead of that host's middleware. */
   readonly detour?: (named: Named, params: JsonRecord, round: Round, next: Step) => Awaitable<Outcome>;
-  /** For a tool of a search: what its lists give as `unfolds`. */
+  /** For a tool that `searchable` adds: that search's id, which it sets as `unfolds` to list all its tools. */
   readonly searchId?: string;
 }
 
@@ -84,11 +87,11 @@ export interface DetouredRound extends Round {
 export interface Found extends Tagged {
   /** A proxy has no `entry` for a resource, but may know that its upstream lists this very URI. */
   readonly isListed?: boolean;
-  /** Or that it lists a template which the URI fits. */
+  /** For a proxy's resource: whether the upstream lists a template that matches the URI. */
   fitsTemplate?(): boolean;
-  /** As much as is known of it. */
+  /** What is known of the definition. A proxy knows only its listed description. */
   readonly entry?: Summary | undefined;
-  /** For a resource. Without it, anyone may. */
+  /** For a resource: checks whether the caller may subscribe to it. If it is absent, anyone may. */
   readonly mayWatch?: WatchCheck;
   /** Serves a request about this definition, whose params name it as the backend knows it. */
   send(row: RequestRow, params: JsonRecord, round: Round): Promise<Outcome>;

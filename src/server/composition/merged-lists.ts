@@ -13,7 +13,7 @@ import type { Reach } from './required-mount.js';
 
 interface Merged {
   readonly listing: Listing;
-  /** The answer to a host, which wants all of it. */
+  /** The cached result with the whole list in one page, as a server that mounts this one asks for it. */
   whole?: Outcome;
 }
 
@@ -52,7 +52,7 @@ export class MergedLists {
     // Middleware may change a merged list in place, so it gets a copy.
     const isCopied = pipeline.count('middleware') > 0;
     const answer = (): Outcome => {
-      // What a mount lists may depend on who asks, and a list that lacks a mount should not be kept at all.
+      // The result is private, as a mount's list may depend on the caller, and uncacheable while a mount is missing.
       const result = listResult(row, merged.listing, registry, cursor as string, round, true);
       if (reaches.some((reach) => reach.isOut(row))) result.ttlMs = 0;
       return isCopied ? copyPlain(result) : result;

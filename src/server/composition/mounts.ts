@@ -29,7 +29,7 @@ import { appsPath, isVisibleTo } from './views.js';
 
 const routing = /* @__PURE__ */ lazyModule(() => import('./router.js'));
 
-/** One server's place among others: the host of what is mounted on it, and a backend to those that mount it. */
+/** A server's two roles in mounting: the host of what is mounted on it, and a backend to servers that mount it. */
 export class Mounts implements Backend {
   readonly names: Names;
   readonly governing: Governing;
@@ -139,12 +139,15 @@ export class Mounts implements Backend {
     });
   }
 
-  /** A call that stands for another is given the real tool's name first, so that middleware guards it by that name. */
+  /**
+   * Gives an indirect call (through `call_tool`, or from an app's view) the real tool's name before middleware runs, so
+   * that middleware checks the real tool.
+   */
   #redirecting(next: Step): Step {
     const detoured: Step = (params, round) => {
       const named = this.names.get('tools', params.name as string);
       if (!named?.detour) return next(params, round);
-      // The call that it becomes may stand for yet another.
+      // The real tool may itself be indirect, as with nested searches.
       return named.detour(named, params, round, (real, onward) => (real === params ? next : detoured)(real, onward));
     };
     return (params, round) => {
@@ -183,7 +186,7 @@ export class Mounts implements Backend {
       declare: (path, value) => registry.declare(path, value),
       lend(route, declared) {
         const { method, paged } = route.row;
-        // Only the built-in lists are merged.
+        // Only the built-in lists are merged, so a mount's own paged method is shadowed by an existing one.
         if (paged && !lent.has(method) && registry.routes.has(method))
           runtime.log.warn(`${label} is left out of ${method}: it is already defined`);
         lent.add(method);

@@ -18,7 +18,10 @@ import { blaming, isAboutCaller, type Reach } from './required-mount.js';
 
 /** All that a caller learns of an optional mount that cannot be asked. */
 export class MountUnavailable extends McpError {
-  /** To be asked with patience if no other mount has the URI: this one is likely to, and may only have been busy reading. */
+  /**
+   * A definition to try again, with no time limit, if no other mount has the URI. It is set when the mount timed out
+   * but has a matching template, since it may only have been busy with the read.
+   */
   readonly lastResort: Found | undefined;
 
   constructor({ label }: Mount, lastResort?: Found) {
@@ -31,11 +34,11 @@ class Overdue extends Error {}
 
 /** The time during which a mount is missing from one list. */
 interface Outage {
-  /** The latest request that it failed. Its return is that it answers the same caller again. */
+  /** The latest request that the mount failed. Probes are made as that request's caller. */
   round: Round;
-  /** It gave no answer, or was slow to fail, as a process is that crashes while it starts. */
+  /** The mount timed out or was slow to fail, as when its process crashes during start-up. */
   isStalled: boolean;
-  /** By when its probe should have ended. Some hosts, such as workerd, drop the timers of a request that has ended. */
+  /** The deadline for the current probe. Past it the probe counts as lost, as when workerd drops its timer. */
   probedBy: number;
 }
 
@@ -51,7 +54,7 @@ export class OptionalMount implements Reach {
   readonly #announcer: Announcer;
   /** By method. */
   readonly #outages = new Map<string, Outage>();
-  /** By method: when it last returned with an answer that took too long, and whether a list has had it since. */
+  /** By method: when a probe last succeeded but took over `waitMs`, and whether a list has included the mount since. */
   readonly #slowReturns = new Map<string, { readonly at: number; isListed: boolean }>();
 
   constructor(mount: Mount, waitMs: number, announcer: Announcer) {
@@ -91,7 +94,7 @@ export class OptionalMount implements Reach {
       : this.#explained(row, found);
   }
 
-  /** A failure that would be masked is put down to the mount's absence, if it does not answer a list either. */
+  /** Turns an unexpected failure of `found` into `MountUnavailable`, if the mount does not answer a list either. */
   #explained(list: ListRow, found: Found): Found {
     const blamed = blaming(this.mount, found);
     const send: Found['send'] = (row, params, round) =>
@@ -110,8 +113,8 @@ export class OptionalMount implements Reach {
   }
 
   /**
-   * A proxy is offered reads of URIs that it does not list, so it must not hold up those that are for later mounts. A
-   * read may rightly be slow: it is given up only if the mount does not answer a list either.
+   * Wraps the read of a URI that a proxy does not list. A dead upstream must not delay a read that a later mount could
+   * serve, but a read may also just be slow. So it is abandoned only if the mount does not answer a list either.
    */
   #watched(list: ListRow, found: Found): Found {
     const send: Found['send'] = async (row, params, round) => {
@@ -146,7 +149,7 @@ export class OptionalMount implements Reach {
     }
   }
 
-  /** One whose probe was lost no longer counts, so the next request finds out afresh. */
+  /** The current outage. It is ignored once its probe is overdue, so that the next request tries the mount afresh. */
   #outageOf({ method }: ListRow): Outage | undefined {
     const outage = this.#outages.get(method);
     return outage && performance.now() < outage.probedBy ? outage : undefined;
@@ -182,7 +185,7 @@ export class OptionalMount implements Reach {
 
   #noteReturn({ method, capability }: ListRow, isSlow: boolean, { log }: Round): void {
     this.#outages.delete(method);
-    // Announcing one that is too slow for every list would have clients list again without end.
+    // A mount that answers probes but is too slow for real lists is announced once, or clients would list for ever.
     const isInVain = isSlow && this.#slowReturns.get(method)?.isListed === false;
     if (isSlow) this.#slowReturns.set(method, { at: performance.now(), isListed: false });
     else this.#slowReturns.delete(method);
@@ -192,7 +195,7 @@ export class OptionalMount implements Reach {
   }
 }
 
-/** The same caller, once its request has ended. */
+/** A round for a background probe: the same caller, but not tied to the original request, which may have ended. */
 function detached(round: ListingRound): ListingRound {
   return { ...withFacts(round), link: quietRound(round).link, reuses: undefined, isProbe: true };
 }

@@ -5,8 +5,8 @@ export const noItems: Items = /* @__PURE__ */ Object.freeze([]);
 const mostKept = 8;
 
 /**
- * What was last made of some lists. Every request still asks for the lists, through all middleware, and gets what is
- * kept only if it was given the very same frozen ones. So nothing that depends on one caller reaches another.
+ * Caches a value derived from some lists, keyed by the identity of those frozen arrays. Every request still fetches its
+ * own lists through all middleware, so one caller is never given what was derived from another's.
  */
 export class Remembering<Made> {
   #kept: { readonly lists: readonly Items[]; readonly made: Made }[] = [];

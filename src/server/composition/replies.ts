@@ -2,8 +2,8 @@ import type { AskOutcome } from '../pipeline/outcome.js';
 import { type Round, withFacts } from '../pipeline/round.js';
 
 /*
- * A read is offered to each mount in turn, but the answers to a question are for the one that asked it.
- * So its place goes in front of its state, which is sealed on the way out.
+ * A read is offered to each mount in turn, but a retry's answers must go to the mount that asked for them. So that
+ * mount's index is put in front of its request state, which is sealed before it reaches the client.
  */
 
 export function askedFrom(place: number, ask: AskOutcome): AskOutcome {

@@ -35,7 +35,7 @@ export function blaming(mount: Mount, found: Found): Found {
   };
 }
 
-/** A mount whose failure is its host's. */
+/** A mount that is not optional: if it fails, so does the host's request. */
 export function requiredMount(mount: Mount): Reach {
   return {
     mount,

@@ -50,7 +50,7 @@ export class Router {
       );
     }
     if (row.nameHeader === 'name') {
-      // A name that was known when it was defined is served with no promise in between.
+      // Fast path: a name that is known without asking a provider or an upstream is routed synchronously.
       const [kind, key] = [row.capability?.[0] as NamedKind, params.name as string];
       if (this.#service.registry[kind].get(key)) return own(params, round);
       for (const { prefix, backend } of this.#mounts) {
@@ -69,8 +69,9 @@ export class Router {
   }
 
   /**
-   * Serves a later revision's method that is about one definition, by the mount that has both.
-   * @param first The first lending mount's handler. It gets the URIs that no mount has, except those that it hides.
+   * Routes a method that was added with `server.method` and names a tool, prompt or resource, to the mount that has
+   * both the method and that definition.
+   * @param first The handler of the first mount with the method. It gets URIs that no mount has, unless it hides them.
    */
   routeLent(row: RequestRow, params: JsonRecord, round: Round, first: Step): Promise<Outcome> {
     const unclaimed: Step = () => {
@@ -98,7 +99,7 @@ export class Router {
   /** One of this server's lists, whole. */
   async listForHost(row: ListRow, round: ListingRound): Promise<Items> {
     const isDeclared = this.#service.registry.discovery.declares(row.capability);
-    // As a param, `unfolds` keeps middleware that caches from taking one form of the list for the other.
+    // `unfolds` goes in the params so that caching middleware keeps a search's full list apart from the usual one.
     const params = { ...round.listParams, _meta: round.facts().meta, ...(round.unfolds && { unfolds: round.unfolds }) };
     return isDeclared ? wholeList(row, inside(this.#service, row.method), params, round) : noItems;
   }
@@ -114,7 +115,7 @@ export class Router {
     return found && { ...found, send, mayWatch };
   }
 
-  /** A change does not say which mount's it is, so every one that has the URI must agree. */
+  /** Whether the caller may watch a URI. Updates do not name their mount, so every mount with the URI must allow it. */
   async mayWatch(uri: string, round: Round): ReturnType<WatchCheck> {
     const own = findResource(this.#service.registry, uri, round.runtime.limits);
     if (own) {
@@ -124,7 +125,7 @@ export class Router {
     // A listen lasts too long for a provider's answer to be kept.
     const afresh = withFacts(round);
     let verdict: true | undefined;
-    // An optional mount that cannot be asked has not agreed, so none is passed over here.
+    // Optional mounts are not skipped on failure here, since one that cannot be asked has not allowed the watch.
     for (const { backend } of this.#mounts) {
       const found = await backend.find('resources', uri, afresh);
       if (!found) continue;
@@ -161,7 +162,7 @@ export class Router {
           throw error;
         const { lastResort } = error as MountUnavailable;
         last ??= lastResort && [place, lastResort];
-        // The first that may be a failure says more than any plain miss.
+        // The first error that may be a real failure is reported in preference to a plain "not found".
         if (!miss || (miss.code === errorCodes.InvalidParams && error.code !== miss.code)) miss = error;
       }
     }

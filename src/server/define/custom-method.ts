@@ -46,7 +46,7 @@ export function methodRoute(
   };
 }
 
-/** Hears a notification from clients, likewise. */
+/** The route of a notification from clients, given as a generated row or by its name in the protocol. */
 export function notificationRoute(given: NotificationRow | string, handler: Handler): Route {
   const { row, isCustom } = rowOf<NotificationRow>(given, 'notification');
   return {
@@ -61,7 +61,7 @@ export function notificationRoute(given: NotificationRow | string, handler: Hand
   };
 }
 
-/** A row of any modern revision stands for the model's. Any other is a vendor's, whatever its name. */
+/** Resolves a name, or any modern revision's row, to the model's row. Any other row is custom, whatever its method. */
 function rowOf<Row extends MessageRow>(
   given: Row | string,
   kind: 'request' | 'notification',

@@ -27,7 +27,10 @@ export function define(kind: string, key: string, definition: unknown, handler: 
   }
 }
 
-/** Refuses what would be published as nonsense and check nothing: a schema in place of the definition, or astray in it. */
+/**
+ * Throws if a schema was passed as the definition, or in a field other than `input` or `output`. It would be listed as
+ * nonsense and would validate nothing.
+ */
 function assertDefinition(definition: unknown): void {
   if (!isRecord(definition) || isLibrarySchema(definition)) {
     throw new TypeError('the second argument must be an object such as { description, input }');

@@ -7,7 +7,7 @@ import type { ServerOptions } from '../api/options.js';
 import { modelRow } from '../pipeline/model-rows.js';
 import { assertValid, ConstantOutcome } from '../pipeline/outcome.js';
 
-/** The flags that promise change notifications follow from whether any will be sent. */
+/** Sets or clears the `listChanged` and `subscribe` flags, according to whether the server announces changes. */
 export function withChanges(capabilities: ServerCapabilities, announced: boolean | undefined): ServerCapabilities {
   let flagged: object = capabilities;
   for (const path of changeFlags) {

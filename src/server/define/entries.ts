@@ -62,9 +62,9 @@ export interface Feed extends Protected {
 export interface Governor extends Protected, Tagged {
   /** The URI is left out of the server, so its changes are not announced. */
   readonly isHidden?: boolean;
-  /** Only a request can tell who may hear of it, since it has `authorize` or may be a provider's. */
+  /** Access must be checked for each caller, since the resource has `authorize` or may come from a provider. */
   readonly isConditional?: boolean;
-  /** It stands for whatever a provider may define. */
+  /** It is a placeholder for a provider, which may or may not define the URI. */
   readonly isUnknown?: boolean;
 }
 

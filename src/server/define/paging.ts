@@ -11,9 +11,9 @@ import type { Listed } from './entries.js';
 export interface ListingRound extends Round {
   /** The host does the paging, so one page of any size is best. */
   readonly wantsWhole?: boolean;
-  /** A proxy may give the list that it has: if that is `recent`, or if it has `followed` the upstream's changes since. */
+  /** Lets a proxy reuse its cached list: if that is `recent`, or if it has `followed` the upstream's changes since. */
   readonly reuses?: 'recent' | 'followed' | undefined;
-  /** What the caller asked of the list, in the params that regenerating has added. */
+  /** The caller's list params that a newer protocol schema adds, such as a filter. */
   readonly listParams?: JsonRecord;
   /** No caller waits for it: it finds out whether an optional mount has returned. */
   readonly isProbe?: boolean;
@@ -56,7 +56,7 @@ export class Listing {
   page(cursor: string | undefined, pageSize: number | undefined): Page {
     const entries = this.#entries;
     const start = cursor === undefined ? 0 : this.#startOf(cursor);
-    // A list of one page issues no cursor, and would be kept once more for each that it honoured.
+    // Without `pageSize` no cursor is issued. Accepting one would cache another copy of the list for each cursor.
     if (start === undefined || (cursor !== undefined && !pageSize))
       throw invalidParams('Invalid cursor: list again from the start');
     const end = start + (pageSize ?? entries.length);

@@ -61,7 +61,7 @@ export function getPrompt(
   return prompt.run(args, round);
 }
 
-/** A literal's root may be a reference. */
+/** Follows a `$ref` at the root of a JSON Schema, to reach its properties. */
 function rootOf(schema: JsonRecord): JsonRecord {
   const { $ref, properties } = schema;
   return ((typeof $ref === 'string' && !properties && referenceResolver(schema)($ref)) || schema) as JsonRecord;
@@ -74,13 +74,13 @@ function argumentsOf(root: JsonRecord, schema: unknown): { name: string }[] {
   const isPrompt = modelRow('prompts/list').paged.item;
   return Object.entries(properties as Record<string, JsonRecord>).map(([name, property]) => {
     const { type = 'string', title, description } = property;
-    // Any text but an empty one would be coerced to `true`.
+    // A boolean is refused even if it coerces, since every non-empty string, "false" included, would become `true`.
     if (![type].flat().includes('string') && (type === 'boolean' || !coercesText(schema, name))) {
       throw new TypeError(
         `input: "${name}" must accept a string, as prompt arguments always are; convert it afterwards`,
       );
     }
-    // A later revision's field may be named like a keyword, such as `default`. A value that it does not take is left out.
+    // A newer schema's argument field may share a keyword's name, such as `default`, so only valid values are copied.
     const fields = argumentExtras.filter((field) =>
       isPrompt({ name, arguments: [{ name, [field]: property[field] }] }),
     );

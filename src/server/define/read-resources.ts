@@ -37,7 +37,7 @@ export async function listResources(
   const guarded = resources.all().filter((resource) => resource.authorize);
   if (listers.length === 0 && guarded.length === 0) return resources.page(cursor, round);
   const hasScopesOf = (entry: Readable): boolean => mayUse(entry, round.facts(), round.runtime);
-  // What a protected template lists is data, not a definition, so it is never shown without its scopes.
+  // The URIs that a template lists are data, so they need its scopes even where forbidden definitions are shown.
   const listings = listers.filter(hasScopesOf).map((lister) => listedBy(lister, round));
   const byUri = new Map<string, Listed>(resources.all().map((resource) => [resource.key, resource]));
   for (const description of (await Promise.all(listings)).flat()) {

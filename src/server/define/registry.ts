@@ -48,7 +48,7 @@ export class Registry implements CatalogOwner {
     this.#observers.push(observer);
   }
 
-  /** A borrowed route never replaces another, and gives way to one of the server's own. */
+  /** Adds a route. One borrowed from a mount never replaces another, and is replaced by one of the server's own. */
   addRoute(route: Route): void {
     const taken = this.#routes.get(route.row.method);
     if (taken && route.origin === 'borrowed') return;

@@ -17,7 +17,10 @@ export interface LibrarySchemaOf<Input, Output> {
   };
 }
 
-/** A literal must say what it describes, so that `{ query: z.string() }` is refused. A run-time schema need not. */
+/**
+ * A JSON Schema literal needs `type` or a like keyword, so that `{ query: z.string() }` is a compile error. A schema
+ * whose keys are unknown at compile time is exempt.
+ */
 export type Literal<Schema> = Schema & (Described | (string extends keyof Schema ? unknown : never));
 type Described =
   | { type: unknown }
@@ -26,5 +29,5 @@ type Described =
   | { allOf: unknown }
   | { $ref: unknown }
   | { enum: unknown }
-  // No schema has this. The compiler names the last member in its error.
+  // No schema matches this. It is a hint, since the compiler shows a union's last member in its error.
   | { 'wrap the fields in z.object(), or give a JSON Schema its type': never };

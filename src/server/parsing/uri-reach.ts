@@ -1,6 +1,6 @@
 import type { Part, Slot } from './uri-template-parts.js';
 
-/** Stretches of a URI, in order, each as its first place and then its last. */
+/** Ranges of positions in a URI, in order, as flat pairs: `[first, last, first, last, …]`. */
 type Spans = number[];
 
 /** Counts the searches that were made. */
@@ -8,7 +8,7 @@ interface Tally {
   steps: number;
 }
 
-/** Whether a URI holds a template's literal text, in order, at least. Most templates fail here. */
+/** A quick first test: whether the URI contains the template's literal parts in order. Most templates fail here. */
 export function hasTextOf(parts: readonly Part[], uri: string): boolean {
   const [first, last] = [parts[0], parts.at(-1)];
   if (typeof first === 'string' && !uri.startsWith(first)) return false;
@@ -53,7 +53,7 @@ function afterText(text: string, spans: Spans, uri: string, tally: Tally): Spans
 function afterSlot({ prefix, stops, mayBeEmpty }: Slot, spans: Spans, uri: string, tally: Tally): Spans {
   const starts = prefix ? afterText(prefix, spans, uri, tally) : spans;
   const ends: Spans = [];
-  /** Where each stop next stands. A search goes on from there, so the URI is passed once for each. */
+  /** The next position of each stop character. Searches resume from there, so the URI is scanned once for each. */
   const next = Array.from(stops, () => -1);
   const nextStop = (from: number): number => {
     let first = uri.length;
@@ -82,7 +82,7 @@ function afterSlot({ prefix, stops, mayBeEmpty }: Slot, spans: Spans, uri: strin
   return ends;
 }
 
-/** The URI's length stands for "nowhere". */
+/** Like `indexOf`, but gives the URI's length if the text is not found. */
 function find(text: string, uri: string, from: number): number {
   const at = uri.indexOf(text, from);
   return at < 0 ? uri.length : at;

@@ -1,6 +1,6 @@
 import { invalidParams } from '../../protocol/errors.js';
 
-/** One character of UTF-8 as escapes. `decodeURIComponent` throws at any other, which costs far more than matching. */
+/** Matches one valid percent-encoded UTF-8 character. Letting `decodeURIComponent` throw would cost far more. */
 const character =
   /%[0-7][\da-f]|(?:%c[2-9a-f]|%d[\da-f]|%e0%[ab][\da-f]|%ed%[89][\da-f]|(?:%e[1-9a-cef]|%f0%[9ab][\da-f]|%f[1-3]%[89ab][\da-f]|%f4%8[\da-f])%[89ab][\da-f])%[89ab][\da-f]/;
 const escapes = /* @__PURE__ */ new RegExp(`((?:${character.source}){1,1000})|%[\\da-f]{2}`, 'gi');
@@ -16,7 +16,7 @@ export function canonicalUri(uri: string): string {
     : spelt.replace(/^[a-z][a-z\d+.-]*:/i, (scheme) => scheme.toLowerCase());
 }
 
-/** Comes before a caller's URI is respelt or matched. */
+/** Throws if a caller's URI is too long. Call it before making the URI canonical or matching it. */
 export function assertMatchable(uri: string, uriLength: number): void {
   if (uri.length > uriLength) throw invalidParams(`The URI is over ${uriLength} characters (limits.uriLength)`);
 }

@@ -16,7 +16,7 @@ export interface Slot {
   readonly stops: string;
   readonly separator: string;
   readonly named: boolean;
-  /** `{+path}`, which may stand for the root. */
+  /** True for `{+path}`, which may be empty, so that `file:///{+path}` matches the root. */
   readonly mayBeEmpty?: boolean;
   readonly variables: Variable[];
 }

@@ -26,7 +26,7 @@ export class UriLookup {
 export class UriTemplate {
   readonly names: readonly string[];
   readonly #parts: readonly Part[];
-  /** The same, with their text in its canonical spelling, and with room for an empty path. */
+  /** The parts with their literal text in canonical spelling. Unlike in `#parts`, `{+path}` may be empty here. */
   readonly #canonical: readonly Part[];
   readonly #isCanonical: boolean;
 
@@ -113,7 +113,7 @@ function fitsFrom(parts: readonly Part[], uri: string): Uint8Array[] {
   return fits;
 }
 
-/** Where a slot's text ends: as late as possible, but leaving an optional part that follows its share. */
+/** Where a slot's text ends: as late as possible, but before the prefix of a following optional slot, if that fits. */
 function endOf(slot: Slot, following: Part | undefined, uri: string, start: number, restFits: Uint8Array): number {
   if (!uri.startsWith(slot.prefix, start)) return start;
   const opener = typeof following === 'object' ? following.prefix : undefined;

@@ -2,7 +2,7 @@ import type { Facts } from '../../../generated/facts.js';
 
 const credentials = /^(authorization|proxy-authorization|cookie|dpop)$/;
 
-/** Headers keyed in lower case. Credentials read by name but are not enumerable, so logs and JSON leave them out. */
+/** Headers keyed in lower case. Credentials can be read by name but are not enumerable, so logs and JSON omit them. */
 export function headerFacts(
   entries: Iterable<readonly [string, string | undefined]>,
   tokenHeader?: string,

@@ -9,11 +9,11 @@ import type { Round } from './round.js';
 type MapError = NonNullable<ServerOptions['mapError']>;
 
 interface MappingRound extends Round {
-  /** The `mapError` of each server that the request has entered, innermost first, with what it has been shown. */
+  /** The `mapError` of each server that the request has entered, innermost first, with the errors it has seen. */
   readonly mappers?: ReadonlyMap<MapError, Set<unknown>>;
 }
 
-/** The stages of the `mapError` option. A tool and middleware call `mapped` themselves, as they catch what they throw. */
+/** The stages of the `mapError` option. Tools and middleware catch their own errors, so they call `mapped` directly. */
 export function mapErrorStages(mapError: MapError): Stage[] {
   if (typeof mapError !== 'function') throw new TypeError('mapError must be a function of (error, ctx)');
   return [

@@ -78,7 +78,10 @@ export class ConstantOutcome implements Outcome {
     return #row in outcome && outcome.#row === row;
   }
 
-  /** @param writer What the text depends on, besides this result. */
+  /**
+   * Gives the result as JSON text, serialised once for each `writer`.
+   * @param writer The cache key: the dialect that the text is written for.
+   */
   textBy(writer: object, serialise: () => string): string {
     const text = this.#texts.get(writer) ?? serialise();
     this.#texts.set(writer, text);

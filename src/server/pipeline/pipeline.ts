@@ -11,7 +11,7 @@ export type Step<Params = JsonRecord> = (params: Params, round: Round) => Awaita
 export interface Route {
   readonly row: RequestRow;
   readonly handle: Step;
-  /** Who gave the handler: Tenon, for this server alone; the server's author; or the author of another server. */
+  /** Where the handler comes from: Tenon itself, the server's author, or a server that is mounted on this one. */
   readonly origin: 'builtIn' | 'added' | 'borrowed';
   /** The row is in no revision's table, so it is the same under them all. */
   readonly isCustom?: boolean;

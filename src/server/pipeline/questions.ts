@@ -36,7 +36,10 @@ export function checkAsk(ask: AskOutcome, round: Round): void {
   requireAnswerable(questions, round);
 }
 
-/** Throws unless the client has declared all that the questions need. It is told if its revision is why it cannot. */
+/**
+ * Throws unless the client has declared the capabilities that the questions need. The error also says if the client's
+ * revision lacks one of the methods.
+ */
 export function requireAnswerable(questions: readonly InputRequest[], { facts, dialect }: Round): void {
   const requiredCapabilities: Record<string, JsonRecord> = {};
   for (const { method, params } of questions) {

@@ -9,7 +9,7 @@ import type { Server } from '../api/server.js';
 import { checkedRow } from './notification-rows.js';
 import type { Round } from './round.js';
 
-/** A context may reach another loaded copy of the package, as its middleware or its server's `callTool`. */
+/** A global symbol, since a context may be passed to middleware or `callTool` from another copy of the package. */
 const roundKey: unique symbol = Symbol.for('tenon.round');
 
 /** Functions are made by getters: they cost nothing until read, and work when destructured. */
@@ -126,7 +126,7 @@ export function report(error: unknown, round: Round): void {
   deliver().catch((fault) => console.error(`[${name}] onError failed:`, fault));
 }
 
-/** The members that only some contexts have are truly absent from the rest, so the platform's error is added to. */
+/** Adds the remedy to a `TypeError` such as "ctx.elicit is not a function": the option that the definition lacks. */
 function explained(error: unknown): unknown {
   const missing =
     /^(?:(?:\w+\.)?(elicit|elicitUrl|listRoots|startTask)|(?:ctx|context)\.(sample|ask|once)) is not a function/;
@@ -136,7 +136,7 @@ function explained(error: unknown): unknown {
   return new TypeError(`${found[0]}: add \`${option}\` to the handler's definition`, { cause: error });
 }
 
-/** @param extras The params that regenerating has added. */
+/** @param extras Any progress params that a newer protocol schema adds. */
 export function sendProgress(
   { link, facts }: Round,
   progress: number,
@@ -168,7 +168,7 @@ function sendLog(
   const { logger, data } = options;
   const { logLevel } = facts();
   if (logLevel === undefined || logLevels.indexOf(level) < logLevels.indexOf(logLevel)) return undefined;
-  // As JSON, an error is either empty or all that its library knows, such as a request's headers.
+  // Only an error's message is sent. As JSON it would be empty, or would leak details such as request headers.
   const message = given instanceof Error ? given.message || given.name : given;
   return link.notify('notifications/message', {
     level,

@@ -47,7 +47,7 @@ export interface OpenJournal {
  * something to tell those inside it passes on a copy with more members.
  */
 export interface Round {
-  /** That of the server which received the request. */
+  /** The runtime of the server that received the request, even inside a mount. */
   readonly runtime: Runtime;
   /** The server whose pipeline the request is in now, and its log. */
   readonly server: Server;
@@ -70,12 +70,12 @@ export interface Round {
     readonly recalled?: Journal | undefined;
     /** Every `replay` handler that this round reaches writes here. */
     open?: OpenJournal;
-    /** A resource's `authorize` was asked, so the answer must not be given again without it. */
+    /** A resource's `authorize` ran, so the result must not be served from a cache, which would skip that check. */
     ranAuthorize?: true;
   };
   /** The name and arguments of each `server.callTool` that led here. They keep its `once` steps apart. */
   readonly nesting?: readonly unknown[];
-  /** The program itself supplied the answers, so they count without having been asked for. */
+  /** Set for a quiet context, whose `inputResponses` come from the program and count without being asked for. */
   readonly scripted?: true;
   /** What a stage adds to the handler's context. */
   readonly members?: object;
@@ -85,7 +85,7 @@ export interface Round {
 
 export const noLocals: object = /* @__PURE__ */ Object.freeze({});
 
-/** The round with a copy of its facts. A provider keeps its answer for the same facts, so it is asked afresh. */
+/** The round with a new facts object. Providers cache by that object, so they are called again for this round. */
 export function withFacts(round: Round, changes?: Partial<Facts>): Round {
   const facts = Object.freeze({ ...round.facts(), ...changes });
   return { ...round, facts: () => facts };

@@ -1,6 +1,9 @@
 import type { Identity } from '../../protocol/identity.js';
 
-/** What state is bound to: the issuer and subject, or the client where there is no subject. Anonymous callers are one. */
+/**
+ * The identity that state is bound to: the issuer and subject, or the client id if there is no subject. All anonymous
+ * callers share one key.
+ */
 export function callerKey({ issuer, subject, clientId }: Identity = {}): string {
   if (issuer === undefined && subject === undefined && clientId === undefined) return '[null,null,null]';
   return JSON.stringify([issuer, subject, subject === undefined ? clientId : undefined]);

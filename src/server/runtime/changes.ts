@@ -5,7 +5,7 @@ import type { Runtime } from './runtime.js';
 import { SharedState } from './shared-state.js';
 import { Topic } from './topic.js';
 
-/** A kind of notification, and for the kinds that are about one thing, which. */
+/** A notification method to listen for, and its subject if it has one, such as a resource's URI. */
 export type Interest = readonly [method: string, subject?: string | undefined];
 
 export type Deliver = (method: string, params: JsonRecord) => void;
@@ -24,7 +24,7 @@ export interface Watch {
 
 const keyOf = ([method, subject = '']: Interest): string => `${method} ${subject}`;
 
-/** A URI is heard of however it is spelt. */
+/** The key that routes a change to its watchers. It uses the canonical URI, so that every spelling matches. */
 const routeOf = ([method, subject = '']: Interest): string => keyOf([method, canonicalUri(subject)]);
 
 interface Watcher {
@@ -34,7 +34,7 @@ interface Watcher {
   readonly spelling: string | undefined;
 }
 
-/** Each spelling is sent every change, so one stream could otherwise multiply the cost of each by `listenUris`. */
+/** Bounds the spellings of one URI that a stream may watch, since each is sent its own copy of every update. */
 const mostSpellings = 8;
 
 function watchersOf(interests: readonly Interest[], deliver: Deliver): Watcher[] {

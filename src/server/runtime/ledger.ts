@@ -51,7 +51,7 @@ export class Ledger {
     this.#shares.add(booking.caller, booking.bytes);
   }
 
-  /** Books a key once `write` says that it has written. The room is held meanwhile, or many writes would all find it. */
+  /** Records a key if `write` succeeds. Room is reserved meanwhile, so concurrent writes cannot exceed the limit. */
   async setIf(key: string, booking: Booking, write: () => Promise<boolean>): Promise<boolean> {
     const growth = Math.max(0, booking.bytes - (this.get(key)?.bytes ?? 0));
     this.#shares.add(booking.caller, growth);

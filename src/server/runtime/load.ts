@@ -25,7 +25,7 @@ export class Load {
     this.stored = new Ledger(limits.storeBytes);
   }
 
-  /** Gives the shares to which the place must be given back. Throws if there is none for this caller. */
+  /** Counts a request as in flight, or throws a 503 if there is no room. Release it on the `Shares` that this gives. */
   countRequest(caller: CallerId): Shares {
     if (this.requests.take(caller)) return this.requests;
     throw unavailable(`More than ${this.requests.limit} requests are in flight (limits.requestsInFlight)`);

@@ -7,12 +7,12 @@ import { Ledger } from './ledger.js';
 /** Under this key, a store that keeps its own accounts gives its view for one caller. */
 const viewKey: unique symbol = Symbol.for('tenon.store.view');
 
-/** Counters never compete for room with what callers store. */
+/** The two separate budgets of a store, so that callers who fill it with records cannot block counters. */
 export type Room = 'records' | 'counters';
 
 type Viewer = (given: Store, caller: CallerId, room: Room) => Store;
 
-/** A memory store as one caller writes to it. Any other store, a wrapped memory store included, is given back. */
+/** A view of a memory store that charges writes to `caller`. Any other store, even a wrapped one, is given as is. */
 export function storeFor(store: Store, caller: CallerId, room: Room): Store {
   const viewer: Viewer | undefined = Object.getOwnPropertyDescriptor(store, viewKey)?.value;
   return viewer?.(store, caller, room) ?? store;

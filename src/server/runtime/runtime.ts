@@ -29,7 +29,7 @@ export class Runtime {
   readonly bus: Bus;
   /** Whether other replicas may publish on the bus. */
   readonly sharesBus: boolean;
-  /** The keys of seals; `undefined` for the process's own. */
+  /** The keys from the `secret` option; `undefined` means a random key for this process. */
   readonly secrets: readonly Bytes[] | undefined;
   /** Those that are served, newest first. */
   readonly revisions: readonly string[];
@@ -62,7 +62,7 @@ export class Runtime {
     this.uploads = new Uploads(this.limits);
   }
 
-  /** Takes a transport's `locals` option. Leaving it out is no error, since all that was declared may be optional. */
+  /** Warns if `withLocals` was called but a transport has no `locals`. It does not throw, as all may be optional. */
   checkLocals(given: unknown): void {
     if (this.declaresLocals && given === undefined)
       this.log.warn('This server has withLocals(), but is served without the `locals` option');

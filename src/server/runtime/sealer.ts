@@ -13,7 +13,7 @@ let processSecret: Bytes | undefined;
 export class Sealer<Value> {
   readonly #keys: Promise<CryptoKey[]>;
 
-  /** @param secrets The first seals and all open. The default is random, and the same throughout the process. */
+  /** @param secrets The first encrypts, and any can decrypt. The default is one random key for the whole process. */
   constructor(purpose: string, secrets: readonly Bytes[] | undefined) {
     processSecret ??= crypto.getRandomValues(new Uint8Array(32));
     this.#keys = Promise.all((secrets ?? [processSecret]).map((secret) => deriveKey(secret, purpose)));

@@ -9,9 +9,9 @@ import { Sealer } from './sealer.js';
 const mostAttempts = 50;
 
 /**
- * One server's view of what its replicas share. It holds no state of its own. Keys, topics and seals are the
- * server's own, by its name. Records and messages are JSON with a format version.
- * A failing store or bus is logged, and becomes a 503.
+ * One server's view of the store and bus that its replicas share. It holds no state of its own. Keys, topics and seals
+ * are namespaced by the server's name. Records and messages are JSON with a format version. A failing store or bus is
+ * logged, and becomes a 503.
  */
 export class SharedState {
   readonly #runtime: Runtime;
@@ -20,7 +20,7 @@ export class SharedState {
   readonly #store: Store;
   readonly #prefix: string;
 
-  /** @param caller Whose share of the store and the bus its writes count against. A key stays its first writer's. */
+  /** @param caller Who is charged for writes to the store and bus. A key stays charged to whoever wrote it first. */
   constructor(runtime: Runtime, caller: CallerId = anyone, room: Room = 'records') {
     this.#runtime = runtime;
     this.#caller = caller;
@@ -70,7 +70,7 @@ export class SharedState {
     return this.#guarded('store', () => this.#store.increment(this.#prefix + key, 1, wholeMs(ttlMs)));
   }
 
-  /** A caller's message is refused while that caller has its share of the bus. The server's own never is. */
+  /** Throws a 503 if the caller has used up its share of `limits.busBytes`. The server's own messages are exempt. */
   async publish(topic: string, message: unknown): Promise<void> {
     const { bus, sharesBus, load, log } = this.#runtime;
     const text = pack(message);

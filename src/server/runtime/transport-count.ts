@@ -11,7 +11,10 @@ export class TransportCount {
     watcher(this.count);
   }
 
-  /** The first watcher stops the server's own extensions, which may still need its mounts. So the others wait for it. */
+  /**
+   * Changes the count. The first watcher stops the server's extensions, which may still need its mounts, so the other
+   * watchers are told only after it has finished.
+   */
   async add(change: number): Promise<void> {
     const [first, ...others] = this.#watchers;
     this.count += change;

@@ -92,7 +92,10 @@ export class Uploads {
     });
   }
 
-  /** One upload alone is held to `messageBytes` only, so that raising that limit is enough. */
+  /**
+   * Refuses uploads until the limits hold. A lone upload may exceed `uploadBytes`, so that allowing larger messages
+   * only takes raising `messageBytes`.
+   */
   #shed(): void {
     const [places, bytes] = [this.#places, this.#bytes];
     while (places.total > places.limit) {

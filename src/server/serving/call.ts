@@ -29,7 +29,7 @@ interface RoundInput extends Pick<Round, 'dialect' | 'mirror'> {
   readonly retry?: Retry | undefined;
 }
 
-/** A message up to this length is sent whatever is unread, as the error in its place would cost about as much. */
+/** A message up to this length is sent however much is unread, as an error in its place would be about as large. */
 export const alwaysSent = 4096;
 
 const nobody = /* @__PURE__ */ Object.freeze({});
@@ -48,7 +48,7 @@ export class Call implements Link {
   readonly callerId: CallerId;
   progress = Number.NEGATIVE_INFINITY;
   readonly #runtime: Runtime;
-  /** Where it holds a place: among the requests, or the listens. */
+  /** The limit that this call counts against: that of requests, or that of listens. */
   #counted: Shares | undefined;
   #dialect: Dialect | undefined;
   #settled = false;
@@ -213,7 +213,7 @@ export class Call implements Link {
     return (http.backlog ?? 0) <= limits.unreadBytes && load.unread.passes(this.callerId, length);
   }
 
-  /** Whether the request was still open. */
+  /** Marks the request as settled and frees its place. Returns false if it was already settled. */
   #settle(): boolean {
     if (this.#settled) return false;
     this.#settled = true;

@@ -87,7 +87,10 @@ export async function callToolDirectly(
   }
 }
 
-/** The called server counts as the one that received the request, unless its caller is itself inside another. */
+/**
+ * The round of a `server.callTool`. It takes the called server's runtime, unless the calling handler is running inside
+ * a mount, in which case it keeps the runtime of the server that received the request.
+ */
 function nested(outer: Round, { server, runtime: own }: Service, name: string, args: unknown): Round {
   const runtime = outer.runtime === serviceOf(outer.server).runtime ? own : outer.runtime;
   const log = new Log(own.log.name, outer.log.logger ?? own.log.logger, own.log.onError ?? runtime.log.onError);
@@ -95,7 +98,7 @@ function nested(outer: Round, { server, runtime: own }: Service, name: string, a
   return { ...outer, runtime, server, log, mirror: undefined, nesting };
 }
 
-/** Nobody is there to ask, so the call has failed; the result still says what was wanted. */
+/** A direct call has no client to answer an ask, so it gives a failed result that carries the input requests. */
 function unansweredCall(ask: AskOutcome): UnansweredCall {
   const { resultType, inputRequests = {}, requestState } = ask;
   const content = [text(`The tool needs input: ${Object.keys(inputRequests).join(', ')}`)];

@@ -8,7 +8,7 @@ import type { Runtime } from '../runtime/runtime.js';
 export interface Lifecycle {
   /** Makes the checks that must wait until the definitions are all there. While it throws, serving and requests fail. */
   assertReady(): void;
-  /** Counts a transport as open, until it has drained and calls what this gives. The last one stops the extensions. */
+  /** Counts a transport as open. Call the returned function once it has drained; the last one stops the extensions. */
   open(): () => Promise<void>;
 }
 
@@ -32,7 +32,7 @@ export function lifecycleOf(
     }
   }
 
-  /** Stops take turns, and a server that has not been used since the last one began needs no other. */
+  /** Stops the extensions, after any earlier stop has finished. Skipped if the server has not been used since then. */
   function stop(): Promise<void> {
     if (pipeline.isUsed) stopping = stopping.then(stopExtensions);
     pipeline.isUsed = false;
@@ -40,7 +40,7 @@ export function lifecycleOf(
   }
 
   async function release(): Promise<void> {
-    // Its own last transport stops them even while a host still serves it.
+    // The extensions stop when the server's own last transport closes, even if a server that mounts it is still open.
     await Promise.all([--own === 0 && stop(), transports.add(-1)]);
   }
 

@@ -35,9 +35,12 @@ function dialectOf(revision: ModernRevision): Awaitable<Dialect> {
 /** Serves the revisions in which every request stands alone. */
 export class ModernEdge implements Edge {
   readonly #runtime: Runtime;
-  /** One for each revision served, newest first. Servers share none, since a dialect keys the cache of signed results. */
+  /**
+   * One for each revision served, newest first. Each server has its own, since constant results are cached by dialect
+   * and their text includes this server's `serverInfo`.
+   */
   readonly #dialects: ReadonlyMap<string, Lazy<Dialect>>;
-  /** The server's name, which is on every result. Icons can be large, so only discovery has them. */
+  /** The `serverInfo` for the `_meta` of every result. It omits icons, which can be large; discovery has them. */
   readonly #signature: JsonRecord;
   readonly #signatureText: string;
   readonly #retries = lazy(async () => new (await retrying()).Retries(this.#runtime));
@@ -82,7 +85,7 @@ export class ModernEdge implements Edge {
     return outcome.textBy(dialect, () => this.#signed(dialect, route.row, outcome));
   }
 
-  /** A notification need not say which revision it speaks, nor who sends it. */
+  /** Serves a notification. Its revision is that in its `_meta`, else in its header, else the newest served. */
   async hear(call: Call): Promise<string> {
     const { request, channel } = call;
     const { http } = channel;
@@ -94,7 +97,10 @@ export class ModernEdge implements Edge {
     return whenReady(this.#served(String(requested)), (dialect) => hear(call, dialect, declared));
   }
 
-  /** The signature is translated with the rest. Where nothing is, its text is appended, which saves a copy. */
+  /**
+   * Serialises a result with `serverInfo` in its `_meta`. If the result has no `_meta` and needs no translation, the
+   * ready-made JSON is appended, which saves a copy.
+   */
   #signed(dialect: Dialect, model: RequestRow, outcome: Outcome): string {
     if (outcome._meta === undefined && !dialect.translatesResults) {
       return `${JSON.stringify(dialect.result(model, outcome)).slice(0, -1)},"_meta":${this.#signatureText}}`;

@@ -8,7 +8,7 @@ import type { Service } from './service.js';
 
 /** A client's notification is served as a call whose answer goes nowhere, so it meets the same limits and stages. */
 
-/** `undefined` if the server has no handler for it. */
+/** The call that serves a notification, or `undefined` if the server has no handler for it. */
 export function notificationCall(
   service: Service,
   { method, params = {} }: NotificationMessage,

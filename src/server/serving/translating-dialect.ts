@@ -30,7 +30,7 @@ export class TranslatingDialect<Own extends MessageGaps = MessageGaps> extends D
 
   override error(error: McpError): McpError {
     const code = this.gaps.errorCodes?.ResourceNotFound;
-    // A proxy's miss may keep its upstream's own code.
+    // A proxy's `ResourceNotFound` may carry its upstream's own error code, which is left unchanged.
     const isMiss = error instanceof ResourceNotFound && error.code === errorCodes.InvalidParams;
     return code && isMiss ? new McpError(code, error.message, error.data) : error;
   }
