@@ -7,7 +7,7 @@ import { invalid } from './errors.js';
 
 export type Tolerant = Pick<ClientConfig, 'tolerate'>;
 
-/** Members whose insides belong to someone else, where a null means something. */
+/** Members with free-form content, which is left alone because a null inside may be meaningful. */
 const opaque =
   /^(structuredContent|inputSchema|outputSchema|_meta|data|input|metadata|frontmatter|experimental|extensions)$/;
 
@@ -24,7 +24,7 @@ export function withoutNulls(value: unknown, mendSchema?: (schema: unknown, name
   if (!isRecord(value)) return value;
   const mended = (name: string, sent: unknown): unknown => {
     const member = opaque.test(name) ? sent : withoutNulls(sent, mendSchema);
-    // These are objects wherever they stand, and may stand many times in one message.
+    // These are always objects. They can occur on every item of a list, so all are repaired here in one pass.
     if (/^(_meta|annotations|execution)$/.test(name)) return isEmptyList(member) ? {} : member;
     if (name === 'inputSchema' && isEmptyList(member)) return { type: 'object' };
     return mendSchema && /^(input|output|requested)Schema$/.test(name) ? mendSchema(member, name) : member;

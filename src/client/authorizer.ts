@@ -24,7 +24,7 @@ export interface UnsignedRequest {
 export interface Authorizer {
   /** The extension to declare among the client's capabilities. */
   readonly extension?: string | undefined;
-  /** The `Authorization` header that a request would carry now. It keeps one caller's answers from the next. */
+  /** The `Authorization` header that a request would carry now. It ties cached answers to their credentials. */
   peek(server: string, signal: AbortSignal): Promise<string | undefined>;
   authorize(request: UnsignedRequest): Promise<Response>;
 }

@@ -20,7 +20,7 @@ export class ClientConfig {
     this.#tell({ message: withIssues(message, issues), issues });
   }
 
-  /** Reports what befell a connection or a callback's answer, for which no message of the server is to blame. */
+  /** Reports an event that no server message is to blame for, such as a reconnection or a failed callback. */
   note(message: string): void {
     this.#tell({ message, issues: [], isBlameless: true });
   }

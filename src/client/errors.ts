@@ -81,7 +81,7 @@ export class GaveUp extends ClientError {
   }
 }
 
-/** A copy of one of our errors that names the task. The original may be other calls' too. */
+/** A copy of a client error with `task` set. It is copied because other calls may share the original. */
 export function withTask(error: unknown, task: CalledTask): unknown {
   if (!(error instanceof ClientError || error instanceof RemoteError)) return error;
   const copy = new Error(error.message, 'cause' in error ? { cause: error.cause } : undefined);
@@ -115,7 +115,10 @@ export function mayPass(error: unknown): boolean {
   return (isClosed(error) && !(error instanceof GaveUp)) || status >= 500 || status === 429;
 }
 
-/** Whether the connection broke, or a gateway or a closing replica said so in its place. Another replica may answer. */
+/**
+ * Whether no working server answered: the connection broke, a gateway gave 502 or 503 with no `Retry-After`, or the
+ * replica is shutting down. Another replica may answer.
+ */
 export function isUnreached(error: unknown, retryAfter?: unknown): boolean {
   if (error instanceof RemoteError)
     return error.code === errorCodes.InternalError && /^The server is shutting/.test(error.message);
@@ -133,7 +136,7 @@ export function hasCode(error: unknown, code: number): error is RemoteError {
 
 export function asClientError(error: unknown): ClientError {
   if (error instanceof ClientError) return error;
-  // A forward proxy's refusal is two deep.
+  // `fetch` puts the real reason in `cause`, or in `cause.cause` when a forward proxy refuses.
   const inner = error instanceof Error && (Object(error.cause).cause ?? error.cause);
   const cause = inner ? ` (${messageOf(inner) || Object(inner).code})` : '';
   return new ClientError('closed', `The connection failed: ${messageOf(error)}${cause}`, { cause: error });

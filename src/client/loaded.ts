@@ -2,7 +2,7 @@ import type { Lazy } from '../loading/lazy.js';
 import { messageOf } from '../protocol/errors.js';
 import { ClientError } from './errors.js';
 
-/** Waits for a part of the client. A failure is `closed`, so that no call goes on unchecked for want of that part. */
+/** Loads a lazy module. A failure is of kind `closed`, which fails the call instead of letting it go unchecked. */
 export async function loaded<Module>(module: Lazy<Module>): Promise<Module> {
   try {
     return await module();

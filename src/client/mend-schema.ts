@@ -11,7 +11,7 @@ export function withSchemasMended(message: unknown): unknown {
   });
 }
 
-/** A form has no nullable field, which is how pydantic writes an optional one. It is read as the field without null. */
+/** Removes `null` from a form's field types. pydantic writes optional fields as nullable, which forms do not allow. */
 function withPlainFields(form: unknown): unknown {
   if (!isRecord(form) || !isRecord(form.properties)) return form;
   const fields = Object.entries(form.properties).map(([name, field]) => {

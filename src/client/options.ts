@@ -34,7 +34,7 @@ export interface Answerers {
   onListRoots?: Answerer<object, ListRootsResult> | undefined;
 }
 
-/** Time that a person spends on an answer counts against neither. `Infinity` turns one off. */
+/** A call's two timeouts. Time that a person spends on an answer counts against neither. `Infinity` turns one off. */
 export interface Timeout {
   /** The longest silence; progress starts it again. Default 60 s. */
   idleMs?: number;
@@ -44,7 +44,7 @@ export interface Timeout {
 
 /** What can be set for a client, and again for one call. */
 export interface SharedOptions extends Answerers {
-  /** Answers by method, which also serves the kinds of question that regenerating adds. Each declares its capability. */
+  /** Callbacks by method name, including kinds of ask that a newer schema adds. Each declares its capability. */
   onAsk?: { [Method in keyof Asks]?: Answerer<ParamsOf<Asks[Method]>, ResultOf<Asks[Method]>> | undefined } | undefined;
   timeout?: Timeout | undefined;
   /** Added to every HTTP request. */
@@ -55,7 +55,7 @@ export interface SharedOptions extends Answerers {
   logLevel?: LoggingLevel | undefined;
   /** With `false`, the server is asked even if it allowed its last answer to be kept. */
   cache?: boolean | undefined;
-  /** Capabilities to declare beyond those of the answering callbacks. An older server hears only the client's. */
+  /** Capabilities beyond those that the callbacks declare. An older server gets only those given to `connect`. */
   capabilities?: ClientCapabilities | undefined;
 }
 
@@ -97,7 +97,7 @@ export interface ClientOptions extends SharedOptions {
   clientInfo?: Implementation;
   /** Such as `clientTasks()` from `tenon-mcp/tasks/client`. */
   extensions?: readonly ClientExtension[] | undefined;
-  /** Speaks this revision or fails. By default it is the newest that both sides have, and that has what is used. */
+  /** Speaks this revision or fails. Default: the newest shared revision that has the features in use. */
   protocolVersion?: Revision | undefined;
   /** Gives up connecting. It has no effect afterwards. */
   signal?: AbortSignal | undefined;
@@ -111,7 +111,7 @@ export interface ClientOptions extends SharedOptions {
   identity?: Identity | undefined;
   /** Checks results against tools' output schemas. It gets each as the server sent it, and must bound its own work. */
   validator?: (schema: Parameters<SchemaValidator>[0], tool: string) => ReturnType<SchemaValidator>;
-  /** Runs the `pattern`s and `uniqueItems` of a server's schemas, with which a server can hold the event loop. */
+  /** Also checks a server's `pattern`s and `uniqueItems`, which a hostile server could use to block the event loop. */
   trustSchemas?: boolean;
   limits?: Partial<ClientLimits>;
 }

@@ -6,8 +6,8 @@ import { accept, type Tolerant, under } from './accept.js';
 import { withSchemasMended } from './mend-schema.js';
 
 /**
- * A faulty result as the model has it. Harmless liberties are repaired, and a list's bad items dropped.
- * @returns With it, what reports its further faults, each at the index that the server gave its item.
+ * Repairs a result's harmless faults, and drops a list's invalid items.
+ * @returns The result, and a reporter for further faults that maps item indexes back to those that the server sent.
  */
 export function repairResult(row: RequestRow, result: JsonRecord, config: Tolerant): [JsonRecord, Tolerant] {
   const what = `result of ${row.method}`;

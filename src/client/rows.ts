@@ -31,7 +31,7 @@ export function rowOf<Kind extends keyof Tables>(kind: Kind, rowOrName: RowOf<Ki
   return row as RowOf<Kind>;
 }
 
-/** The row that holds under one revision. A vendor's method belongs to none, so its own row does. */
+/** A method's row in one revision. A custom method is in no revision, so its own row is used. */
 export function rowIn<Kind extends keyof Tables>(spoken: Spoken, kind: Kind, row: RowOf<Kind>): RowOf<Kind> {
   const found = own<MessageRow>(spoken[kind], row.method);
   if (!found && Object.hasOwn(model[kind], row.method)) throw lacking(spoken, row.method);

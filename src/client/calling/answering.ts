@@ -56,8 +56,8 @@ export async function answerAll(
 }
 
 /**
- * Answers in a revision's terms. Where its question is not known, an answer is written for each ask that it fits:
- * answers are open objects, so the server finds the members that it looks for.
+ * Translates answers to a revision. If an answer's question is unknown, it is translated for every kind of ask that it
+ * fits and the results are merged. Answers may have extra members, so the server finds those that it needs.
  */
 export function answersUnder({ gaps }: Spoken, answers: JsonRecord, questions: InputRequests = {}): JsonRecord {
   const rows = Object.values<RequestRow>(inputModel.rows).filter(({ method }) => !gaps.lacksMethods?.includes(method));
@@ -82,7 +82,7 @@ export function answererFor(
 ): (signal: AbortSignal) => Promise<unknown> {
   const row = own<RequestRow>(inputModel.rows, method);
   if (!row) throw new ClientError('unsupported', `The server asked for ${quote(method)}, which no client offers`);
-  // Older servers often ask for what their revision lacks, so the model's table judges their questions.
+  // Older servers often ask for things that their revision lacks, so their questions are checked against the model.
   const spokenRow = own<RequestRow>((own(inputTables, spoken.revision) ?? inputModel).rows, method);
   if (!spokenRow) throw lacking(spoken, method);
   const params = accept(row.params, heard, method, config, withSchemasMended) as JsonRecord;
@@ -98,7 +98,7 @@ export function answererFor(
     throw new ClientError('unsupported', `The server's ${method} needs the capabilities ${needed}`);
   }
 
-  // Programs hand this to a browser or the desktop, where `javascript:` and `file:` would run or show anything.
+  // Programs open this URL in a browser or on the desktop, where `javascript:` and `file:` URLs are dangerous.
   if (name === 'onElicitUrl' && !(/^https?:\/\//i.test(String(params.url)) && URL.canParse(String(params.url))))
     throw invalid(`Invalid ${method}`, [{ path: '/url', message: 'must be an http: or https: URL' }]);
 

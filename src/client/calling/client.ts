@@ -104,7 +104,7 @@ export interface ClientMethods extends ServerDescription, AsyncDisposable {
   /** Subscribes to changes, and reopens the subscription if it is dropped. `signal` ends it without an error. */
   listen(filter: SubscriptionFilter, options?: Pick<CallOptions, 'signal' | 'headers' | 'timeout' | 'meta'>): Listening;
 
-  /** Hears a notification of the protocol by name, or a custom one by its row, on any stream. Gives what stops that. */
+  /** Handles a notification, given by name or by row, on any stream. Gives the function that removes the handler. */
   onNotification<Method extends NotificationRow | keyof ClientNotifications>(
     method: Method,
     handler: (params: ParamsOf<HeardRow<Method>>) => unknown,

@@ -27,7 +27,7 @@ function roundsNumber(text: string): boolean {
   return outsideStrings.match(/\d[\d.e+-]*/gi)?.some(isRounded) ?? false;
 }
 
-/** Other languages print a double with up to 17 digits, such as 0.10000000000000001, and that loses nothing. */
+/** Whether parsing loses digits. A double printed with up to 17, such as 0.10000000000000001, loses none. */
 function isRounded(numeral: string): boolean {
   const digits = significantDigits(numeral);
   const number = Number(numeral);

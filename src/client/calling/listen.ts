@@ -48,7 +48,7 @@ export function listen(filter: JsonRecord, options: ListenOptions, supervisor: S
   if (signal?.aborted) queue.close();
 
   const { idleMs, totalMs } = timeoutOf(options.timeout, runtime.config.options.timeout);
-  // Each acknowledgement has a deadline of its own: a total would add up over the reopenings of a long life.
+  // Only an idle timeout is used, for each acknowledgement. A total one would add up over all the reopenings.
   const timeout = { ...noTimeout, idleMs: Math.min(idleMs, totalMs) };
   const wasClosed = runtime.isClosed;
 
@@ -126,11 +126,11 @@ async function keepOpen(
       const link = await supervisor.link(operation);
       await link.listen(listener, operation).catch((error) => {
         link.hasExpired ||= error instanceof SessionExpired;
-        // The listen was lost with a connection that had worked.
+        // Losing a connection that had served requests does not count as another failure in a row.
         if (link.hasServed && (link.hasExpired || !link.rpc.isOpen)) backoff.reset();
         throw error;
       });
-      // A server ends a listen when its token expires, and the next token may do.
+      // A server ends a listen when its token expires, so a client with credentials opens it again.
       if (!supervisor.dialer.credentials || !supervisor.canRenew || !Object.values(queue.granted).some(isGranted))
         return;
       throw new ClientError('closed', 'The server ended the listen');

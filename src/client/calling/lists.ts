@@ -23,7 +23,7 @@ export async function listAll<Item>(
     for (let cursor: unknown; ; cursors.add(cursor)) {
       const page = await requester.request(row, cursor === undefined ? params : { ...params, cursor }, operation);
       const listed = (page[field] ?? []) as JsonRecord[];
-      // Pages need not agree with each other, so an item may be on two. One with no key is like no other.
+      // An item may appear on two pages, so items are deduplicated by key. Those without a key are all kept.
       const onPage = new Map(listed.map((item) => [(key && item?.[key]) ?? Symbol(), item]));
       if (onPage.size < listed.length) config.tolerate(`A page of ${row.method} has an item twice; the last is kept`);
       for (const [id, item] of onPage) items.set(id, item);

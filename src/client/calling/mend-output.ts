@@ -7,7 +7,7 @@ import type { KnownTool } from '../remembered/definitions.js';
 /** A check reports a limited number of issues, so a large value takes several passes. */
 const mostPasses = 100;
 
-/** A copy of `result` that fits its tool's output schema once each `[]` at fault is `{}`, if there is one. */
+/** A copy of `result` with each wrong `[]` replaced by `{}`, or `undefined` if it still misses the output schema. */
 export async function withObjects(
   result: JsonRecord,
   issues: readonly Issue[],

@@ -73,8 +73,8 @@ export class Requester {
   }
 
   /**
-   * Text that differs whenever a request's credentials, headers or `_meta` say that it is another caller's.
-   * @param params Those of a request whose answer is to be kept, which is held to the stricter comparison.
+   * A key for the caller, made from a request's credentials, headers and `_meta`.
+   * @param params Given if the answer will be cached. Their `_meta` and any `baggage` then count too.
    */
   async callerOf(operation: Operation, params?: JsonRecord): Promise<string> {
     const { headers, meta } = operation.options;
@@ -134,7 +134,8 @@ export class Requester {
         raw.resultType === 'input_required'
           ? columnsUnder(link.protocolVersion, row).inputRequired
           : extras.deferrals?.has(raw.resultType);
-      // A call lists the tools first, and that must not excuse a server that dies of every call.
+      // `tools/list` does not reset the reconnect budget here. A call lists the tools first, so a server that crashes
+      // on every call would be restarted for ever.
       if (raw.resultType !== 'input_required' && row.method !== 'tools/list') this.supervisor.noteSuccess();
       return isOpen && link.isModern ? toModel(link.spoken.gaps, 'results', row.method, raw) : link.decode(row, raw);
     };

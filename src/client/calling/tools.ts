@@ -38,9 +38,9 @@ export class Tools {
   readonly #requester: Requester;
   readonly #config: ClientConfig;
   readonly #callRow = rowOf('requests', 'tools/call');
-  /** By caller, the one that called longest ago first. */
+  /** The definitions for each caller, least recently used first. */
   readonly #known = new Map<string, Known>();
-  /** Counts the changes to the list, so that a listing that one has overtaken is not kept. */
+  /** Counts changes to the tool list, so that a listing is not cached if a change arrived while it was running. */
   #generation = 0;
 
   constructor(requester: Requester) {
@@ -118,7 +118,7 @@ export class Tools {
         this.#config.tolerate(`The result of ${quote(name)} has its value as text only, with no structuredContent`);
       result = rebuilt ?? result;
     } else if (!isTyped && !isModern && isEmptyList(result.structuredContent)) {
-      // Before 2026-07-28 it is always an object.
+      // Before 2026-07-28 `structuredContent` is always an object, so `[]` must mean `{}`.
       result = { ...result, structuredContent: {} };
     }
 
@@ -135,7 +135,10 @@ export class Tools {
     return result;
   }
 
-  /** A listing runs under the client's `timeout`, so a call that has its own waits for it only half of that. */
+  /**
+   * Gets a tool's definition. The listing runs under the client's `timeout`, so a call with its own `timeout` waits for
+   * half of that at most, and then goes on unchecked.
+   */
   #definitionInTime(name: string, operation: Operation): Promise<KnownTool | undefined> {
     const definition = this.#definitionOf(name, operation, false);
     const { idleMs, totalMs } = timeoutOf(operation.options.timeout, noTimeout);
@@ -201,7 +204,7 @@ export class Tools {
         else this.#config.report(`tools/list failed, so the call goes unchecked: ${quote(messageOf(error))}`);
         return new Map();
       });
-    // Every call that wanted it may have been stopped before it could wait.
+    // Avoids an unhandled rejection if every call was stopped before it began to wait.
     definitions.catch(() => {});
     const known: Known = { definitions, bytes: 0, listing: { waiting: 0, controller } };
     this.#keep(caller, known);
@@ -218,7 +221,7 @@ export class Tools {
     if (this.#known.get(caller) === known) this.#known.delete(caller);
   }
 
-  /** The latest caller's definitions stay, whatever their size. */
+  /** Evicts the least recently used callers past the limits. The latest is always kept, whatever its size. */
   #trim(): void {
     let room = this.#config.limits.heldBytes;
     for (const [index, [caller, { bytes }]] of [...this.#known].reverse().entries()) {

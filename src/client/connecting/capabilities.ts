@@ -26,7 +26,7 @@ export function capabilitiesOf(call: SharedOptions, client: ClientOptions): Clie
   return declared;
 }
 
-/** All that either declares. Where they differ, the first holds. */
+/** Merges two sets of capabilities deeply. Where they conflict, the first wins. */
 export function unionOf<Declared>(first: Declared, second: Declared): Declared {
   if (!isRecord(first) || !isRecord(second)) return first ?? second;
   const names = Object.keys({ ...first, ...second });

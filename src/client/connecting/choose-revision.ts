@@ -42,7 +42,7 @@ export function needsOfOptions(call: CallOptions, client: ClientOptions, row?: M
   ];
 }
 
-/** That every param arrives whole. A retry's answers and state do not count, so that all rounds have one revision. */
+/** Needs a revision that carries every param. Retry params are ignored, so all rounds of a call use one revision. */
 export function needOfParams(row: MessageRow, given: JsonRecord): Need {
   const { inputResponses: _answers, requestState: _state, ...params } = given;
   return ({ gaps }) =>
@@ -63,7 +63,7 @@ export function needsOfMessage(row: MessageRow, params: JsonRecord, call: CallOp
         ({ revision }) =>
           revision === wanted,
     ),
-    // A call that cannot ask what it must will fail, which is worse than going without a dispensable param.
+    // If the method can ask, that need comes first: a failed call is worse than losing a dispensable param.
     ...('inputRequired' in row ? [...ofOptions, ofParams] : [ofParams, ...ofOptions]),
   ];
 }

@@ -71,7 +71,7 @@ function bearerOf(source: TokenSource): Authorizer {
   };
 }
 
-/** Some servers quote what they refuse, and their words end up in errors. */
+/** Hides secrets in a server's text. Some servers echo a refused token, and their text ends up in errors. */
 export function without(secrets: readonly (string | undefined)[], text: string): string {
   return secrets.reduce<string>(
     (rest, secret) => (secret && secret.length >= shortestSecret ? rest.replaceAll(secret, '[hidden]') : rest),
@@ -79,7 +79,7 @@ export function without(secrets: readonly (string | undefined)[], text: string):
   );
 }
 
-/** Left to `fetch`, a bad token would be quoted in its error. One read from a file may keep its line end. */
+/** Trims a token, which may end in a newline, and checks it here because the error from `fetch` would quote it. */
 export function assertToken(token: unknown): string {
   const trimmed = typeof token === 'string' ? token.trim() : '';
   if (/^[!-~]+$/.test(trimmed)) return trimmed;

@@ -24,7 +24,7 @@ import { assertParamsCarried } from './lost-params.js';
 import { acceptNotification, deliverLog, deliverProgress } from './notifications.js';
 import type { Inbox, Pending, Request, Rpc } from './rpc.js';
 
-/** How often a request is sent again. A server may refuse the very version that it then lists, so that counts too. */
+/** The most retries of one request. Version refusals count too, as a server may refuse a version that it lists. */
 export const mostRetries = 2;
 
 const repairing = /* @__PURE__ */ lazyModule(() => import('../repair-result.js'));
@@ -32,7 +32,7 @@ const repairing = /* @__PURE__ */ lazyModule(() => import('../repair-result.js')
 /** What a server has said of itself. */
 export interface ServerDescription {
   readonly protocolVersion: string;
-  /** Unverified. */
+  /** The server's own claim about its identity, which nothing has verified. */
   readonly serverInfo: Implementation | undefined;
   readonly serverCapabilities: ServerCapabilities;
   readonly instructions: string | undefined;
@@ -43,7 +43,7 @@ export interface Listener {
   readonly filter: JsonRecord;
   /** The notifications that the filter asks for. */
   readonly rows: readonly NotificationRow[];
-  /** It ends if its stream had to be opened again, rather than miss changes unawares. */
+  /** Ends the listen if its stream has to be reopened, so that its reader knows that changes may have been missed. */
   readonly endsAtGap?: boolean;
   /** The server has said which part of the filter it honours. */
   granted(filter: JsonRecord): void;
@@ -100,7 +100,7 @@ export abstract class Link implements ServerDescription, Inbox {
     const spoken = rowIn(this.spoken, 'requests', row);
     assertParamsCarried(this.spoken, row.method, params);
     const id = this.rpc.nextId();
-    // What runs a handler always gets a token, as progress defers the timeout.
+    // A method that can run a long handler always gets a progress token, since progress resets the idle timeout.
     const hasToken = columnsUnder(this.protocolVersion, row).inputRequired || options.onProgress;
     const progressToken = hasToken ? (this.spoken.gaps.textTokens ? `${id}` : id) : undefined;
     const given = (params._meta || options.meta) && { ...(params._meta as JsonRecord), ...options.meta, progressToken };
@@ -114,7 +114,10 @@ export abstract class Link implements ServerDescription, Inbox {
     return this.accept(row, this.#inModel('results', row.method, this.adopt(row, raw)), raw);
   }
 
-  /** Validates a result that is in the model's terms, and repairs it if need be. @param raw It, in the revision's. */
+  /**
+   * Validates a result that is in the model's terms, and repairs it if need be.
+   * @param raw The same result in the revision's terms.
+   */
   accept(row: RequestRow, sent: JsonRecord, raw: JsonRecord): JsonRecord | Promise<JsonRecord> {
     const { config } = this.runtime;
     const { result: check } = rowIn(this.spoken, 'requests', row);
@@ -158,7 +161,7 @@ export abstract class Link implements ServerDescription, Inbox {
     return false;
   }
 
-  /** Does what must come before a request, and fails if the server, or each revision that it has, lacks the method. */
+  /** Runs before each request. Fails if the server lacks the capability, or no shared revision has the method. */
   abstract prepare(row: RequestRow, operation: Operation): Promise<void> | undefined;
   /** Resolves when the server ends the subscription, and rejects when it is dropped. */
   abstract listen(listener: Listener, operation: Operation): Promise<void>;
@@ -170,7 +173,7 @@ export abstract class Link implements ServerDescription, Inbox {
   protected abstract wrap(params: JsonRecord, meta: JsonRecord, options: CallOptions): JsonRecord;
   /** The HTTP headers that mirror a message, beside those that are `given`. */
   protected abstract mirror(row: MessageRow, params: JsonRecord, given?: Request['headers']): Request['headers'];
-  /** Adds to a result what its era leaves unsaid. */
+  /** Fills in the members that older revisions' results lack, such as `resultType` and the cache hints. */
   protected abstract adopt(row: RequestRow, result: JsonRecord): JsonRecord;
 
   protected assertOffered(row: MessageRow): void {

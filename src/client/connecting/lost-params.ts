@@ -12,7 +12,7 @@ export function lostParams({ gaps }: Spoken, method: string, params: JsonRecord)
     .map(({ member }) => member);
 }
 
-/** Throws `unsupported` if there are any such params. */
+/** Throws `unsupported` if `lostParams` finds any. */
 export function assertParamsCarried(spoken: Spoken, method: string, params: JsonRecord): void {
   if (!spoken.gaps.indispensable) return;
   const issues = lostParams(spoken, method, params).map((member) => ({ path: `/${member}`, message: 'would be lost' }));

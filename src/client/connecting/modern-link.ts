@@ -89,7 +89,7 @@ export class ModernLink extends Link {
     return result.supportedVersions;
   }
 
-  /** Opens the siblings. Those with a method that this link lacks are asked too, so that its capability shows. */
+  /** Opens the sibling links. One with a method that this link lacks also runs discovery, to learn its capabilities. */
   async openSiblings(offered: readonly unknown[], operation: Operation): Promise<this> {
     const opening = this.#siblingsAmong(offered).map(async (sibling) => {
       const hasMore = this.spoken.gaps.lacksMethods?.some((method) => needOfMethod(method)(sibling.spoken));

@@ -54,7 +54,7 @@ export function openLink(dialer: Dialer, runtime: ClientRuntime, known?: string)
       return negotiate(dialer, opening, known);
     })
     .catch((error) => {
-      // The failure is told at once; a child that must be killed takes a moment more.
+      // Closing is not awaited, since killing a child process takes a moment and should not delay the error.
       opening?.rpc.close();
       throw error;
     });
@@ -114,7 +114,10 @@ function betraysOlderServer(error: unknown, rpc: Rpc): boolean {
   return error.code !== errorCodes.HeaderMismatch && error.code !== errorCodes.MissingRequiredClientCapability;
 }
 
-/** Silence means an older server, or only a slow start. In that case the probe is answered before the handshake is. */
+/**
+ * Handles an unanswered discovery, which means an older server or a slow start. It sends the handshake as well: a
+ * modern server that was only slow answers the discovery first.
+ */
 async function afterSilence(
   probe: Promise<Versions>,
   modern: ModernLink,
@@ -127,7 +130,7 @@ async function afterSilence(
   const [{ status }] = await Promise.allSettled([handshake]);
   for (const request of unanswered) request.reject(new ClientError('timeout', 'Discovery was not answered'));
   const isModern = (offered: Versions): boolean => offered?.includes(modern.protocolVersion) ?? false;
-  // Some servers keep to the era of their handshake, so the modern one must be shown to work still.
+  // Some servers speak only the older protocol after a handshake, so discovery is repeated if that succeeded.
   const works =
     (await probe.then(isModern, () => false)) &&
     (status === 'rejected' || (await versionsOf(modern, operation).then(isModern, () => false)));

@@ -27,7 +27,7 @@ export interface Request {
   readonly params: object;
   readonly operation: Operation;
   readonly headers?: Readonly<Record<string, string>> | undefined;
-  /** Part of opening the connection: never cancelled by name, and taken to be what an error with no id is about. */
+  /** The request opens the connection. It is never sent a cancellation, and an error with no id is attributed to it. */
   readonly opens?: boolean;
   /** Takes the notifications about it, in place of the connection's own. */
   readonly inbox?: Inbox;
@@ -62,7 +62,7 @@ export class Rpc implements TransportListener {
   readonly whenClosed = new Set<(error: ClientError) => void>();
   readonly #runtime: ClientRuntime;
   readonly #config: ClientConfig;
-  /** A transport may deliver, and even close, before it has finished opening. */
+  /** Unset until the transport has opened. It may deliver messages, and even close, before then. */
   #carrier: Carrier | undefined;
   #lastId = 0;
   #isRetired = false;
@@ -205,7 +205,7 @@ export class Rpc implements TransportListener {
         this.#receive(repaired, envelope, about, status);
         return;
       }
-      // A server's own requests have ids too, which say nothing of ours.
+      // Only a response's id can name one of our requests. The ids of the server's own requests are unrelated.
       const spoiled = (envelope.method === undefined && this.pending.get(envelope.id)) || about;
       const message = `The server sent something unusable. ${fault}: ${quote(textOf(raw))}`;
       if (spoiled) spoiled.reject(new ClientError('invalid', message, { ...(status && { status }) }));

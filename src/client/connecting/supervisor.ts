@@ -28,20 +28,20 @@ export class Supervisor {
     return this.dialer.reopens && this.runtime.config.limits.reconnects > 0 && !this.runtime.isClosed;
   }
 
-  /** A request has had its result, so the losses before it were not in a row with any to come. */
+  /** Records a successful request, which resets the count of consecutive connection losses. */
   noteSuccess(): void {
     this.latest.hasServed = true;
     this.#backoff.reset();
   }
 
   link(operation: Operation): Link | Promise<Link> {
-    // A dead connection refuses requests with the cause of its death.
+    // A closed link that cannot be renewed is given too: its requests fail with the reason that it closed.
     if ((this.latest.rpc.isOpen && !this.latest.hasExpired) || !this.canRenew) return this.latest;
     this.#renewing ??= this.#renew().finally(() => {
       this.#renewing = undefined;
     });
     const renewing = this.#renewing;
-    // An operation that has already stopped does not wait for it.
+    // Avoids an unhandled rejection, since an operation that has already stopped does not await the renewal.
     renewing.catch(() => {});
     return operation.race(() => renewing);
   }
@@ -67,7 +67,7 @@ export class Supervisor {
         if (!earlier) suited = link.suiting(row, params, operation.options);
         return await send(suited);
       } catch (error) {
-        // One item over a later revision's bounds fails a whole list, which an earlier revision may still carry.
+        // One item over a later revision's limits fails the whole list, so an earlier revision is tried.
         earlier = paged && readOnly && isServersFault(error) ? link.before(suited, row, params) : undefined;
         if (earlier || (link.mend(error) && retries < mostRetries)) continue;
         const hasExpired = error instanceof SessionExpired;

@@ -25,7 +25,7 @@ export class Cache {
     this.#mostBytes = mostBytes;
   }
 
-  /** @param caller Stands for whom the request would be made for. A private answer is kept for that caller alone. */
+  /** @param caller The key of the request's caller. A private answer is given only to the caller that got it. */
   get(method: string, params: JsonRecord, caller: string): JsonRecord | undefined {
     const { shared, own } = keysOf(method, params, caller);
     const entry = this.#entries.get(own) ?? this.#entries.get(shared);

@@ -26,11 +26,11 @@ export function describeCaller(
     });
   const parts = [lasting(headers).map(([name, value]) => [name.toLowerCase(), value]), lasting(meta)];
   if (parts.every((part) => part.length === 0)) return '';
-  // Through JSON, as it is sent: a date or a URL has no members of its own.
+  // Copied through JSON first, since a `Date` or `URL` has no own members and would otherwise compare as `{}`.
   return canonicalJson(jsonCopy(parts.map(Object.fromEntries)));
 }
 
-/** Text that differs with the `_meta` keys that regenerating has added, such as a language, which may shape any answer. */
+/** A cache key for the `_meta` keys that a newer schema adds, such as a language, which may change any answer. */
 export function describeLaterMeta(meta: unknown): string {
   return metaExtras.length > 0 ? describeCaller(undefined, pick(Object(meta), metaExtras), false) : '';
 }

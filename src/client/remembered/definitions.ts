@@ -17,7 +17,7 @@ export type Definitions = ReadonlyMap<string, KnownTool | string>;
 
 export const deepestSchema = 100;
 
-/** All that can spoil a schema of a permitted size, need mending in it, or bear on a call. */
+/** Matches tool JSON that needs a closer look: a `[]` to repair, a reference, a mirrored header or an output schema. */
 const needsInspection = /\[\]|"(\$ref|\$id|x-mcp-header|outputSchema)"/;
 const plainTool: KnownTool = { hasOutputSchema: false, headersFor: () => undefined, issuesIn: async () => [] };
 const inspecting = /* @__PURE__ */ lazyModule(() => import('./inspect-tool.js'));

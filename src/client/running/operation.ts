@@ -17,7 +17,7 @@ export function timeoutOf(call: Timeout | undefined, client: Timeout | undefined
   return { idleMs: idleOf(call) ?? idleOf(client) ?? 60_000, totalMs: call?.totalMs ?? client?.totalMs ?? 600_000 };
 }
 
-/** Other SDKs take a bare number, so programs in JavaScript give one. */
+/** Also accepts a bare number as `idleMs`, since other SDKs take one and untyped code may pass it. */
 function idleOf(timeout: Timeout | number | undefined): number | undefined {
   return typeof timeout === 'number' && timeout > 0 ? timeout : (timeout as Timeout | undefined)?.idleMs;
 }
@@ -71,7 +71,7 @@ export class Operation {
     if (this.#error) throw this.#error;
   }
 
-  /** Gives the function that undoes it. */
+  /** Calls `callback` when the operation is stopped. Gives the function that removes the callback. */
   onStop(callback: (error: Error) => void): () => void {
     this.#onStop.add(callback);
     return () => this.#onStop.delete(callback);
@@ -95,7 +95,7 @@ export class Operation {
     await this.race(wait).finally(() => clearTimeout(timer));
   }
 
-  /** The server has shown that it is at work. */
+  /** Restarts the idle timeout, because the server has shown activity. */
   touch(): void {
     this.#heardAt = performance.now();
   }
@@ -126,7 +126,7 @@ export class Operation {
     this.#controller?.abort();
   }
 
-  /** One timer serves both deadlines. Progress does not reset it: it looks again when it fires. */
+  /** One timer serves both deadlines. Progress does not reset it; when it fires, it works out the time left. */
   #watchClock(): void {
     clearTimeout(this.#timer);
     if (this.#pauses > 0 || this.#error || this.#hasEnded) return;

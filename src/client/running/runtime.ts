@@ -18,7 +18,7 @@ export class ClientRuntime {
   readonly connections = new Set<{ close(): Promise<void> }>();
   /** These hear every notification, on whichever stream it comes. */
   readonly hearers = new Set<(notification: NotificationMessage) => void>();
-  /** By method, what translates the core's messages that an extension's result or notification holds. */
+  /** By method, functions that translate core messages nested in an extension's, such as a task's tool result. */
   readonly translators = new Map<string, (gaps: MessageGaps, heard: JsonRecord) => JsonRecord>();
   /** The caches. `outdate` drops what a change notification affects, or everything if it is given none. */
   readonly memories = new Set<{ outdate(change?: NotificationMessage): void }>();
@@ -51,7 +51,7 @@ export class ClientRuntime {
     }
   }
 
-  /** Like `run`, for what nobody awaits but the server should hear, such as a cancellation. Closing waits a moment. */
+  /** Like `run`, for a message that nobody awaits, such as a cancellation. `close` waits briefly for it to be sent. */
   deliver(given: CallOptions, work: (operation: Operation) => Promise<unknown>): Promise<unknown> {
     const options = { ...given };
     const running = this.run(options, work).finally(() => this.#flushed.delete(options));
@@ -59,7 +59,7 @@ export class ClientRuntime {
     return running;
   }
 
-  /** Stops every operation's clock, since any may be waiting for the one that signs in. Gives what restarts them. */
+  /** Pauses all timeouts during a sign-in, which any operation may be waiting for. Gives a function to resume. */
   pause(): () => void {
     if (this.#pauses++ === 0) for (const each of this.#operations.keys()) this.#operations.set(each, each.pause());
     return () => {
