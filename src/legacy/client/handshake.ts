@@ -78,7 +78,7 @@ async function initialize({ rpc, runtime, operation }: Opening, offered: Spoken)
   return { raw: await rpc.call('initialize', params, operation, { opens: true }) };
 }
 
-/** A URL that refuses the POST may be the event stream of the oldest transport. */
+/** Initializes over Streamable HTTP. If the POST is refused, falls back to the HTTP+SSE transport of 2024-11-05. */
 async function initializeOverHttp(opening: Opening, offered: Spoken, endpoint: HttpEndpoint): Promise<Initialized> {
   const carrier = new SessionCarrier(endpoint, opening.runtime);
   await opening.dial(() => carrier);
@@ -87,7 +87,7 @@ async function initializeOverHttp(opening: Opening, offered: Spoken, endpoint: H
   } catch (error) {
     const status = statusOf(error);
     if (status !== 400 && status !== 404 && status !== 405) throw error;
-    // A server that refuses in JSON-RPC may have a GET stream of the newer kind, which stays silent.
+    // After a JSON-RPC refusal the GET may open a Streamable HTTP stream, which sends no endpoint, so wait briefly.
     const { runtime, operation } = opening;
     const idleMs = error instanceof RemoteError ? runtime.config.limits.probeMs : Number.POSITIVE_INFINITY;
     const options = { ...operation.options, signal: operation.signal, timeout: { idleMs } };

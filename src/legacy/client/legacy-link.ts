@@ -23,7 +23,7 @@ export class LegacyLink extends Link {
   readonly spoken: Spoken;
   readonly #requests: ServerRequests;
   readonly #listens: LegacyListens;
-  /** The level is the session's, so it is the lowest that any call has wanted. Callbacks get only their own. */
+  /** A session has one log level: the lowest that any call has wanted. Each `onLog` is filtered by its own level. */
   #logging: { readonly level: LoggingLevel; readonly set: Promise<unknown> } | undefined;
 
   /** Takes over what the server sends on `rpc`. */
@@ -70,7 +70,7 @@ export class LegacyLink extends Link {
   }
 
   protected route(notification: NotificationMessage): void {
-    // Changes come whether or not anybody listens.
+    // Older servers send changes without a subscription, so the caches are invalidated even if nobody listens.
     if (own(model.notifications, notification.method)?.filter) this.runtime.outdate(notification);
     this.#listens.deliver(notification);
   }
@@ -90,7 +90,7 @@ export class LegacyLink extends Link {
     const level = this.serverCapabilities.logging && levelWanted(options, this.runtime.config.options);
     if (!level) return;
     if (!this.#logging || severityOf(level) < severityOf(this.#logging.level)) {
-      // A level that is newer than the revision has the substitute that it has in a log message.
+      // A level that the revision lacks is translated the same way as in a log message.
       const params = toRevision(this.spoken.gaps, 'params', 'notifications/message', { level });
       const set: Promise<unknown> = this.runtime
         .run({ headers: options.headers }, (operation) => this.rpc.call('logging/setLevel', params, operation))

@@ -17,7 +17,7 @@ interface Open extends Subscriber {
 /** Some servers hold a stream's headers back until its first event, so its opening is waited for only briefly. */
 const streamPatienceMs = 250;
 
-/** Listens, made of what the handshake revisions have: unasked list changes, and a subscription for each resource. */
+/** Emulates `subscriptions/listen` with unsolicited list changes and one `resources/subscribe` for each URI. */
 export class LegacyListens {
   readonly #link: Link;
   readonly #carrier: SessionCarrier | undefined;
@@ -93,14 +93,14 @@ export class LegacyListens {
     let open: Open | undefined;
     try {
       const accepted: string[] = [];
-      // A proxy opens a new listen for each URI that its caller adds, and all its listens speak for itself.
+      // A proxy's listens (`endsAtGap`) all use its own credentials, so a URI that one has needs no new subscription.
       const held = new Set(listener.endsAtGap ? [...this.#open].flatMap(urisOf) : []);
       for (const uri of asked) if (held.has(uri) || (await this.#subscribe(uri, operation))) accepted.push(uri);
       if (accepted.length > 0) granted.resourceSubscriptions = accepted;
       else delete granted.resourceSubscriptions;
       if (this.#link.rpc.closedBy) throw this.#link.rpc.closedBy;
       if (this.#streamFault) throw this.#streamFault;
-      // It would begin with a gap.
+      // The GET stream is down, so a listen that must not miss changes fails now.
       if (this.#outage && listener.endsAtGap) throw this.#outage;
       listener.granted(this.#hasNoStream ? {} : granted);
       if (this.#hasNoStream || Object.keys(granted).length === 0) return;

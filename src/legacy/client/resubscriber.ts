@@ -46,7 +46,10 @@ export class Resubscriber {
     this.#isRunning = false;
   }
 
-  /** A failure is tried `limits.reconnects` more times, then ends the listens. A rate limit is waited out. */
+  /**
+   * Subscribes to one URI. A failure is retried `limits.reconnects` times, then ends the listens that want the URI. A
+   * rate limit (JSON-RPC code 429) is retried without counting.
+   */
   async #subscribe(uri: string, failures: number): Promise<void> {
     const { config } = this.#runtime;
     this.#due.delete(uri);
@@ -59,7 +62,7 @@ export class Resubscriber {
       if (this.#runtime.isClosed) throw error;
       config.note(`Subscribing again to ${quote(uri)} failed: ${messageOf(error)}`);
       if (hasCode(error, 429)) return void this.#due.set(uri, failures);
-      // As when a listen begins, the server's refusal of one URI leaves the others.
+      // If the server refuses one URI, the listen goes on with its others, as when it was first opened.
       if (error instanceof RemoteError && !mayPass(error)) return;
       if (failures < config.limits.reconnects) this.#due.set(uri, failures + 1);
       else for (const each of this.#subscribersOf(uri)) each.end(error);

@@ -16,7 +16,7 @@ import type { RequestMessage } from '../../protocol/wire/parse-message.js';
 const answering = /* @__PURE__ */ lazyModule(() => import('../../client/calling/answering.js'));
 const withdrawn = /* @__PURE__ */ new DOMException('The server has withdrawn its question', 'AbortError');
 
-/** Answers the real requests with which an older server asks. */
+/** Answers the JSON-RPC requests that an older server sends: elicitation, sampling, roots and ping. */
 export class ServerRequests {
   readonly #rpc: Rpc;
   readonly #runtime: ClientRuntime;
@@ -45,7 +45,7 @@ export class ServerRequests {
       this.#runtime.config.report(
         `A request was not taken: its id is in use, or ${questions} are open (limits.questions)`,
       );
-      // Its call would otherwise wait for its timeout. The refusals under way are bounded too.
+      // An error is sent so that the server's call does not wait until it times out. Those replies are bounded too.
       if (this.#open.has(id) || this.#refusing >= questions) return;
       const message = `${questions} questions are open (limits.questions)`;
       this.#refusing++;
@@ -63,7 +63,7 @@ export class ServerRequests {
     const forget = owner?.onStop((error) => controller.abort(error));
     const { text, failure } = await this.#replyTo(request, owner, suspects, controller.signal);
     forget?.();
-    // Its call may ask again as soon as the answer arrives, which can be before the sending is confirmed.
+    // The owner is cleared before sending, since the server may ask again for that call before the send resolves.
     this.#open.set(id, { controller, owner: undefined });
     // Only a question that the server has withdrawn goes unanswered.
     const isWanted = this.#rpc.isOpen && controller.signal.reason !== withdrawn;
@@ -75,8 +75,9 @@ export class ServerRequests {
   }
 
   /**
-   * Among one person's calls a guess shows nothing to anyone else. It is the only call with no question open, or else
-   * the one that asked last. So a call that was abandoned at its question does not block that person's later ones.
+   * Guesses which call a question belongs to, but only if all the calls are one person's, so that a wrong guess leaks
+   * nothing. It picks the only call with no open question or, if all have one, the call that asked last. So a call that
+   * was abandoned at its question does not block that person's later ones.
    */
   #likeliestOf(suspects: readonly Operation[]): Operation | undefined {
     const person = suspects[0]?.options.onBehalfOf;
@@ -101,7 +102,7 @@ export class ServerRequests {
       const question = { method, params: toModel(this.#spoken.gaps, 'params', method, params) };
       const answer = answererFor(question, owner?.options ?? {}, this.#spoken, this.#runtime.config);
       isAccepted = true;
-      // A callback need not heed its signal, and must not hold a place or stop the clock after that has fired.
+      // `run` stops waiting once the signal fires, so a callback that ignores it cannot keep a slot or pause timeouts.
       const result = await this.#runtime.run({ signal, timeout: noTimeout }, () => answer(signal));
       const translated = toRevision(this.#spoken.gaps, 'answers', method, result);
       return { text: encodeResult(request.id, JSON.stringify(translated)) };

@@ -14,7 +14,7 @@ import {
   responseIn,
 } from '../../transports/client/http-endpoint.js';
 
-/** How long closing waits for the server to take note. */
+/** How long closing waits for the answer to the DELETE that ends the session. */
 const deleteWaitMs = 1_000;
 /** The longest `retry` that is honoured. */
 const longestRetryMs = 60_000;
@@ -81,7 +81,7 @@ export class SessionCarrier extends HttpCarrier {
         if (isRefusal(failure)) {
           if (failure.kind === 'unauthorized') throw failure;
           if (!this.#hadStream) return;
-          // The server may only have forgotten that event.
+          // The server may have refused only because it no longer has that event, so the next attempt names none.
           position.lastEventId = undefined;
         }
         if (openedAt === Number.POSITIVE_INFINITY) onDown(failure);
@@ -111,7 +111,7 @@ export class SessionCarrier extends HttpCarrier {
     const response = await send(delivery.text);
     if (response.status === 400 && this.#headers['mcp-session-id']) {
       const body = await this.endpoint.readBody(response);
-      // Plain text may be about a call that has run, as "the session is full" is. So it must be a ping's answer too.
+      // A plain-text 400 may come from a call that ran ("the session is full"), so a ping must confirm the expiry.
       if (disownsSession(body) && (responseIn(body) || (await this.#isDisowning(await send(ping()))))) this.#expire();
       return new Response(body as BodyInit, response);
     }
@@ -157,7 +157,7 @@ export class SessionCarrier extends HttpCarrier {
       ...(lastEventId && { 'last-event-id': lastEventId }),
     };
     const response = await this.endpoint.fetch({ method: 'GET', headers, signal, operation });
-    // Servers with no GET route say 404 too. It speaks of the session only where a stream has worked before.
+    // Servers with no GET route also answer 404, so it means an expired session only if a stream has worked before.
     if (lastEventId || this.#hadStream) this.#throwIfExpired(response);
     if (response.status === 400) throw httpError(response, await this.endpoint.readBody(response));
     if (!response.ok || !isEventStream(response)) {
@@ -197,13 +197,13 @@ function isFinal(error: unknown): boolean {
 }
 
 /**
- * Many servers give 400 for a session that they do not know, some in plain text. With no id, the error is not about the
- * request itself.
+ * Whether the body of a 400 says that the session is unknown, as many servers answer in place of 404. A JSON-RPC error
+ * counts only if it has no id, since one with an id is about the request itself.
  */
 function disownsSession(body: Uint8Array): boolean {
   const response = responseIn(body);
   if (response) return response.id == null && /\bsession|not initialized/i.test(response.error?.message ?? '');
-  // Other text may quote an argument's name, such as `session_title`.
+  // Only whole words match, since plain text may quote an argument's name, such as `session_title`.
   return /\bsession(id)?\b|not initialized/i.test(new TextDecoder().decode(body));
 }
 

@@ -11,7 +11,7 @@ import type { Signal, Switchboard } from './switchboard.js';
 
 /** What the store holds of a session, once it has set something or has ended. */
 export interface SessionRecord extends SessionSettings {
-  /** Counts the changes, as word of them may arrive in any order. */
+  /** A version number, since signals about changes may arrive out of order. */
   readonly changes?: number;
   readonly ended?: true;
 }
@@ -106,7 +106,7 @@ export class HttpSession implements ServedSession, SessionMemory {
     await this.signal({ kind: 'end' });
   }
 
-  /** The record outlives the id, since the clocks of replicas differ. */
+  /** The record's lifetime: a minute longer than the session id is valid, since the clocks of replicas differ. */
   #lifeLeft(): number {
     return this.expiresAt - Date.now() + 60_000;
   }

@@ -80,7 +80,8 @@ export class LegacyEndpoint implements SessionEndpoint {
     for (const member of members) {
       if (member.kind === 'request') this.#serve(member.message, session, exchange, reply, batch);
     }
-    // Last, as a batch may cancel a request of its own. The response is taken, and a failing bus has been logged.
+    // Relayed last, as a batch may cancel one of its own requests. A bus failure is ignored: it has been logged, and
+    // the response belongs to the batch's replies.
     if (batch) await this.#relay(members, session, exchange).catch(() => {});
   }
 
@@ -161,7 +162,7 @@ export class LegacyEndpoint implements SessionEndpoint {
 
   async #sessionOf(exchange: Exchange): Promise<HttpSession | undefined> {
     const id = exchange.header('mcp-session-id');
-    // Where none is issued, one that comes is a platform's own.
+    // If this endpoint issues no session ids, any that arrives was added by the hosting platform, and is ignored.
     if (id === undefined || !this.#ids) return undefined;
     this.#requireServed(exchange.header('mcp-protocol-version'));
     const before = this.#arriving.get(id);
@@ -173,7 +174,7 @@ export class LegacyEndpoint implements SessionEndpoint {
       const dialect = dialectOf(ticket.revision);
       return await new HttpSession(ticket, dialect, exchange.callerId, this.#shared, this.#switchboard).open();
     } finally {
-      // Opening takes varying time, and a cancellation must not overtake the request that it names.
+      // Requests of one session go on in order of arrival, so that a cancellation cannot overtake its request.
       if (before && !before.isThrough) await new Promise<void>((wakeNext) => Object.assign(before, { wakeNext }));
       place.isThrough = true;
       place.wakeNext?.();

@@ -36,7 +36,7 @@ export class PostReply {
     this.#opening = backgroundTimer(slowMs, () => {
       this.#stream ??= this.#openStream(true);
     });
-    // A client that leaves before then has no event id to come back with.
+    // A client that disconnects before the stream opens has no event id to resume from, so none is opened.
     this.#exchange.onDisconnect(() => clearTimeout(this.#opening));
   }
 

@@ -66,7 +66,7 @@ export class ResumableStream {
     this.#connection = connection;
     const opening = this.#primes ? `id: ${this.id}.${after}\nretry: ${retryMs}\ndata: \n\n` : ':\n\n';
     const missed = this.#past.filter(({ number }) => number > after);
-    // In one write, or a full replay would count as unread and drop the reader that came for it.
+    // Sent in one write, since a long replay in several would count as unread output and drop the reader.
     connection.sendRaw(opening + missed.map(({ number, text }) => eventOf(text, `${this.id}.${number}`)).join(''));
     const leave = (): void => {
       if (this.#connection !== connection) return;
@@ -75,7 +75,7 @@ export class ResumableStream {
     };
     const expiresAt = exchange.method === 'GET' ? exchange.identity?.expiresAt : undefined;
     if (this.#ended) connection.end();
-    // Only the connection ends with its token, so a client that comes back with a fresh one has missed nothing.
+    // When the token expires the connection ends but the stream stays, so the client can resume with a new token.
     else if (expiresAt !== undefined) this.#tokenExpiry = backgroundTimer(expiresAt - Date.now(), leave);
     exchange.onDisconnect(leave);
   }

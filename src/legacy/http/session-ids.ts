@@ -24,7 +24,7 @@ interface Ticket {
 export type OpenTicket = Required<Ticket>;
 
 const longestId = 1024;
-/** Opening an id costs more than serving a call, so the most recent ones are kept open. */
+/** Decrypting an id costs more than serving a call, so this many decrypted ids are cached. */
 const mostRemembered = 1_000;
 
 export function unknownSession(): Refusal {

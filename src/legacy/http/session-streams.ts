@@ -78,13 +78,13 @@ export class SessionStreams {
     const follow = ({ changes = 0, ended, ...settings }: SessionRecord): void => {
       if (ended) stream.end();
       if (ended || changes <= changesSeen) return;
-      // The client has subscribed with a better token than this stream's, and will bring it when it reconnects.
+      // The client subscribed with more scopes than this stream's token has. Ending the stream makes it reconnect.
       if (settings.uris?.some((uri) => watched?.has(uri) === false && !mayWatch(uri))) stream.end();
       this.#switchboard.noteFollowing(session.key, watch.follow(interestsOf(service, session.dialect, settings)));
       watched = new Set(settings.uris);
       changesSeen = changes;
     };
-    // Only a stream announced after this one takes over, or two that open together would end each other.
+    // Only a stream announced after this one replaces it. Otherwise two that open together would end each other.
     let isAnnounced = false;
     const disconnect = this.#switchboard.connect(session.key, (signal) => {
       if (signal.kind === 'settings') follow(signal.settings);

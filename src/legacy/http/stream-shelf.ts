@@ -9,15 +9,15 @@ const mostIdle = 1_000;
 const mostKeptBytes = 64 * 1024 * 1024;
 
 /**
- * The streams that this process can resume. One with nothing to wait for is kept briefly. When there are too many,
- * the oldest of a caller who holds much goes first.
+ * The streams that this process can resume. An idle one (ended, or a GET stream with no reader) is kept for
+ * `limits.resumeMs`. When there are too many, the oldest of a caller who holds at least the average goes first.
  */
 export class StreamShelf {
   /** The bytes of the events that are kept for a replay. */
   readonly #kept = new Shares(mostKeptBytes);
   readonly #limits: Limits;
   readonly #streams = new Map<string, ResumableStream>();
-  /** In the order they fell idle, each with the end of its time. */
+  /** The idle streams, oldest first, each with the time at which it expires. */
   readonly #idle = new Map<ResumableStream, number>();
   readonly #idlePlaces = new Shares(mostIdle);
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -37,7 +37,7 @@ export class StreamShelf {
     return stream?.sessionKey === key ? stream : undefined;
   }
 
-  /** Starts the stream's time. When that is up it is ended and forgotten. */
+  /** Marks a stream as idle. After `limits.resumeMs` it is ended and forgotten. */
   markIdle(stream: ResumableStream): void {
     if (!this.#streams.has(stream.id)) return;
     this.markBusy(stream);

@@ -25,7 +25,7 @@ interface Pointer {
   readonly key: string;
 }
 
-/** Gives `true` if the signal was meant for it alone. */
+/** Receives a session's signals for one request or stream. Gives `true` if it consumed one, which stops delivery. */
 type Line = (signal: Signal) => unknown;
 
 /** A bus such as Redis cuts off a subscriber that is sent too much at once, so longer signals go through the store. */
@@ -36,7 +36,7 @@ const storedMs = 30_000;
 export class Switchboard {
   /** Shared by all the sessions, since each request has a session object of its own. */
   readonly subscribing = new Set<Subscribing>();
-  /** By session, while its stream on this replica is taking up a change of its subscriptions. */
+  /** By session, a promise that resolves once its GET stream on this replica has applied a subscription change. */
   readonly following = new Map<string, Promise<unknown>>();
   readonly #lines = new BusyMap<string, Set<Line>>();
   readonly #topic: Topic<{ session: string; signal: Signal | Pointer }>;
@@ -58,7 +58,10 @@ export class Switchboard {
     });
   }
 
-  /** An id for a request to a session's client. Any replica can tell that it is ours, and so carry a long answer. */
+  /**
+   * An id for a request to the client. With a shared bus it is sealed, so that any replica can verify that a long
+   * response was asked for before storing it.
+   */
   newAskId(session: string): Awaitable<string> {
     return this.#askIds?.seal(session) ?? crypto.randomUUID();
   }
@@ -73,7 +76,10 @@ export class Switchboard {
     return this.#joined;
   }
 
-  /** An answer that is awaited here goes no further. A long one that nobody asked for is dropped. */
+  /**
+   * Sends a signal to the session on every replica. A response that this process awaits is not published, and neither
+   * is a long signal, unless it holds settings or answers one of our requests.
+   */
   async send(session: string, signal: Signal, caller: CallerId): Promise<void> {
     if (signal.kind === 'response' && this.#deliver(session, signal)) return;
     if (!this.#askIds || JSON.stringify(signal).length <= longestOnBus) {

@@ -16,7 +16,7 @@ export function hearing(
 ): Deliver {
   const { dialect } = session;
 
-  /** No request is open while such a client listens, so the check is made as a call whose answer goes nowhere. */
+  /** An older client has no listen request to run `authorize` in, so a call is made up and its answer discarded. */
   async function mayWatch(uri: string): Promise<boolean | undefined> {
     const declared = withDeclared({}, dialect.revision, session.handshake);
     let verdict: boolean | undefined;

@@ -60,7 +60,7 @@ export class LegacyEdge implements Edge {
     return hear(call, this.#session.dialect, this.#declared(call.request.params ?? {}));
   }
 
-  /** These pass through the stages too, so that middleware which refuses a caller refuses all of it. */
+  /** Serves a session method, such as `initialize`. It goes through the pipeline, so that middleware can refuse it. */
   async #answerForSession(route: Route, call: Call): Promise<string> {
     const { service, request } = call;
     const { method } = request;
@@ -88,12 +88,12 @@ export class LegacyEdge implements Edge {
   }
 }
 
-/** V8 gives a spread copy a new shape whenever it gains a member, which would cost a tenth of a call. */
+/** A copy that is cheap to add members to. In V8, adding to a spread copy would cost a tenth of a call's time. */
 function extensibleCopy(source: JsonRecord = {}): JsonRecord {
   return Object.hasOwn(source, '__proto__') ? { ...source } : Object.assign({}, source);
 }
 
-/** Translated params with their `_meta`, held to the model, which knows members that a revision's row lets pass unread. */
+/** Adds `_meta` to translated params and checks them against the model, which knows members that a revision lacks. */
 function inModel(route: Route, translated: JsonRecord, _meta: JsonRecord): JsonRecord {
   const given = extensibleCopy(translated);
   given._meta = _meta;
@@ -112,7 +112,7 @@ function paramsOf(request: RequestMessage, row: RequestRow): JsonRecord {
   return meant;
 }
 
-/** A request's params as its client means them. The facts are read from the request, so it is given them too. */
+/** Repairs misplaced `null` and `[]` in the params. The request is updated too, since the facts are read from it. */
 function mended(request: RequestMessage, row: RequestRow): JsonRecord {
   const { params: sent = {} } = request;
   const params = withEmpties(row.params, sent) as JsonRecord;

@@ -82,7 +82,10 @@ function send(
   return { answer, withdraw };
 }
 
-/** These revisions give a page's question an id, and not all of them know a form's titled choices. */
+/**
+ * The forms of an ask to try, best first. Older revisions need an `elicitationId` in URL mode, and some know titled
+ * choices only as `enumNames`.
+ */
 function spellingsOf(translated: JsonRecord): JsonRecord[] {
   const params = translated.mode === 'url' ? { ...translated, elicitationId: crypto.randomUUID() } : translated;
   return [params, withNamedEnums(params)];

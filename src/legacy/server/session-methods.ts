@@ -81,7 +81,7 @@ const methods: Record<string, (params: JsonRecord, round: SessionRound) => Await
   },
 };
 
-/** Every later request is held to the model with these, so the empty members that only the model knows are read now. */
+/** Repairs misplaced `null` and `[]` in a handshake once, since every later request is checked with it in `_meta`. */
 function handshakeOf(revision: string, given: Handshake): Handshake {
   const sent = withDeclared({}, revision, given);
   const { _meta } = withEmpties(modelRow('server/discover').params, { _meta: sent }) as { _meta: JsonRecord };

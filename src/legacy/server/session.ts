@@ -44,9 +44,9 @@ export interface Subscribing {
 
 export interface SessionMemory {
   change(update: (settings: SessionSettings) => SessionSettings): Promise<void>;
-  /** Tells this session's members of `subscribing` from those of others. */
+  /** Identifies this session's entries in `subscribing`, which several sessions may share. */
   readonly key: string;
-  /** The subscriptions that this process is still checking. An unsubscribe that arrives meanwhile takes its own out. */
+  /** The subscribe requests that are still being authorized. An unsubscribe cancels one by removing its entry. */
   readonly subscribing: Set<Subscribing>;
   /** Where the client's responses are awaited, by the ids that we chose. */
   readonly awaited: Map<unknown, (response: ResponseMessage) => void>;
