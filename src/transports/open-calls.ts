@@ -23,7 +23,7 @@ export class OpenCalls {
     if (call.isSettled) return;
     this.calls.add(call);
     const running = call.run(edge);
-    // A cancelled handler must get to clean up, and an older client may come back for its answer.
+    // Keeps the request alive on workerd, so a cancelled handler can clean up and an older client can resume.
     call.channel.http?.lifetime?.waitUntil(running);
   }
 
@@ -38,7 +38,7 @@ export class OpenCalls {
     if (this.calls.size === 0) this.#onEmpty?.();
   }
 
-  /** Ends listens, and lets other requests finish for `graceMs`; the rest are answered with an error, and their signals fire. */
+  /** Ends listens, and gives other requests `graceMs` to finish. The rest then get an error, and their signals fire. */
   close(graceMs: number): Promise<void> {
     this.#closed ??= new Promise((resolve) => {
       if (this.calls.size === 0) return resolve();

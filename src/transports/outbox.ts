@@ -72,7 +72,7 @@ export class Outbox {
     this.#queue.delete(sender);
   }
 
-  /** Something to wait for while the reader is behind. A stalled reader is waited for once, and briefly. */
+  /** A promise for a sender to await while the reader is behind. It waits `patienceMs` at most, once for each stall. */
   room(): Promise<void> | undefined {
     // The sender still yields to the event loop, or one in a loop would never see its cancellation.
     if (this.#isAbandoned) return new Promise((resolve) => setTimeout(resolve));

@@ -76,7 +76,7 @@ export class StreamPeer {
       this.#byId.delete(id);
       this.#open.delete(call);
     };
-    // Named one by one, as a spread here would cost a tenth of a call.
+    // The members are listed by name, as a spread here would add a tenth to the time of a call.
     const { identity, locals, headers, callerId } = this.caller;
     const call: Call = new Call(this.service, request, {
       identity,
@@ -87,7 +87,7 @@ export class StreamPeer {
       send: (text, replaceable) => this.#send(call, text, replaceable),
       reply: (text) => {
         reply(text);
-        // With no stream of its own to close, this is how a listen is torn down.
+        // A listen has no stream of its own to close here, so a cancellation tells the client that it has ended.
         if (call.isListen) this.send(encodeCancellation(id));
         forget();
       },
@@ -112,7 +112,7 @@ export class StreamPeer {
     this.#outbox.sendReply(text);
   }
 
-  /** For a change that belongs to no request. While it is unread, the same change again adds nothing. */
+  /** Sends a change notification that belongs to no request. It replaces an identical one that is still queued. */
   announce(text: string): void {
     this.#outbox.send(text, text);
   }
@@ -166,8 +166,8 @@ export class StreamPeer {
   }
 
   /**
-   * The stream is shared, so a reader that falls behind costs the request that floods it, not the connection.
-   * Waiting replies are no flood: they are bounded by reading no more requests.
+   * Sends a request's notification. All requests share the stream, so when too many notifications are unread, the
+   * sending request fails and the connection stays. Queued replies do not count, since pausing input bounds those.
    */
   #send(call: Call, text: string, replaceable: boolean): Promise<void> | undefined {
     const { unreadBytes } = this.service.runtime.limits;

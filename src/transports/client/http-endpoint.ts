@@ -86,7 +86,7 @@ export class HttpEndpoint {
   }
 }
 
-/** The error of `fetch` would look like a broken connection, and quote a value that may be a secret. */
+/** Checks a header here, since the error from `fetch` would look like a broken connection and might quote a secret. */
 function checked(name: string, value: string): string {
   if (isHeaderName(name) && isHeaderValue(String(value).trim())) return value;
   throw new ClientError('invalid', `The header ${quote(name)} holds a character that HTTP does not allow`);

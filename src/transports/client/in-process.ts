@@ -5,7 +5,7 @@ import { serviceOf } from '../../server/serving/service.js';
 import { Outbox } from '../outbox.js';
 import { type OpenSession, StreamPeer } from '../stream-peer.js';
 
-/** Jest's fake timers stop `queueMicrotask`. */
+/** Runs `work` in a microtask. It uses a promise, since Jest's fake timers replace `queueMicrotask`. */
 const soon = (work: () => unknown): Promise<unknown> => Promise.resolve().then(work);
 
 /** Reaches a server object as stdio would: every message is serialised, and arrives after its sender has moved on. */

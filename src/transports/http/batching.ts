@@ -6,7 +6,7 @@ import type { NodeExchange } from './node-exchange.js';
 
 let batch: Promise<void> | undefined;
 
-/** `setImmediate` would do, but the fake timers of a program's tests replace it. */
+/** Resolves after the event loop's I/O phase. It avoids `setImmediate`, which fake timers in users' tests replace. */
 function nextBatch(): Promise<void> {
   batch ??= scheduler.yield().then(() => {
     batch = undefined;
@@ -15,8 +15,8 @@ function nextBatch(): Promise<void> {
 }
 
 /**
- * A host that imitates node:http may not let one request wait for the timer of another. Over TLS, a client's close
- * can arrive with its request, and would end the connection ahead of the answer.
+ * Whether a request may wait for a batch. A platform that only imitates node:http may not let one request wait on
+ * another's timer. Over TLS, a client's close can arrive with its request, and would end the connection unanswered.
  */
 function canWait({ socket }: IncomingMessage): boolean {
   return socket instanceof Socket && !('encrypted' in socket);
@@ -40,7 +40,7 @@ export function serveInBatch(endpoint: Endpoint, exchange: NodeExchange, request
     serve(isBeingRead);
     return;
   }
-  // Whoever starts to read the body meanwhile would take it all.
+  // If other code starts reading the body during the wait, the request is served at once, or it would miss the data.
   request.on('resume', () => serve(true));
   request.on('newListener', (event) => (event === 'data' || event === 'readable') && serve(true));
   nextBatch().then(() => serve(false));

@@ -5,7 +5,7 @@ import { backgroundTimer } from '../../protocol/support/timers.js';
 /** The pause between two pipelined requests that start ahead of their turn. */
 const paceMs = 10;
 
-/** None starts ahead of its turn while more than this waits to be sent. */
+/** No pipelined request starts early while more than this many bytes of responses wait to be sent. */
 const mostAheadBytes = 1024 * 1024;
 
 const sockets = new WeakMap<object, ClientSocket>();
@@ -64,7 +64,7 @@ export class ClientSocket {
     if (!this.#pace) this.#advance();
   }
 
-  /** Counts an answer until its turn comes. */
+  /** Counts a finished response's bytes as unread until the response gets the socket. */
   hold(response: ServerResponse, bytes: number): void {
     this.#starts.delete(response);
     this.unread += bytes;

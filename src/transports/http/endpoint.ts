@@ -51,7 +51,7 @@ export class Endpoint {
   /** Set once an older client has turned up. */
   #opening: Promise<SessionEndpoint> | undefined;
 
-  /** @param isOneProcess Whether every request is known to reach this process, so that its own secret will do. */
+  /** @param isOneProcess Whether every request reaches this process, so that session ids need no shared `secret`. */
   constructor(service: Service, options: HttpOptions & AnyHostOptions, isOneProcess: boolean, parts: EndpointParts) {
     this.#service = service;
     this.#runtime = service.runtime;
@@ -101,7 +101,7 @@ export class Endpoint {
     }
   }
 
-  /** Whether a client is finding out how to sign in. For a document that is not here it needs a 404, not a 401. */
+  /** Whether this asks for OAuth metadata. That needs no token, so that a missing document gives 404, not 401. */
   isForMetadata(exchange: Exchange): boolean {
     if (!this.#runtime.auth || !/^(GET|HEAD|OPTIONS)$/.test(exchange.method)) return false;
     return exchange.path().includes('/.well-known/');
@@ -115,7 +115,7 @@ export class Endpoint {
     await drained;
   }
 
-  /** An invalid message, if it is an older client's and makes sense as those write it. */
+  /** Parses an invalid message again, leniently. Gives it only if it then turns out to be an older client's. */
   #asOlder(body: unknown, exchange: Exchange): ParsedMessage | undefined {
     const parsed = parseOlderMessage(body, this.#runtime.limits);
     return this.#isLegacy(parsed, exchange) ? parsed : undefined;
@@ -161,14 +161,14 @@ export class Endpoint {
   }
 }
 
-/** Starts on a body that may never be wanted. A failure waits for whoever does want it. */
+/** Starts reading the body before the token is checked. A failure surfaces only if the promise is later awaited. */
 function readAhead(uploads: Runtime['uploads'], exchange: Exchange): Promise<unknown> {
   const reading = (async () => uploads.read(exchange))();
   reading.catch(() => {});
   return reading;
 }
 
-/** A browser does when it opens the endpoint's address; no MCP client does. */
+/** Whether this is a GET for HTML. A browser sends one when it opens the endpoint's address; no MCP client does. */
 function asksForPage(exchange: Exchange): boolean {
   return exchange.method === 'GET' && /^text\/html\b/.test(exchange.header('accept') ?? '');
 }

@@ -65,7 +65,7 @@ export class EventStream {
     });
   }
 
-  /** Drops a reader whose caller has no room for `text`. */
+  /** Whether `text` fits the caller's share of `limits.totalUnreadBytes`. If it does not, the reader is dropped. */
   #admits({ length }: string): boolean {
     const hasRoom = length <= alwaysSent || this.#hasShare(length);
     if (!hasRoom) this.#drop();

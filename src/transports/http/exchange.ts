@@ -35,7 +35,7 @@ export interface Exchange extends HttpDetails, HostRequest, BodySource {
   locals?: object | undefined;
   /** Whether the host application has given a response of its own. */
   readonly isAnswered?: boolean;
-  /** Whether something else, such as a logger, is reading the body, which therefore will not wait. */
+  /** Whether other code, such as a logger, is reading the body. It must then be read at once, or data is missed. */
   readonly hasOtherReader?: boolean;
   /** Added to whatever response is given. */
   extraHeaders: HeaderRecord | undefined;

@@ -104,7 +104,7 @@ export class FetchExchange implements Exchange {
     else this.#onDisconnect.push(callback);
   }
 
-  /** The length binds only a body that has no other framing, and that nothing can have inflated. */
+  /** Whether the body is known to be small. `Content-Length` proves nothing if it is chunked or compressed. */
   #hasSmallBody(): boolean {
     const { headers } = this.#request;
     const length = Number(headers.get('content-length'));
@@ -123,7 +123,7 @@ export class FetchExchange implements Exchange {
     return (this.#body?.desiredSize ?? 0) > 0;
   }
 
-  /** A client that leaves is no fault, and hosts log every stream that ends in one. */
+  /** Ends the response. Without `fault` the stream closes normally, since platforms log every stream that errors. */
   #disconnect(fault?: Error): void {
     if (this.#state !== 'open') return;
     this.#state = 'disconnected';

@@ -50,7 +50,7 @@ export function authFor({ auth, identified }: Runtime, { identify, locals }: Any
   return checks as Auth;
 }
 
-/** Has the header of RFC 6750, so that a client which signs in at a gateway can ask it for more. */
+/** A 401 or 403 with RFC 6750's `WWW-Authenticate`, so a client that signs in at a gateway can ask for more scopes. */
 function challenge(requiredScopes: readonly string[], isAnonymous: boolean, reason = 'is signed in'): Refusal {
   const scopes = requiredScopes.join(' ');
   const header = `Bearer ${isAnonymous ? 'realm="mcp"' : 'error="insufficient_scope"'}${scopes && `, scope="${scopes}"`}`;
@@ -82,7 +82,7 @@ function verified(caller: unknown): Verified | undefined {
   return { subject, clientId, issuer, scopes: Object.freeze([...new Set(scopes)]), claims, expiresAt };
 }
 
-/** As a token's `exp` is. In milliseconds, such a time would lie in the first months of 1970. */
+/** Whether a time looks like seconds, as in a token's `exp`. Read as milliseconds, it would lie in early 1970. */
 const isInSeconds = (time: number): boolean => time > 1e9 && time < 1e10;
 
 export function asLocals(given: unknown): object | undefined {

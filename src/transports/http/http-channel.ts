@@ -15,7 +15,10 @@ export function respondWithJson(exchange: Exchange, text: string, error?: Pick<M
   else exchange.respond((error && httpStatusOfError[error.code]) ?? 200, jsonHeaders, text);
 }
 
-/** Answers with JSON, unless a notification or `keepAliveMs` comes first. The status waits until then, as errors choose it. */
+/**
+ * Answers with JSON, or with an event stream if a notification is sent or `keepAliveMs` passes first. No headers are
+ * sent until then, since an error determines the HTTP status.
+ */
 export class HttpChannel implements Channel {
   readonly http: Exchange;
   readonly identity: Exchange['identity'];

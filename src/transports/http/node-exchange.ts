@@ -21,7 +21,7 @@ export class NodeExchange implements Exchange {
   readonly #socket: ClientSocket;
   readonly #parsedBody: unknown;
   #request: Request | undefined;
-  /** By us. If a framework ends the response, as on a timeout of its own, that is a disconnect. */
+  /** Whether Tenon ended the response. If a framework ends it, as on its own timeout, that counts as a disconnect. */
   #isEnded = false;
 
   /** @param parsedBody Used if a framework has already read the request. */
@@ -111,7 +111,7 @@ export class NodeExchange implements Exchange {
 
   respond(status: number, headers: HeaderRecord, body = ''): void {
     if (this.#outgoing.headersSent) return;
-    // A call has put an error in place of what is too long, but even that has the request's id, which may be long too.
+    // `Call` replaces a result that has no room with an error, but that echoes the request's id, which may be huge.
     if (body.length > alwaysSent && this.unread?.passes(this.callerId, body.length) === false) {
       this.#abort();
       return;
@@ -141,7 +141,7 @@ export class NodeExchange implements Exchange {
     else outgoing.on('close', () => this.#isEnded || callback());
   }
 
-  /** The lists among them add to those that the application has set. */
+  /** The extra headers, with `Vary` and the exposed CORS headers appended to any that the application has set. */
   #addedHeaders(): HeaderRecord {
     const added = { ...this.extraHeaders };
     for (const name of ['vary', 'access-control-expose-headers']) {
@@ -185,7 +185,7 @@ export class NodeExchange implements Exchange {
   }
 }
 
-/** Node keeps a string that waits to be sent, and three bytes for each of its characters besides. */
+/** Turns long text into a Buffer. For an unsent string, Node holds the string plus three bytes for each character. */
 function compact(text: string): string | Buffer {
   return text.length > 16 * 1024 ? Buffer.from(text) : text;
 }

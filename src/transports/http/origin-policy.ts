@@ -30,7 +30,7 @@ export class OriginPolicy {
     this.#hosts = allowedHosts && new Set(allowedHosts.map(normaliseHost));
   }
 
-  /** Throws a 403 that names the option which would allow the request. */
+  /** Throws a 403 if `allowedHosts` is set and does not have the request's `Host`. */
   admitHost(exchange: Exchange): void {
     if (!this.#hosts) return;
     const host = exchange.header('host') ?? '';
@@ -42,7 +42,7 @@ export class OriginPolicy {
     this.#lastGoodHost = host;
   }
 
-  /** Likewise, and adds the request's CORS headers, if any. */
+  /** Throws a 403 unless the request's `Origin` is allowed. Adds CORS headers if `allowedOrigins` is set. */
   admitOrigin(exchange: Exchange): void {
     const origin = exchange.header('origin');
     if (origin === undefined) return;

@@ -22,7 +22,7 @@ const inherited = new Set(
 
 /** How much of the end of stderr goes into the error when the child dies. */
 const stderrKept = 2_000;
-/** How long the exit and the end of output may lie apart. A grandchild can hold the pipes open for ever. */
+/** How long to wait for both the exit and the end of output, once one has come. A grandchild can keep pipes open. */
 const settleMs = 200;
 
 export function startChild(

@@ -32,7 +32,7 @@ export class LineReader {
     if (start < chunk.length) this.#hold(chunk.subarray(start));
   }
 
-  /** Also for the end of the stream, whose last line may have no newline. */
+  /** Delivers the line so far. Call it at the end of the stream too, since the last line may have no newline. */
   endLine(): void {
     const line = this.#line.take();
     this.#size = 0;

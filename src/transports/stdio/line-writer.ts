@@ -6,7 +6,7 @@ const batchSize = 64 * 1024;
 /** Writes messages as lines. Those of one turn of the event loop share a system call. */
 export class LineWriter implements Sink {
   readonly #output: Writable;
-  /** Bound now, because `process.stdout.write` is about to be turned away from the protocol's stream. */
+  /** Bound at construction, before `divertStdout` redirects `process.stdout.write` to stderr. */
   readonly #write: (text: string, done?: () => void) => boolean;
   #batch = '';
 

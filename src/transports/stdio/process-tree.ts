@@ -32,7 +32,7 @@ export class ProcessTree {
     if (living.size === 0) process.off('exit', killAll);
   }
 
-  /** Says whether any process was there to get it. */
+  /** Sends a signal to the whole tree, and says whether any process received it. `0` only tests for one. */
   signal(signal: NodeJS.Signals | 0): boolean {
     const { pid } = this.#child;
     if (pid === undefined) return false;
