@@ -88,7 +88,7 @@ class Follower implements FollowedExchange {
   check(message: unknown, sender?: Sender): CheckedMessage {
     const parsed = parseMessage(message);
     if (parsed.kind !== 'batch') return this.#single(parsed, sender);
-    // A member that is text must not be parsed again.
+    // A string in a batch is invalid. It is passed as `true`, or the parser would read it as JSON text.
     const members = parsed.messages.map((each) => this.#single(parseMessage(typeof each === 'string' || each), sender));
     const { revision, batches } = this.#rules;
     const findings = members.flatMap(({ findings: inner }, index) =>
@@ -150,7 +150,7 @@ class Follower implements FollowedExchange {
   }
 
   #response({ id, result }: ResponseMessage, given: Sender | undefined): Verdict {
-    // Both sides choose ids, so with no sender it answers the request that it fits, or else the later one.
+    // Both sides may use one id. With no sender given, the response goes to the request it fits best, else the later.
     const [answered] = senders
       .filter((asker) => asker !== given)
       .flatMap((asker) => {
@@ -183,7 +183,7 @@ class Follower implements FollowedExchange {
     return { rules, findings: [violation('/result/protocolVersion', `must be one of ${legacyRevisions.join(', ')}`)] };
   }
 
-  /** Finds the rules of a request, and follows the exchange to them. */
+  /** Finds the revision's rules for a request, and makes them the current rules of the exchange. */
   #learn(method: string, params: JsonRecord | undefined): { rules: RevisionRules; findings: Finding[] } {
     const isHandshake = method === 'initialize';
     const path = isHandshake ? ['protocolVersion'] : ['_meta', metaKeys.protocolVersion];
@@ -195,7 +195,7 @@ class Follower implements FollowedExchange {
     if (isHandshake) this.#agreed = undefined;
     const namesOne = isHandshake || named !== undefined;
     const rules = namesOne ? (this.#rulesOf(known ?? family[0]) as RevisionRules) : (this.#agreed ?? this.#rules);
-    // After a slow start a client makes the handshake and then tries discovery again, which commits it to nothing.
+    // After a slow start, a client may repeat discovery following its handshake. That does not change the revision.
     if (!this.#agreed || method !== 'server/discover') this.#rules = rules;
     if (known && !isHandshake) this.#named.add(rules);
     const held = `so it is held to ${rules.revision}`;

@@ -23,7 +23,7 @@ export class McpError extends Error {
 
 /** An error whose HTTP status does not follow from its code. */
 export class Refusal extends McpError {
-  /** Holds across two loaded copies, as with `brand`, whose call would keep this class in every bundle. */
+  /** Makes `instanceof` work across copies of the package. Calling `brand` would keep this class in every bundle. */
   static override [Symbol.hasInstance](value: unknown): boolean {
     return value instanceof McpError && 'isTenonRefusal' in value;
   }

@@ -34,11 +34,11 @@ interface Conditional {
   readonly when?: Readonly<Record<string, readonly unknown[]>>;
 }
 
-/** A member's way from one path to another. */
+/** Moves a member from one path to another. */
 export interface Move extends Conditional {
   readonly from: readonly string[];
   readonly to: readonly string[];
-  /** The other side has both places. */
+  /** Copies the member instead of moving it, since the other side has both paths. */
   readonly keeps?: boolean;
 }
 
@@ -63,7 +63,7 @@ export interface GapsByPart {
   readonly params: Rows<Gaps>;
 }
 
-/** One way between the model and a revision. */
+/** The gaps for translating in one direction between the model and a revision. */
 export interface Passage extends GapsByPart {
   /** The gaps of an `input_required` result, apart from the params of its questions. */
   readonly inputRequired?: Gaps;
@@ -80,7 +80,10 @@ export interface MessageGaps extends Passage {
   readonly lacksMethods?: readonly string[];
   /** By ask, the params that it lacks and that the question can do without. Any other that it lacks fails the ask. */
   readonly dispensable?: Rows<readonly string[]>;
-  /** By request, the params that fail it unless they arrive whole, each with any value that means the same as none. */
+  /**
+   * By method, the params that a request must not lose in translation: it fails instead. Each has its default value,
+   * which may be dropped safely.
+   */
   readonly indispensable?: Rows<readonly Supply[]>;
   /** It takes no number as a progress token. */
   readonly textTokens?: true;

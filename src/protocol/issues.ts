@@ -48,7 +48,10 @@ export function describeIssues(issues: readonly Issue[]): string {
   return parts.join('; ');
 }
 
-/** How far into the value an alternative got. A missing or forbidden member lies between its parent and a wrong one. */
+/**
+ * Ranks a union's errors by depth, to find the alternative that came closest. A missing or forbidden member ranks above
+ * a parent of the wrong type, and below a member with a wrong value.
+ */
 function closeness({ instancePath, keyword }: CheckError): number {
   const depth = instancePath.split('/').length * 4;
   return depth + (keyword === 'required' ? 2 : keyword === 'type' ? 0 : keyword === 'forbidden' ? -3 : 1);

@@ -31,7 +31,7 @@ export function deepFreeze<Value>(value: Value): Value {
   return Object.freeze(value);
 }
 
-/** Keeps its own stack, since a generous `limit` is deeper than the engine's. */
+/** Whether a value nests deeper than `limit`. It does not recurse, since a high limit would overflow the call stack. */
 export function nestsDeeperThan(root: unknown, limit: number): boolean {
   const pending: [container: object, depth: number][] = [[[root], 0]];
   for (let next = pending.pop(); next; next = pending.pop()) {

@@ -23,7 +23,7 @@ const keysOf = (object: JsonRecord): string[] => Object.keys(object).filter((key
 const isString = (value: unknown): value is string => typeof value === 'string';
 const isNumber = (value: unknown): value is number => typeof value === 'number';
 
-/** A keyword says nothing about values of other types. */
+/** A check for values of one type. Other types pass, as they do for a JSON Schema keyword. */
 const about = <Value>(is: (value: unknown) => value is Value, faultOf: (value: Value) => Fault): Check =>
   checkOf((value) => (is(value) ? faultOf(value) : undefined));
 

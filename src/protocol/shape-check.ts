@@ -2,7 +2,7 @@ import { isRecord } from '../json-schema/json.js';
 import { toPointer } from '../json-schema/pointer.js';
 import type { Check, CheckError } from './table.js';
 
-// Arrows, since a bundler keeps a table that reads `Number.isFinite` even where nothing uses it.
+// These are wrapped in arrows, since reading `Number.isFinite` directly would stop bundlers from dropping the table.
 const typeTests = {
   string: (value: unknown): boolean => typeof value === 'string',
   boolean: (value: unknown): boolean => typeof value === 'boolean',
@@ -96,7 +96,7 @@ const forms = {
     };
   },
 
-  /** A union with no tag. A value that has an alternative's `sign`, a member of its own, was meant to fit that one. */
+  /** A union with no tag. If none fits, it reports the faults of the alternative whose `sign` member the value has. */
   either(...alternatives: [shape: Shape, sign?: string][]): Rule {
     const rules = alternatives.map(([shape]) => ruleOf(shape));
     return (value) => {

@@ -4,9 +4,9 @@ import { own } from '../json.js';
 import type { RequestRow, ServerTable } from '../table.js';
 
 /**
- * The row that says whether a method may ask, or be cached, under a revision. The model's row says so if any revision's
- * does. A handshake revision has no such columns, and goes by the first modern one.
- * `row` itself holds for a vendor's method, and wherever the revision agrees with the model.
+ * The row whose `inputRequired` and `cacheable` apply under a revision. The model's row is not enough, as it has a flag
+ * if any revision does. Handshake revisions have no such flags, and use those of the oldest modern revision. Gives
+ * `row` itself for a custom method, and wherever the revision agrees with the model.
  */
 export function columnsUnder(revision: string, row: RequestRow): RequestRow {
   const table = own(serverTables, revision) ?? own(serverTables, modernRevisions.at(-1) as string);

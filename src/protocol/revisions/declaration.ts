@@ -1,7 +1,7 @@
 import { capabilityFlags } from '../../../generated/constants.js';
 import type { MessageRow } from '../table.js';
 
-/** What declares a row's capability: `true` or `{}`. The model speaks for a row that does not say which. */
+/** The value that declares a row's capability: `true` if the row or the model marks it as a flag, else `{}`. */
 export function declarationOf({
   capability = [],
   capabilityFlag,

@@ -7,9 +7,9 @@ import { outlineOf } from '../wire/json-outline.js';
 const mostRepairs = (values: number): number => (values > 1_000 ? 8 : 64);
 
 /**
- * Older peers write `null` for a member that is not there, and those in PHP write `[]` for an empty object.
- * Gives a copy of `value` that passes `check` once those are read as meant, or else `value` itself, which has been
- * checked last. Nothing is invented: a required name or URI that is `null` stays a fault.
+ * Older peers write `null` for an absent member, and those in PHP write `[]` for an empty object. Gives a repaired copy
+ * of `value` if that passes `check`. Otherwise it gives `value` itself, and `check.errors` describes that. Nothing is
+ * invented: a required name or URI that is `null` stays a fault.
  */
 export function withEmpties(check: Check, value: unknown): unknown {
   if (check(value) || !repairOne(check, value)) return value;
@@ -28,7 +28,7 @@ function repairOne({ errors }: Check, sent: unknown, copy?: unknown): boolean {
   return (errors ?? []).some(({ instancePath, keyword, detail }) => {
     const path = fromPointer(instancePath);
     const found = follow(value, path);
-    // A `null` that was left out and is then missed stood for an empty object, or else stays a fault.
+    // A removed `null` turned out to be required, so `{}` is tried. If that is wrong too, the fault remains.
     if (keyword === 'required' && copy && isRecord(found) && follow(sent, [...path, `${detail}`]) === null) {
       return Reflect.set(found, `${detail}`, {});
     }

@@ -27,7 +27,7 @@ export function missingFeatures(
   const settings = valueAt(declared, [capability]);
   const waived = gaps?.clientCapabilities?.members?.[capability]?.lacks;
   const declares = (name: string): unknown => !waived?.includes(name) && valueAt(settings, [name]);
-  // Elicitation that names no mode means forms, as it did before it had modes.
+  // An elicitation capability that names no mode means form mode, as it did before modes existed.
   const implied = isRecord(settings) && !elicitationModes.some(declares) && 'form';
   const missing = featuresOf(row, params).filter(
     (name) => name !== implied && !declares(name) && !waived?.includes(name),

@@ -13,7 +13,7 @@ export interface RevisionRules {
   readonly revision: Revision;
   readonly requests: Readonly<Record<Sender, Rows<RequestRow>>>;
   readonly notifications: Readonly<Record<Sender, Rows<NotificationRow>>>;
-  /** Where a server asks in a result, rather than by a request of its own. */
+  /** Present in the modern revisions, where a server asks in an `input_required` result and not by its own request. */
   readonly asks?: { readonly rows: Rows<RequestRow>; readonly inputRequiredResult: Check };
   readonly batches: boolean;
 }

@@ -42,7 +42,7 @@ export function translate<Value>(value: Value, gaps: Gaps | undefined): Value {
 }
 
 function bridge(given: unknown, gaps: Gaps, isItem?: boolean): unknown {
-  // What counts is what will be sent: a `Date` is a string.
+  // `toJSON` is applied first, so that a value is translated as it will be sent: a `Date` as a string.
   const value = narrowed(isRecord(given) && typeof given.toJSON === 'function' ? given.toJSON() : given, gaps, isItem);
   const { onlyObjectWith, variants } = gaps;
   if (onlyObjectWith && !isObjectWith(value, onlyObjectWith)) return undefined;
@@ -77,7 +77,7 @@ function isObjectWith(value: unknown, members: Readonly<JsonRecord>): boolean {
   return isRecord(value) && Object.entries(members).every(([name, member]) => value[name] === member);
 }
 
-/** A block of a type that the peer would reject. A link keeps its address; media can only be mentioned. */
+/** A text block to replace one that the peer's revision lacks. A link keeps its URI; media gets only a notice. */
 function asText({ type, uri, name = type, description, mimeType, annotations }: JsonRecord): JsonRecord {
   const text = uri
     ? `${name}: ${uri}${description ? ` (${description})` : ''}`

@@ -45,7 +45,7 @@ export class BusyMap<Key, Value> {
   }
 }
 
-/** Likewise, for a set. */
+/** A set with the same garbage collection behaviour as `BusyMap`. */
 export class BusySet<Value> extends BusyMap<Value, Value> {
   add(value: Value): void {
     this.set(value, value);

@@ -28,7 +28,7 @@ function stemOf(word: string): string {
     .toLowerCase();
 }
 
-/** One slip at most. The shorter a name, the likelier it is that a slip makes another word: `post` is not `host`. */
+/** Whether `key` is within one typo of `name`. Short names allow fewer kinds of typo: `post` is not `host`. */
 export function isNearMiss(key: string, name: string): boolean {
   const pairs = [
     [stemOf(key), stemOf(name)],

@@ -21,7 +21,7 @@ export function within<Value>(ms: number, work: Promise<Value>): Promise<Value |
   });
 }
 
-/** The pause after a number of rounds that asked nothing: 50 ms, doubling up to a second. */
+/** The pause before a retry, or after a round that asked nothing: 25 ms at 0, doubling up to a second. */
 export function pauseAfter(rounds: number): number {
   return Math.min(1_000, 25 * 2 ** rounds);
 }

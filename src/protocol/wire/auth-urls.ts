@@ -4,7 +4,7 @@ export function httpUrl(text: unknown): URL | undefined {
   return typeof text === 'string' && /^https?:\/\//i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
 }
 
-/** The URL, if nobody on the way could change what it gives. */
+/** The URL, if it is HTTPS or loopback and holds no credentials, so that its response cannot be tampered with. */
 export function secureUrl(text: unknown): URL | undefined {
   const url = httpUrl(text);
   if (!url || url.username || url.password) return undefined;

@@ -37,7 +37,7 @@ export const defaultMessageLimits = { messageBytes: 32 * 1024 * 1024, jsonDepth:
 
 type JsonLimits = Pick<typeof defaultMessageLimits, 'jsonDepth' | 'jsonValues'>;
 
-/** Text up to this length costs little to build, whatever it holds. */
+/** Text up to this length is cheap to parse whatever it holds, so it is not measured first. */
 const shortText = 64 * 1024;
 
 /**
@@ -81,8 +81,8 @@ function read(
 }
 
 /**
- * Reads again, as an older peer means it, a message that `parseMessage` found invalid: `null` or `[]` stands for no
- * `params`, for an empty `result`, and `null` for the `error` of a success or the `result` of a failure.
+ * Parses leniently a message that `parseMessage` found invalid. Older peers send `null` or `[]` for absent `params` or
+ * an empty `result`, and `null` for the `error` of a success or the `result` of a failure.
  */
 export function parseOlderMessage(input: unknown, limits: JsonLimits): ParsedMessage {
   return read(input, limits, (value) => classify(isRecord(value) ? withoutEmpties(value) : value));
