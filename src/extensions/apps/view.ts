@@ -42,7 +42,7 @@ export function prepareView(uri: string, view: View): (server: Server) => void {
     if (fields._meta && 'ui' in fields._meta) throw new TypeError('give _meta.ui as "ui"');
     if (ui !== undefined) assertValid(checkMcpUiResourceMeta, ui, 'ui');
 
-    // Hosts look for it on the contents, and may read it from the list beforehand.
+    // Hosts read `_meta.ui` from the resource's contents, and some from `resources/list` first, so both have it.
     const meta = (ui || fields._meta) && { _meta: jsonCopy({ ...fields._meta, ui }) };
     return (server) => {
       server.resource(uri, { ...fields, name, mimeType, ...meta }, async (_, ctx) => {

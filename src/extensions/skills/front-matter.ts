@@ -7,7 +7,7 @@ import { nestsDeeperThan } from '../../protocol/json.js';
 const maxLength = 65_536;
 const maxDepth = 32;
 
-/** Parts a SKILL.md, given without its byte order mark. Throws what is wrong with it, for the caller to name the file. */
+/** Splits a SKILL.md (without its byte order mark) into front matter and body. Its errors do not name the file. */
 export function splitSkillFile(text: string): { frontmatter: SkillFrontmatter; body: string } {
   const start = text.length - text.trimStart().length;
   const rest = text.slice(start);
@@ -16,7 +16,7 @@ export function splitSkillFile(text: string): { frontmatter: SkillFrontmatter; b
   if (!end) throw new SyntaxError('its front matter needs a closing line of ---');
   if (start + end.index > maxLength) throw new RangeError(`its front matter is over ${maxLength} characters`);
 
-  // To YAML the opening line starts a document, and with it and the blank lines the line numbers are the file's.
+  // The opening `---` is valid YAML. It and any blank lines before it are kept, so errors have the file's line numbers.
   const frontmatter = parseYaml(text.slice(0, start).replace(/[^\n]/g, '') + rest.slice(0, end.index + 1));
   if (!checkSkillFrontmatter(frontmatter)) {
     throw new SyntaxError(`its front matter is invalid: ${describeIssues(issuesOf(checkSkillFrontmatter))}`);

@@ -97,7 +97,7 @@ function encode(name: string): string {
   return encodeURIComponent(name).replaceAll("'", '%27');
 }
 
-/** The registry has `.ts` as video, and lacks most other scripts. */
+/** A file's MIME type. The lookup takes `.ts` for video and lacks most scripts, so such text is `text/plain`. */
 function mimeTypeOf(name: string, isText: boolean): string {
   const known = lookup(name);
   if (!isText) return known ?? 'application/octet-stream';

@@ -29,7 +29,7 @@ export function about<Value>(path: string, step: () => Value): Value {
   }
 }
 
-/** Also true of `..`, the way out of a directory. */
+/** Whether a name starts with a dot. That includes `..`, so it also catches paths that leave the directory. */
 const isHidden = (name: string): boolean => name.startsWith('.');
 
 /** The tree under `directory`, sorted, without hidden entries. A link is followed only to something else in that tree. */

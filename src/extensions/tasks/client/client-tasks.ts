@@ -35,7 +35,7 @@ export function clientTasks(): ClientExtension {
   return extension;
 }
 
-/** Nobody else is following this task, so a call that gives it up cancels it. */
+/** Polls a `callTool`'s task to its result. If the call gives up, it cancels the task, as nobody else follows it. */
 async function finish(
   handle: JsonRecord,
   tool: string,

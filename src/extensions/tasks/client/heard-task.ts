@@ -4,7 +4,7 @@ import type { JsonRecord } from '../../../protocol/json.js';
 import { toModel } from '../../../protocol/revisions/translate.js';
 import { withQuestions } from '../task.js';
 
-/** A task's questions and result arrive in the terms of the revision that it is read under. It has yet to be checked. */
+/** Translates a task's questions or result from the link's revision to the model. The task is not yet validated. */
 export function taskInModel(gaps: MessageGaps, task: JsonRecord): JsonRecord {
   if (!gaps.received) return task;
   if (task.status === 'completed') return { ...task, result: toModel(gaps, 'results', 'tools/call', task.result) };

@@ -56,7 +56,7 @@ export class Poll {
     const link = this.#link();
     const { gaps } = link.spoken;
     const result = { ...task.result, resultType: 'complete' };
-    // A task that was translated on arrival is put back, so that its result is held to its revision's row too.
+    // The result was translated on arrival, so it is translated back to be checked against its revision's row too.
     const raw = gaps.received ? toRevision(gaps, 'results', 'tools/call', result) : result;
     return link.accept(rowOf('requests', 'tools/call'), result, raw);
   }
@@ -89,7 +89,7 @@ export class Poll {
     this.#config.callBack(this.#operation.options.onProgress, progress);
   }
 
-  /** Says whether any question was new: a server may go on listing those that it has had answers to. */
+  /** Answers the new questions, and says whether there were any. A server may go on listing those already answered. */
   async #answer(task: Task, questions: InputRequests): Promise<boolean> {
     const unanswered = Object.entries(questions).filter(([key]) => !this.#answered.has(key));
     if (unanswered.length === 0) return false;
@@ -104,7 +104,7 @@ export class Poll {
     return true;
   }
 
-  /** A task outlives a server's bad moments, and neither reading nor answering it twice does harm. */
+  /** Sends a request about the task, and retries after temporary failures. Reading or answering twice does no harm. */
   async #request(row: RequestRow, params?: JsonRecord, questions?: InputRequests): Promise<JsonRecord> {
     const operation = this.#operation;
     const backoff = new Backoff(Number.POSITIVE_INFINITY);
@@ -114,7 +114,7 @@ export class Poll {
         return await this.#requester.request(row, { taskId: this.#taskId, ...params }, operation, { questions });
       } catch (error) {
         operation.throwIfStopped();
-        // A rate limit is no failure.
+        // A rate limit is always waited out, and is not reported as a diagnostic.
         const limitedMs = error instanceof RemoteError ? valueAt(error.data, ['retryAfterMs']) : undefined;
         const isLimited = typeof limitedMs === 'number';
         if (!isLimited && !this.#mayRetry(error)) throw error;
@@ -135,7 +135,7 @@ export class Poll {
   }
 }
 
-/** Whether a request about a task may do better later. A store's outage is -32603 where there is no HTTP status. */
+/** Whether a failed task request is worth retrying. -32603 counts, since over stdio a store outage gives only that. */
 export function isPassing(error: unknown): boolean {
   return mayPass(error) || hasCode(error, errorCodes.InternalError);
 }

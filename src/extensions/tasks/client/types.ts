@@ -18,7 +18,7 @@ export type StartedCall<Name extends string, Result> =
   | { readonly task: TaskReference<Name>; readonly result?: undefined }
   | { readonly task?: undefined; readonly result: Result };
 
-/** Each state of some tasks, beginning with the present one. It ends once they all have. */
+/** Yields each state of the watched tasks, starting with the current one, until all of them have ended. */
 export type TaskUpdates = AsyncGenerator<DetailedTask, void>;
 
 /** A client's calls for the tasks that a program keeps track of itself. */

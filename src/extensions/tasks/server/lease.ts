@@ -10,8 +10,8 @@ const messageGapMs = 100;
 const retryMs = 500;
 
 /**
- * The running process's hold on one task. It keeps what the record should say, and writes that with every renewal,
- * so a write that fails is only late.
+ * The running process's lease on one task. It keeps the task's intended state and writes it with every renewal, so a
+ * failed write is made good by the next.
  */
 export class Lease {
   /** Resolves once the record has ended, expired or gone, with why the handler should stop. */
@@ -30,7 +30,7 @@ export class Lease {
   #messageTimer: ReturnType<typeof setTimeout> | undefined;
   #lastWrite: Promise<void> = Promise.resolve();
   #isWriteQueued = false;
-  /** Since when the store has answered, but not taken what the record should say. */
+  /** When the store began to refuse this task's writes while still being reachable, as a full store does. */
   #refusedAt: number | undefined;
 
   constructor(task: Task, records: Records, leaseMs: number) {
@@ -62,7 +62,10 @@ export class Lease {
     });
   }
 
-  /** The first ending stands. Resolves after one attempt to write and announce it; more follow if the write failed. */
+  /**
+   * Ends the task; the first call's state wins. Resolves after one attempt to write and announce it. A failed write is
+   * retried in the background.
+   */
   async end(ending: State): Promise<void> {
     this.#ending ??= ending;
     await this.#sync();
@@ -80,7 +83,7 @@ export class Lease {
   async #follow(): Promise<Watch> {
     const watch = await this.#records.watch(this.#task, (_, { status }) => {
       if (status === 'failed') {
-        // If the store did not take that from another replica, the client has been told all the same.
+        // Another replica has told the client that the task failed, but a full store may not have recorded that.
         this.#ending = noRoom();
         this.#refusedAt = 0;
       }
@@ -114,7 +117,10 @@ export class Lease {
     if (!this.#isOver) this.#renewal = backgroundTimer(pauseMs, () => this.#sync());
   }
 
-  /** An outage is waited out. A store that is there, but has no room for a result or questions, may never have. */
+  /**
+   * Fails the task once a reachable store has refused its result or questions for a whole `leaseMs`, since it may never
+   * have room. An outage, in which reads fail too, is waited out.
+   */
   async #failIfRefused(): Promise<void> {
     const renewal = this.#records.change(this.#task, (record) => this.#extended(record));
     const found = await renewal.catch(() => this.#records.read(this.#task.taskId)).catch(() => undefined);

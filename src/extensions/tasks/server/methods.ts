@@ -17,7 +17,7 @@ import { moved, type TaskRecord } from './records.js';
 import type { TaskServer } from './task-server.js';
 
 export function addTaskMethods(registry: Registry, tasks: TaskServer): void {
-  /** Built in, since a server that mounts this one keeps its own tasks. */
+  /** Adds a method as built in, so that it is not lent to a server that mounts this one, which has its own tasks. */
   function serve<Params>(row: RequestRow<Params>, handler: (params: Params, ctx: Context) => unknown): void {
     registry.addRoute({ ...methodRoute(registry, row, {}, handler as Handler), origin: 'builtIn' });
   }

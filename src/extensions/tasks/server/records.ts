@@ -49,7 +49,7 @@ export function lifeLeft({ createdAt, ttlMs }: Task): number {
   return Date.parse(createdAt) + Number(ttlMs) - Date.now();
 }
 
-/** One server's tasks in its store, which is the truth. The bus only tells those who wait to look. */
+/** One server's task records. The store is the source of truth; the bus only announces changes to them. */
 export class Records {
   /** Resolves once the bus has taken the latest announcement, or has failed. No write waits for that. */
   announced: Promise<void> = Promise.resolve();
@@ -86,8 +86,8 @@ export class Records {
   }
 
   /**
-   * Fails a task if `isDue`. A full Redis can be read but takes no write at all, not even this one. The failure is then
-   * only given and announced, and each reader comes to it again from the lapsed lease.
+   * Fails a task if `isDue`. A full Redis can be read but refuses every write, this one included. The failed state is
+   * then returned and announced without being stored, and later readers derive it again from the expired lease.
    */
   async fail(task: Task, state: State, isDue: (record: TaskRecord) => boolean): Promise<TaskRecord | undefined> {
     const ended = (record: TaskRecord, how: State): TaskRecord => ({

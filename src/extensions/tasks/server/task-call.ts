@@ -83,7 +83,7 @@ export class TaskCall {
 
   /** Never rejects. */
   async #carryOn(first: Promise<Outcome>, { lease, leave }: StoredTask): Promise<void> {
-    // A handler that hangs on once its task is over cannot be stopped, but it must not keep its place.
+    // A handler that runs on after its task has ended cannot be stopped, so its slot is freed after `graceMs`.
     lease.over.then(() => this.#hasReturned || backgroundTimer(this.#round.runtime.limits.graceMs, leave));
     const ending = await this.#complete(first, lease).catch((error) => this.#failure(error));
     this.#hasReturned = true;
@@ -107,12 +107,12 @@ export class TaskCall {
     const row = modelRow('tools/call');
     const result = this.#storable(outcome, 'result');
     assertValid(row.result as Check, result, 'Invalid result for tools/call');
-    // What the starter's revision cannot carry fails the task now, and not each time that it is read.
+    // Throws if the caller's revision cannot carry the result, so that the task fails now and not on every read.
     round.dialect?.result(row, result);
     return { status: 'completed', result: { ...result } };
   }
 
-  /** On the wire a key has its round's number, since a handler may use a key again and a task must not. */
+  /** Gets a round's answers. Keys carry the round's number, since a handler may reuse a key and a task may not. */
   async #answersTo({ inputRequests = {} }: AskOutcome, round: number, lease: Lease): Promise<InputResponses> {
     const questions = Object.entries(this.#storable(inputRequests, 'questions'));
     if (questions.length === 0) return backgroundPause(pauseAfter(round)).then(() => ({}));

@@ -8,8 +8,8 @@ import { statusNotification, type TaskRecord } from './records.js';
 import { taskUnder } from './spoken-task.js';
 
 /**
- * One stream's watch on some tasks. A client that listens need not poll, so the stream reads them every `everyMs`:
- * that finds a lease ended, and makes up for what the bus has lost.
+ * One subscription's watch on some tasks. A client that listens need not poll, so the server reads the tasks every
+ * `everyMs` instead. That detects expired leases, and makes up for messages that the bus has lost.
  */
 export function taskGrant(
   dialect: Dialect | undefined,
@@ -17,7 +17,7 @@ export function taskGrant(
   everyMs: number,
   read: (task: Task) => Promise<TaskRecord | undefined>,
 ): ListenGrant {
-  /** The tasks whose end the stream has not been told, with the gist of what it was told last. */
+  /** The tasks not yet reported as ended, each with the `gistOf` the last state that was sent. */
   const open = new Map(tasks.map((task) => [task.taskId, { task, told: '' }]));
 
   async function look(task: Task, told: string, deliver: Deliver): Promise<void> {

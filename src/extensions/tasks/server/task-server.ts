@@ -26,7 +26,7 @@ import { taskGrant } from './task-grant.js';
 export class TaskServer {
   readonly limits: TaskSettings;
   readonly #runtime: Runtime;
-  /** A task counts from before it is stored until its handler has ended, or has had its time to. */
+  /** The slots of `limits.running`. A task holds one from before it is stored until its handler ends or is given up. */
   readonly #places: Shares;
   readonly #running = new Map<string, Promise<Lease>>();
   /** For the tasks that have just ended: resolves once the bus has been told. */
@@ -144,7 +144,7 @@ export class TaskServer {
     return new Lease(task, records, leaseMs);
   }
 
-  /** A task that runs here is alive, however long the store was away. */
+  /** Whether a task's lease has expired. One that runs in this process never has, even after a long store outage. */
   #hasLapsed({ task, leaseEndsAt }: TaskRecord): boolean {
     return !hasEnded(task) && leaseEndsAt < Date.now() && !this.#running.has(task.taskId);
   }
