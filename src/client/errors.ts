@@ -104,6 +104,14 @@ export function isClosed(error: unknown): error is ClientError {
   return error instanceof ClientError && error.kind === 'closed';
 }
 
+/** The message of every failure after `client.close()`. */
+export const clientClosed = 'The client is closed';
+
+/** Whether the program has closed the client, as opposed to a connection having been lost. */
+export function isClientClosed(error: unknown): boolean {
+  return isClosed(error) && error.message === clientClosed;
+}
+
 /** The HTTP status that came with a failure, if any. */
 export function statusOf(error: unknown): number | undefined {
   return error instanceof ClientError || error instanceof RemoteError ? error.status : undefined;

@@ -10,9 +10,9 @@ import { gate } from '../support/server.js';
 import { changesTo, clientOf, loggingServer, soon } from './support.js';
 
 /** An upstream of notes, and the URIs of each listen that is open on it. */
-function notes() {
+function notes(options = {}) {
   const listens = new Set<string[]>();
-  const server = loggingServer().server.resource('note://{+id}', { name: 'note' }, () => 'text');
+  const server = loggingServer(options).server.resource('note://{+id}', { name: 'note' }, () => 'text');
   server.use(async ({ method, params }, _, next) => {
     const uris = method === 'subscriptions/listen' && Object(params.notifications).resourceSubscriptions;
     if (!uris) return next();
@@ -250,8 +250,67 @@ test('a URI that is refused after a restart costs no other', async () => {
   const { server: strict, listens } = notes();
   await served(strict, Number(new URL(lenient.url).port));
   await soon(() => expect([...listens]).toEqual([['note://a']]));
-  await soon(async () => {
-    await strict.notify.resourceUpdated('note://a');
-    expect(heard).toContain('note://a');
+  await soon(() => expect(heard).toEqual(['note://a']));
+  await strict.notify.resourceUpdated('note://a');
+  await soon(() => expect(heard).toEqual(['note://a', 'note://a']));
+});
+
+test('a URI that was dropped before a restart can be subscribed to again', async () => {
+  const first = notes();
+  const before = await served(first.server);
+  const gateway = loggingServer().server.mount('up', proxy(await clientOf(before.url)));
+  const client = await clientOf(gateway, { protocolVersion: '2025-11-25' });
+  const dropped = await watching(client, 'note://0');
+  await watching(client, ...Array.from({ length: 8 }, (_, id) => `note://${id + 1}`));
+  await soon(() => expect(first.listens.size).toBeLessThan(9));
+  dropped.close();
+  await before.close();
+  const { server: after, listens } = notes();
+  await served(after, Number(new URL(before.url).port));
+  await soon(() => expect([...listens].flat()).toHaveLength(8));
+  const { heard } = await watching(client, 'note://0');
+  await after.notify.resourceUpdated('note://0');
+  await soon(() => expect(heard).toEqual(['note://0']));
+});
+
+test('subscriptions that are made in an outage share one listen', async () => {
+  const before = await served(notes().server);
+  const gateway = loggingServer().server.mount('up', proxy(await clientOf(before.url)));
+  const client = await clientOf(gateway, { protocolVersion: '2025-11-25' });
+  await before.close();
+  const uris = Array.from({ length: 40 }, (_, id) => `note://${id}`);
+  const { heard } = await watching(client, ...uris);
+  const { server: after, listens } = notes();
+  await served(after, Number(new URL(before.url).port));
+  await expect.poll(() => heard.toSorted(), { timeout: 20_000 }).toEqual(uris.toSorted());
+  expect(listens.size).toBe(1);
+});
+
+test('an upstream that acknowledges a listen and then fails it is asked again only after a pause', async () => {
+  let opened = 0;
+  const upstream = loggingServer().server.resource('note://{+id}', { name: 'note' }, () => '');
+  upstream.use('subscriptions/listen', async ({ params }, _, next) => {
+    if (!params.notifications.resourceSubscriptions) return next();
+    opened++;
+    next().catch(() => {});
+    await sleep(20);
+    throw new McpError(-32602, 'The watcher could not start');
   });
+  const gateway = loggingServer().server.mount('up', proxy(await clientOf(upstream)));
+  const start = performance.now();
+  await watching(await clientOf(gateway), 'note://a');
+  await soon(() => expect(opened).toBeGreaterThan(3));
+  expect(performance.now() - start).toBeGreaterThan(600);
+});
+
+test.each(['http', 'in-process'])('over %s, a listen that met a full upstream is tried again', async (transport) => {
+  const { server: upstream, listens } = notes({ limits: { listenStreams: 2 } });
+  const link = await clientOf(transport === 'http' ? (await served(upstream)).url : upstream);
+  const client = await clientOf(loggingServer().server.mount('up', proxy(link)));
+  const fillers = [];
+  for (let id = 0; id < 4; id++) fillers.push(await watching(client, `note://${id}`));
+  const { heard } = await watching(client, 'note://a');
+  expect([...listens].flat()).not.toContain('note://a');
+  for (const filler of fillers) filler.close();
+  await soon(() => expect(heard).toEqual(['note://a']));
 });

@@ -4,7 +4,7 @@ import { BusyMap } from '../../protocol/support/busy-map.js';
 import { within } from '../../protocol/support/timers.js';
 import type { NotificationMessage } from '../../protocol/wire/parse-message.js';
 import type { ClientConfig } from '../config.js';
-import { ClientError, withTask } from '../errors.js';
+import { ClientError, clientClosed, withTask } from '../errors.js';
 import type { CallOptions } from '../options.js';
 import { Operation } from './operation.js';
 
@@ -73,7 +73,7 @@ export class ClientRuntime {
 
   /** Stops every operation, gives those that are being delivered a moment, and closes the connections. */
   async close(): Promise<void> {
-    this.#closed ??= new ClientError('closed', 'The client is closed');
+    this.#closed ??= new ClientError('closed', clientClosed);
     const isFlushing = this.#flushed.size > 0;
     for (const each of this.#operations.keys()) if (!this.#flushed.has(each.options)) each.stop(this.#closed);
     if (isFlushing) await within(flushMs, Promise.allSettled(this.#flushed.values()));

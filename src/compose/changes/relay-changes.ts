@@ -1,5 +1,6 @@
 import { errorCodes } from '../../../generated/constants.js';
-import { ClientError, hasCode } from '../../client/errors.js';
+import type { Subscription } from '../../client/calling/subscription.js';
+import { ClientError, hasCode, isClientClosed } from '../../client/errors.js';
 import { messageOf } from '../../protocol/errors.js';
 import { quote } from '../../protocol/json.js';
 import type { NotificationRow } from '../../protocol/table.js';
@@ -7,7 +8,7 @@ import { listChange } from '../../server/changes/announcer.js';
 import type { Host } from '../../server/composition/backend.js';
 import { sentRows } from '../../server/pipeline/notification-rows.js';
 import type { UpstreamLists } from '../upstream-lists.js';
-import { type Followed, keepListening } from './keep-listening.js';
+import { type Followed, Pauses } from './reopening.js';
 
 const kinds = ['tools', 'prompts', 'resources'] as const;
 
@@ -32,39 +33,51 @@ export function relayChanges(upstream: Followed, lists: UpstreamLists, host: Hos
 }
 
 /** A listen that ends is opened again, and since anything may have changed in between, its lists are then announced. */
-function relay(rows: NotificationRow[], upstream: Followed, lists: UpstreamLists, host: Host): void {
+async function relay(rows: NotificationRow[], upstream: Followed, lists: UpstreamLists, host: Host): Promise<void> {
+  const { signal } = upstream;
   const filter = Object.fromEntries(rows.map((row) => [row.filter, true]));
   const isOfLists = rows.some(({ method }) => isListChange(method));
+  const pauses = new Pauses();
   let hasWarned = false;
-  keepListening(upstream, {
-    filter: () => filter,
-    async read(changes, hasGap, client) {
+
+  async function passOn(changes: Subscription): Promise<void> {
+    // A listen that a request began may be stopped with it, as on workerd, so it must not vouch for the lists.
+    if (isOfLists && host.announces) lists.isFollowingTools = Boolean(changes.granted.toolsListChanged);
+    try {
+      for await (const { method, params: { _meta, ...params } = {} } of changes) {
+        lists.outdate();
+        // What a list's change says of its items is in the upstream's names.
+        host.announce(isListChange(method) ? { method } : { method, params });
+      }
+    } finally {
+      if (isOfLists) lists.isFollowingTools = false;
+    }
+  }
+
+  for (let hasGap = false; !signal.aborted; hasGap = true) {
+    let name = 'an upstream';
+    try {
+      const client = await upstream.client();
+      if (client.serverInfo) name = `the upstream ${quote(client.serverInfo.name)}`;
+      const changes = await client.listen(filter, { reopens: false, signal });
+      if (signal.aborted) return;
       lists.outdate();
       if (hasGap && isOfLists)
         for (const kind of kinds) if (client.serverCapabilities[kind]) host.announce(listChange(kind));
-      if (!Object.entries(changes.granted).some(([field, isGranted]) => filter[field] && isGranted)) return false;
+      if (!Object.entries(changes.granted).some(([field, isGranted]) => filter[field] && isGranted))
+        return changes.close();
       hasWarned = false;
-      // One that a request began may be stopped with it, as on workerd, so it must not vouch for the lists.
-      if (isOfLists && host.announces) lists.isFollowingTools = Boolean(changes.granted.toolsListChanged);
-      try {
-        for await (const { method, params: { _meta, ...params } = {} } of changes) {
-          lists.outdate();
-          // What a list's change says of its items is in the upstream's names.
-          host.announce(isListChange(method) ? { method } : { method, params });
-        }
-      } finally {
-        if (isOfLists) lists.isFollowingTools = false;
-      }
-      return true;
-    },
-    failed(error, name) {
+      await pauses.during(() => passOn(changes));
+    } catch (error) {
+      if (signal.aborted || isClientClosed(error)) return;
       const isFinal =
         hasCode(error, errorCodes.MethodNotFound) || (error instanceof ClientError && error.kind === 'unsupported');
       const until = isFinal ? '' : ' until it can be listened to again';
       if (!hasWarned)
         host.runtime.log.warn(`The changes of ${name} are not passed on${until}: ${quote(messageOf(error))}`);
       hasWarned = true;
-      return !isFinal;
-    },
-  });
+      if (isFinal) return;
+    }
+    await pauses.next();
+  }
 }

@@ -5,7 +5,7 @@ import type { Subscriber } from '../../server/changes/announcer.js';
 import { governorOf } from '../../server/changes/governor.js';
 import type { Host } from '../../server/composition/backend.js';
 import type { Interest } from '../../server/runtime/changes.js';
-import type { Followed } from './keep-listening.js';
+import type { Followed } from './reopening.js';
 import { resourceUpdated, UpstreamWatch } from './upstream-watch.js';
 
 /** How long a caller's subscription waits for the upstream's. */
@@ -51,7 +51,7 @@ export class UpdateRelay {
     });
     if (!this.#isStalled && (await within(patienceMs, answered))) return;
     this.#isStalled = true;
-    watch.noteLateness();
+    watch.noteGap();
   }
 
   #open(subscriber: Subscriber): UpstreamWatch | undefined {

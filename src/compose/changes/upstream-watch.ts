@@ -1,7 +1,9 @@
-import { ClientError, isUnreached, mayPass, RemoteError } from '../../client/errors.js';
+import { errorCodes } from '../../../generated/constants.js';
+import type { Subscription } from '../../client/calling/subscription.js';
+import { ClientError, isClientClosed, isUnreached, mayPass, RemoteError } from '../../client/errors.js';
 import type { JsonRecord } from '../../protocol/json.js';
 import { canonicalUri } from '../../server/parsing/uri-spelling.js';
-import { type Followed, keepListening } from './keep-listening.js';
+import { type Followed, Pauses } from './reopening.js';
 
 export const resourceUpdated = 'notifications/resources/updated';
 
@@ -11,73 +13,137 @@ const mostListens = 8;
 const mostSplits = 16;
 
 interface Watcher {
-  /** For the `_meta` of each listen. */
+  /** The `_meta` of each listen. */
   readonly meta: JsonRecord;
-  /** @param meta That of the upstream's notification, if there was one. */
+  /** @param meta The `_meta` of the upstream's notification, if there was one. */
   updated(uri: string, meta?: object): void;
   refused(error: unknown): void;
 }
 
-/** How the first attempt at a listen ended. After a failure, more follow. */
-type Fate = 'taken' | 'failed' | 'refused';
-
 interface Listen {
-  /** Canonical. */
+  /** Its URIs, in their canonical spelling. */
   readonly keys: ReadonlySet<string>;
   readonly ended: AbortController;
+  isAcknowledged: boolean;
 }
 
-/** One caller's listens on an upstream. An older client adds URIs one by one, and each addition is a listen. */
+/**
+ * One caller's listens on an upstream. Whenever the caller's URIs change or a listen is lost, it opens one for the URIs
+ * that have none. An older client adds URIs one by one, so it may have several.
+ */
 export class UpstreamWatch {
   readonly #upstream: Followed;
   readonly #watcher: Watcher;
   readonly #listens = new Set<Listen>();
+  readonly #pauses = new Pauses();
   /** The caller's spelling, by canonical URI. */
   #wanted = new Map<string, string>();
-  #refused = new Set<string>();
-  #lastChange: Promise<void> = Promise.resolve();
-  #isLate = false;
+  /** URIs that the upstream will not listen for. */
+  readonly #refused = new Set<string>();
+  /** URIs whose updates may have been missed. Each counts as updated once it has a listen again. */
+  readonly #missed = new Set<string>();
+  #lastPass: Promise<void> = Promise.resolve();
+  #isPassQueued = false;
+  #isPausing = false;
 
   constructor(upstream: Followed, watcher: Watcher) {
     this.#upstream = upstream;
     this.#watcher = watcher;
   }
 
-  /** Resolves once the upstream has answered, or has failed to. Changes take turns, and each goes by the latest URIs. */
+  /** Replaces the caller's URIs. Resolves once the upstream has answered, or has failed to. */
   change(uris: readonly string[]): Promise<void> {
     this.#wanted = new Map(uris.map((uri) => [canonicalUri(uri), uri]));
-    this.#refused = new Set([...this.#refused].filter((key) => this.#wanted.has(key)));
+    for (const keys of [this.#refused, this.#missed])
+      for (const key of keys) if (!this.#wanted.has(key)) keys.delete(key);
     for (const listen of this.#listens) if (![...listen.keys].some((key) => this.#wanted.has(key))) this.#end(listen);
-    const change = this.#lastChange.then(async () => {
-      await this.#catchUp();
-      if (this.#lastChange === change) this.#isLate = false;
-    });
-    this.#lastChange = change;
-    return change;
+    return this.#queuePass();
   }
 
-  /** The caller was told that it is subscribed before the changes under way were done, so their URIs count as updated. */
-  noteLateness(): void {
-    this.#isLate = true;
+  /** Notes that the caller takes itself to be subscribed to URIs that have no listen now. */
+  noteGap(): void {
+    for (const key of this.#unheard()) this.#missed.add(key);
   }
 
-  async #catchUp(): Promise<void> {
+  #acceptable(): string[] {
+    return [...this.#wanted.keys()].filter((key) => !this.#refused.has(key));
+  }
+
+  #unheard(): string[] {
+    const open = [...this.#listens].filter(({ isAcknowledged }) => isAcknowledged);
+    return this.#acceptable().filter((key) => !open.some(({ keys }) => keys.has(key)));
+  }
+
+  /** One pass runs at a time, and one waits at most. Never rejects. */
+  #queuePass(): Promise<void> {
+    if (!this.#isPassQueued)
+      this.#lastPass = this.#lastPass.then(() => this.#pass()).catch((error) => this.#retryLater(error));
+    this.#isPassQueued = true;
+    return this.#lastPass;
+  }
+
+  async #pass(): Promise<void> {
+    this.#isPassQueued = false;
+    if (this.#unheard().length === 0) return;
     const old = [...this.#listens];
-    const keys = [...this.#wanted.keys()].filter((key) => !this.#refused.has(key));
-    const added = keys.filter((key) => !old.some((listen) => listen.keys.has(key)));
-    if (added.length === 0) return;
-    if (old.length >= mostListens) {
-      const isMerged = (await this.#open(keys)) === 'taken';
-      for (const listen of this.#listens) if (old.includes(listen) === isMerged) this.#end(listen);
-      if (isMerged) return;
+    if (old.length >= mostListens && (await this.#open(this.#acceptable()).catch(() => false))) {
+      for (const listen of old) this.#end(listen);
+      return;
     }
     // One URI that needs scopes makes an upstream refuse a whole listen.
-    const parts = [added];
+    const parts = [this.#unheard()];
     for (const part of parts) {
-      if ((await this.#open(part)) !== 'refused') continue;
-      if (part.length === 1 || parts.length > 2 * mostSplits) for (const key of part) this.#refused.add(key);
+      if (await this.#open(part)) continue;
+      if (part.length === 1 || parts.length > 2 * mostSplits) this.#giveUp(part);
       else parts.push(part.slice(0, part.length >> 1), part.slice(part.length >> 1));
     }
+  }
+
+  /** Gives `false` if the upstream refuses a listen for these URIs, and throws if trying again may work. */
+  async #open(given: readonly string[]): Promise<boolean> {
+    const resourceSubscriptions = given.flatMap((key) => this.#wanted.get(key) ?? []);
+    if (resourceSubscriptions.length === 0) return true;
+    const keys = new Set(resourceSubscriptions.map(canonicalUri));
+    const listen: Listen = { keys, ended: new AbortController(), isAcknowledged: false };
+    const { signal } = listen.ended;
+    this.#listens.add(listen);
+    try {
+      const client = await this.#upstream.client();
+      const changes = client.serverCapabilities.resources?.subscribe
+        ? await client.listen({ resourceSubscriptions }, { reopens: false, signal, meta: this.#watcher.meta })
+        : undefined;
+      if (signal.aborted) return true;
+      if (changes?.granted.resourceSubscriptions?.length) this.#read(listen, changes);
+      else this.#giveUp(keys);
+      return true;
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      this.#watcher.refused(error);
+      return false;
+    } finally {
+      if (!listen.isAcknowledged) this.#end(listen);
+    }
+  }
+
+  /** Passes updates on until the listen ends. Never rejects. */
+  async #read(listen: Listen, changes: Subscription): Promise<void> {
+    listen.isAcknowledged = true;
+    const tell = (key: string, meta?: object): void => {
+      // An older upstream has one session for all, on which a URI's children would come too.
+      const spelling = listen.keys.has(key) && this.#wanted.get(key);
+      if (spelling) this.#watcher.updated(spelling, meta);
+    };
+    const failure = await this.#pauses
+      .during(async () => {
+        for (const key of changes.granted.resourceSubscriptions?.map(canonicalUri) ?? [])
+          if (this.#missed.delete(key)) tell(key);
+        for await (const { method, params } of changes)
+          if (method === resourceUpdated) tell(canonicalUri(params.uri), params._meta);
+      })
+      .catch((error) => error);
+    if (listen.ended.signal.aborted) return;
+    this.#end(listen);
+    this.#retryLater(failure);
   }
 
   #end(listen: Listen): void {
@@ -85,56 +151,25 @@ export class UpstreamWatch {
     listen.ended.abort();
   }
 
-  /** Unless it is refused, the listen is kept up until it is ended. */
-  async #open(given: readonly string[]): Promise<Fate> {
-    const keys = new Set(given.filter((key) => this.#wanted.has(key)));
-    if (keys.size === 0) return 'taken';
-    const listen: Listen = { keys, ended: new AbortController() };
-    this.#listens.add(listen);
-    return new Promise<Fate>((settle) => this.#keepUp(listen, settle).then(() => settle('taken')));
+  #giveUp(keys: Iterable<string>): void {
+    for (const key of keys) if (this.#wanted.has(key)) this.#refused.add(key);
   }
 
-  #keepUp(listen: Listen, settle: (fate: Fate) => void): Promise<void> {
-    const { keys, ended } = listen;
-    const { meta, updated, refused } = this.#watcher;
-    const stillWanted = (): string[] => [...keys].flatMap((key) => this.#wanted.get(key) ?? []);
-    // An older upstream has one session for all, on which a URI's children would come too.
-    const tell = (uri: string, sent?: object): void => {
-      const key = canonicalUri(uri);
-      const spelling = keys.has(key) && this.#wanted.get(key);
-      if (spelling) updated(spelling, sent);
-    };
-    return keepListening(
-      { signal: ended.signal, client: () => this.#upstream.client() },
-      {
-        meta,
-        filter: ({ serverCapabilities }) =>
-          serverCapabilities.resources?.subscribe ? { resourceSubscriptions: stillWanted() } : undefined,
-        read: async (changes, hasGap) => {
-          const granted = changes.granted.resourceSubscriptions ?? [];
-          if (hasGap || this.#isLate) for (const uri of granted) tell(uri);
-          settle('taken');
-          if (granted.length === 0) return false;
-          for await (const { method, params } of changes)
-            if (method === resourceUpdated) tell(params.uri, params._meta);
-          return true;
-        },
-        failed: (error) => {
-          const isFinal = isRefusal(error);
-          if (isFinal || (error instanceof RemoteError && !isUnreached(error))) refused(error);
-          settle(isFinal ? 'refused' : 'failed');
-          if (!isFinal) return true;
-          this.#end(listen);
-          // If it was refused on reopening, nothing is waiting to split it.
-          this.change([...this.#wanted.values()]);
-          return false;
-        },
-      },
-    );
+  #retryLater(failure: unknown): void {
+    if (isClientClosed(failure)) return;
+    if (failure instanceof RemoteError && !isUnreached(failure)) this.#watcher.refused(failure);
+    this.noteGap();
+    if (this.#isPausing) return;
+    this.#isPausing = true;
+    this.#pauses.next().then(() => {
+      this.#isPausing = false;
+      this.#queuePass();
+    });
   }
 }
 
+/** An internal error is no refusal: where there is no HTTP status, that is all that a full upstream says. */
 function isRefusal(error: unknown): boolean {
   if (error instanceof ClientError) return error.kind === 'unsupported' || error.status === 403;
-  return error instanceof RemoteError && !mayPass(error) && !isUnreached(error);
+  return error instanceof RemoteError && !mayPass(error) && error.code !== errorCodes.InternalError;
 }
