@@ -5,6 +5,9 @@ export const modernRevisions = ["2026-07-28"] as const;
 /** The revisions that begin with `initialize`, newest first. */
 export const legacyRevisions = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"] as const;
 
+/** Every revision, newest first. */
+export const allRevisions = ["2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"] as const;
+
 export type ModernRevision = (typeof modernRevisions)[number];
 export type LegacyRevision = (typeof legacyRevisions)[number];
 export type Revision = ModernRevision | LegacyRevision;

@@ -1,4 +1,4 @@
-import { legacyRevisions, modernRevisions } from '../generated/revisions.js';
+import { allRevisions } from '../generated/revisions.js';
 import type { Client } from './client/calling/client.js';
 import { openClient } from './client/calling/open-client.js';
 import { ClientConfig } from './client/config.js';
@@ -56,9 +56,8 @@ export async function connect<Server extends Knows<unknown> = Knows<unknown>>(
   checkSpelling('timeout', options.timeout, 'idleMs totalMs');
   for (const extension of options.extensions ?? []) checkSpelling('extensions', extension, 'id settings');
   checkSpelling('identity', options.identity, identityNames);
-  const known = [...modernRevisions, ...legacyRevisions];
-  if (options.protocolVersion !== undefined && !known.includes(options.protocolVersion)) {
-    throw new TypeError(`protocolVersion must be one of ${known.join(', ')}`);
+  if (options.protocolVersion !== undefined && !allRevisions.includes(options.protocolVersion)) {
+    throw new TypeError(`protocolVersion must be one of ${allRevisions.join(', ')}`);
   }
   const runtime = new ClientRuntime(new ClientConfig(options));
   return openClient(await dialerFor(target, runtime), runtime);

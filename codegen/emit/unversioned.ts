@@ -47,6 +47,7 @@ export function emitUnversioned(model: Model, runtime: Runtime): Files {
     'revisions.ts': printModule([
       exportedConstant('modernRevisions', 'The revisions with no handshake, newest first.', tuple(modern)),
       exportedConstant('legacyRevisions', 'The revisions that begin with `initialize`, newest first.', tuple(legacy)),
+      exportedConstant('allRevisions', 'Every revision, newest first.', tuple([...modern, ...legacy])),
       '\nexport type ModernRevision = (typeof modernRevisions)[number];',
       'export type LegacyRevision = (typeof legacyRevisions)[number];',
       'export type Revision = ModernRevision | LegacyRevision;',

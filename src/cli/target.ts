@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { legacyRevisions, modernRevisions, type Revision } from '../../generated/revisions.js';
+import { allRevisions, type Revision } from '../../generated/revisions.js';
 import manifest from '../../package.json' with { type: 'json' };
 import type { ClientOptions, Target } from '../client.js';
 import { spawnServer } from '../stdio.js';
@@ -36,7 +36,7 @@ export function withTargetOptions(command: Command): Command {
     .optionsGroup('Target:')
     .option('--config <file>', 'an mcp.json in which the target is a name')
     .option('-H, --header <header>', 'an HTTP header, as "Name: value"; may be repeated', collect)
-    .addOption(revision.choices([...modernRevisions, ...legacyRevisions]))
+    .addOption(revision.choices(allRevisions))
     .option('--timeout <seconds>', `the longest silence (default: ${defaultTimeout})`, parseTimeout)
     .optionsGroup('Signing in, when a server answers 401:')
     .option('--sign-in', 'forget the stored token, and sign in even with no terminal')

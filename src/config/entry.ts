@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import type { Node } from 'jsonc-parser';
-import { legacyRevisions, modernRevisions, type Revision } from '../../generated/revisions.js';
+import { allRevisions, type Revision } from '../../generated/revisions.js';
 import { quote } from '../protocol/json.js';
 import { isHeaderName, isHeaderValue } from '../protocol/wire/header-syntax.js';
 import { type ConfigDocument, type Member, membersOf } from './document.js';
@@ -68,10 +68,9 @@ export class EntryReader {
 
   protocolVersion(): Revision | undefined {
     const node = this.#fields.get('protocolVersion');
-    const revisions = [...modernRevisions, ...legacyRevisions];
-    const revision = revisions.find((each) => each === node?.value);
+    const revision = allRevisions.find((each) => each === node?.value);
     if (node && !revision)
-      this.#warn(node, `"protocolVersion" is not acted on, as it is none of ${revisions.join(', ')}`);
+      this.#warn(node, `"protocolVersion" is not acted on, as it is none of ${allRevisions.join(', ')}`);
     return revision;
   }
 

@@ -1,5 +1,5 @@
 import { errorCodes } from '../../../generated/constants.js';
-import { type LegacyRevision, legacyRevisions, modernRevisions } from '../../../generated/revisions.js';
+import { allRevisions, type LegacyRevision, legacyRevisions } from '../../../generated/revisions.js';
 import { quote } from '../../protocol/json.js';
 import { within } from '../../protocol/support/timers.js';
 import { ClientError, hasCode, isClosed, RemoteError } from '../errors.js';
@@ -82,7 +82,7 @@ async function negotiate(dialer: Dialer, opening: Opening, known: string | undef
   if (!revision) {
     // If the connection closed, its cause is a better error than "no shared revision".
     if (!offered && rpc.closedBy) throw rpc.closedBy;
-    const ours = pinned ?? [...modernRevisions, ...legacyRevisions].join(', ');
+    const ours = pinned ?? allRevisions.join(', ');
     const theirs = offered ? quote(offered.join(', ')) : 'only a handshake revision';
     throw new ClientError('unsupported', `The client speaks ${ours}, and the server ${theirs}`);
   }

@@ -142,7 +142,7 @@ export class OptionalMount implements Reach {
     const briefMs = this.#waitMs / 10;
     const start = performance.now();
     try {
-      return await within(this.#outageOf(row)?.isStalled ? briefMs : this.#waitMs, round, ask);
+      return await withDeadline(this.#outageOf(row)?.isStalled ? briefMs : this.#waitMs, round, ask);
     } catch (error) {
       if (!isAboutCaller(error, round)) this.#noteFailure(row, error, round, performance.now() - start > briefMs);
       throw error;
@@ -173,7 +173,7 @@ export class OptionalMount implements Reach {
       const round = detached(outage.round);
       const start = performance.now();
       try {
-        await within(limitMs, round, (bounded) => this.mount.backend.list(row, bounded), backgroundTimer);
+        await withDeadline(limitMs, round, (bounded) => this.mount.backend.list(row, bounded), backgroundTimer);
       } catch (error) {
         if (messageOf(error) === shuttingDown && round.runtime.transports.count === 0)
           return this.#outages.delete(row.method);
@@ -216,7 +216,7 @@ function cancellable<Answer>(
   return answer;
 }
 
-function within<Answer>(
+function withDeadline<Answer>(
   ms: number,
   round: Round,
   work: (round: Round) => Promise<Answer>,

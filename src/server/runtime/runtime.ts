@@ -1,4 +1,4 @@
-import { legacyRevisions, modernRevisions } from '../../../generated/revisions.js';
+import { allRevisions, legacyRevisions } from '../../../generated/revisions.js';
 import type { Lazy } from '../../loading/lazy.js';
 import type { Bytes } from '../../protocol/support/bytes.js';
 import type { Auth } from '../api/auth.js';
@@ -70,10 +70,10 @@ export class Runtime {
 }
 
 function revisionsOf({ revisions: wanted }: ServerOptions<unknown>): string[] {
-  const known = [...modernRevisions, ...legacyRevisions];
-  const isValid = Array.isArray(wanted) && wanted.length > 0 && wanted.every((revision) => known.includes(revision));
+  const isValid =
+    Array.isArray(wanted) && wanted.length > 0 && wanted.every((revision) => allRevisions.includes(revision));
   if (wanted !== undefined && !isValid) {
-    throw new TypeError(`revisions must list one or more of ${known.join(', ')}`);
+    throw new TypeError(`revisions must list one or more of ${allRevisions.join(', ')}`);
   }
-  return known.filter((revision) => wanted?.includes(revision) ?? true);
+  return allRevisions.filter((revision) => wanted?.includes(revision) ?? true);
 }

@@ -10,7 +10,7 @@ import { modelRow } from '../../../server/pipeline/model-rows.js';
 import { type AskOutcome, assertValid, type Outcome } from '../../../server/pipeline/outcome.js';
 import { checkAsk } from '../../../server/pipeline/questions.js';
 import { report } from '../../../server/pipeline/request-context.js';
-import type { Round } from '../../../server/pipeline/round.js';
+import { type Round, withFacts } from '../../../server/pipeline/round.js';
 import type { Lease } from './lease.js';
 import { failed, type State } from './records.js';
 import { TaskLink } from './task-link.js';
@@ -141,6 +141,5 @@ export class TaskCall {
 }
 
 function retried(first: Round, { inputResponses, requestState, journal }: Retry): Round {
-  const facts = Object.freeze({ ...first.facts(), inputResponses, requestState });
-  return { ...first, facts: () => facts, journal: { recalled: journal } };
+  return { ...withFacts(first, { inputResponses, requestState }), journal: { recalled: journal } };
 }
