@@ -145,6 +145,9 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
     return Object.isFrozen(items) ? deepFreeze([...shown.values()]) : [...shown.values()];
   }
 
+  /** The tools that the source has told of, for their tags. A proxy tells of none. */
+  const claimedTools = new Map<string, Named>();
+
   /** Wraps the host so that it is told only of what is shown. Custom methods and notifications have no tags. */
   function filtered(host: Host): Host {
     const ifShown = (tell: Host['claim']) => (kind: NamedKind, named: Named) => {
@@ -153,8 +156,14 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
     const shows = ({ method }: { method: string }): boolean => !hide.includes(method) && passes();
     return {
       ...host,
-      claim: ifShown(host.claim),
-      release: ifShown(host.release),
+      claim(kind, named) {
+        ifShown(host.claim)(kind, named);
+        if (kind === 'tools') claimedTools.set(named.key, named);
+      },
+      release(kind, named) {
+        ifShown(host.release)(kind, named);
+        if (kind === 'tools') claimedTools.delete(named.key);
+      },
       lend: (route, declared) => shows(route.row) && host.lend(route, declared),
       offer: (feed, declared) => shows(feed.row) && host.offer(feed, declared),
       // Only proxies add followers, and their resources have no tags, so `passes` is given none.
@@ -175,7 +184,10 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
       const items = await inner.list(row, round);
       return lists.of([items]) ?? lists.keep([items], await shownOf(row, items, round));
     },
-    viewTools: (name) => (inner.viewTools?.(name) ?? []).filter((key) => !hide.includes(key)).map(nameFor),
+    viewTools: (name) =>
+      (inner.viewTools?.(name) ?? [])
+        .filter((key) => !hide.includes(key) && passes(claimedTools.get(key)))
+        .map(nameFor),
     async find(kind, key, round) {
       if (kind === 'resources') return findShown(kind, key, round);
       const old = oldNames.get(key);

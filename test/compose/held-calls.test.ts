@@ -109,3 +109,21 @@ describe.each([modern, older])('a %s caller', (protocolVersion) => {
     });
   });
 });
+
+test("a caller who leaves its questions unanswered does not take another's room for held calls", async () => {
+  const upstream = testServer().server.tool('ask', { replay: true }, async (_, ctx) => {
+    return (await ctx.elicit('a', confirm)).action;
+  });
+  const http = await serveHttp(upstream, { port: 0 });
+  onTestFinished(http.close);
+  const link = await clientOf(http.url, { protocolVersion: older, capabilities: { elicitation: { form: {} } } });
+  const { server } = testServer({ limits: { requestsInFlight: 3 } });
+  server.mount('', proxy(link));
+  const careless = await clientOf(server, { ...agreeing, identity: { subject: 'careless' } });
+  const abandon = () => careless.request('tools/call', { name: 'ask' }, { manualInput: true });
+  for (let held = 0; held < 3; held++) await abandon();
+  await expect(abandon()).rejects.toThrow('waiting for answers');
+  const other = await clientOf(server, { ...agreeing, identity: { subject: 'other' } });
+  for (let calls = 0; calls < 5; calls++) expect(textOf(await other.callTool('ask'))).toBe('accept');
+  await link.close();
+});

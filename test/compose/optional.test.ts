@@ -191,7 +191,7 @@ test("an app's view calls its own tools without their prefix, and middleware see
   const app = () => {
     const ui = apps({ 'ui://map': { html: '<!doctype html>' } });
     return testServer({ extensions: [ui] })
-      .server.tool('pan', { _meta: ui.link('ui://map', { visibility: ['app'] }) }, () => 'moved')
+      .server.tool('pan', { tags: ['maps'], _meta: ui.link('ui://map', { visibility: ['app'] }) }, () => 'moved')
       .tool('show', { _meta: ui.link('ui://map', { visibility: ['model'] }) }, () => 'shown');
   };
   for (const source of [app(), proxy(await clientOf(app()))]) {
@@ -204,7 +204,10 @@ test("an app's view calls its own tools without their prefix, and middleware see
     const client = await clientOf(server);
     expect([textOf(await client.callTool('pan')), seen]).toEqual(['moved', ['map_pan']]);
     for (const name of ['show', 't']) await expect(client.callTool(name)).rejects.toThrow('Unknown tool');
-    server.mount('other', app());
+    server.mount('untagged', transform(app(), { includeTags: ['public'] }));
+    server.mount('excluded', transform(app(), { excludeTags: ['maps'] }));
+    expect(textOf(await client.callTool('pan'))).toBe('moved');
+    server.mount('other', transform(app(), { includeTags: ['maps'] }));
     await expect(client.callTool('pan')).rejects.toThrow('needs its prefix');
   }
 });

@@ -63,8 +63,8 @@ test('subscribing again repeats only what a rate limit refused, and skips what i
   await vi.waitFor(() => expect(asked).toEqual(['note://a', 'note://b', 'note://a']), { timeout: 50_000 });
 });
 
-/** A client whose server can be restarted, after which each `resources/subscribe` meets a 503. */
-async function meetingOutage(onSubscribe: (headers: Headers) => void) {
+/** A client whose server can be restarted, after which each `resources/subscribe` meets a 503, or that `status`. */
+async function meetingOutage(onSubscribe: (headers: Headers) => void, status = 503) {
   const first = started();
   let running = first;
   const client = await connect('http://127.0.0.1/mcp', {
@@ -74,7 +74,7 @@ async function meetingOutage(onSubscribe: (headers: Headers) => void) {
       if (running === first || !String(init?.body).includes('resources/subscribe'))
         return running.handler(new Request(url, init));
       onSubscribe(new Headers(init?.headers));
-      return new Response('', { status: 503 });
+      return new Response('', { status });
     },
   });
   onTestFinished(client.close);
@@ -100,4 +100,14 @@ test('subscribing again speaks for a listen that is still open, and fails it on 
   await restart();
   await expect(staying.next()).rejects.toThrow('503');
   expect([users[0], new Set(users.slice(1))]).toEqual(['leaving', new Set(['staying'])]);
+});
+
+test("subscribing again waits out a gateway's rate limit", { timeout: 60_000 }, async () => {
+  const onSubscribe = vi.fn();
+  const { client, restart } = await meetingOutage(onSubscribe, 429);
+  const ended = vi.fn();
+  (await client.listen({ resourceSubscriptions: ['note://a'] })).next().then(ended, ended);
+  await restart();
+  await vi.waitFor(() => expect(onSubscribe).toHaveBeenCalledTimes(3), { timeout: 50_000 });
+  expect(ended).not.toHaveBeenCalled();
 });

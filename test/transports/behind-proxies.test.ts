@@ -33,6 +33,34 @@ test('a draining server closes the connections that a load balancer keeps, and f
   await closing;
 });
 
+test("while a server drains, an older client's kept connection can still cancel its call", async () => {
+  const [entered, cancelled] = [gate(), gate()];
+  const server = testServer({ limits: { graceMs: 600_000 } }).server.tool('slow', {}, async (_, { signal }) => {
+    entered.open();
+    await once(signal, 'abort');
+    cancelled.open();
+    return '';
+  });
+  const { url, close } = await serveHttp(server, { port: 0 });
+  const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+  const kept = new Agent({ keepAlive: true });
+  const post = (agent: Agent | false, message: object) =>
+    request(url, { method: 'POST', agent, headers }).end(JSON.stringify({ jsonrpc: '2.0', ...message }));
+  const params = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'c', version: '1' } };
+  const [handshake] = await once(post(kept, { id: 0, method: 'initialize', params }), 'response');
+  Object.assign(headers, { 'mcp-session-id': handshake.headers['mcp-session-id'] });
+  await once(handshake.resume(), 'end');
+  const call = post(false, { id: 1, method: 'tools/call', params: { name: 'slow' } }).on('error', () => {});
+  await entered.opened;
+  call.destroy();
+  const closing = close();
+  await sleep(100);
+  const [answer] = await once(post(kept, { method: 'notifications/cancelled', params: { requestId: 1 } }), 'response');
+  expect(answer.resume().statusCode).toBe(202);
+  await cancelled.opened;
+  await closing;
+});
+
 test("a read is sent again after a gateway's 502, but not a tool call, whose error has the page's title", async () => {
   const server = testServer().server.tool('t', {}, () => '');
   const mcp = createNodeHandler(server.resource('a://doc', { name: 'doc' }, () => 'text'));
