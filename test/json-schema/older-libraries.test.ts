@@ -140,10 +140,14 @@ describe.each([
   });
 });
 
-test("zod 3's converter is refused for a schema of zod 4, of which it describes nothing", () => {
-  const toJsonSchema = (schema: unknown) => zodToJsonSchema(schema as never);
+test.each([
+  ['an object', z.object({ path: z.string() }), 'jsonSchema7'],
+  ['an object for OpenAPI', z.object({ path: z.string() }), 'openApi3'],
+  ['a transform', z.object({ path: z.string() }).transform((value) => value), 'jsonSchema7'],
+  ['a union', z.union([z.object({ path: z.string() }), z.object({ id: z.string() })]), 'jsonSchema7'],
+] as const)("zod 3's converter is refused for %s of zod 4, of which it describes nothing", (_, input, target) => {
+  const toJsonSchema = (schema: unknown) => zodToJsonSchema(schema as never, { target });
   const server = defineServer({ name: 's', version: '1', toJsonSchema });
-  const input = z.object({ path: z.string() });
   // As before zod 4.2.
   Object.defineProperty(input, '~standard', { value: { ...input['~standard'], jsonSchema: undefined } });
   expect(() => server.tool('t', { input }, () => '')).toThrow('z.toJSONSchema');

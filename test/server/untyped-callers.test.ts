@@ -1,5 +1,6 @@
 import { audio, defineServer, embeddedResource, image, quietContext } from 'tenon-mcp';
 import { expect, test } from 'vitest';
+import * as z from 'zod';
 
 const bytes = Uint8Array.of(0, 0, 1, 2, 3, 4);
 
@@ -31,7 +32,11 @@ test('a logger without children is used as it is', () => {
   expect(quietContext({}, { logger: console as never }).logger).toBe(console);
 });
 
-test("a prompt's `argsSchema` is named as a mistake", () => {
+test("a prompt's `argsSchema` is named as a mistake, unless no argument is lost", () => {
   const server = defineServer({ name: 's', version: '1' });
-  expect(() => server.prompt('p', { argsSchema: {} } as never, () => '')).toThrow('a schema named "input"');
+  const argsSchema = { name: z.string() };
+  expect(() => server.prompt('p', { argsSchema } as never, () => '')).toThrow('a schema named "input"');
+  const harmless = [{ argsSchema, input: z.object(argsSchema) }, { argsSchema: {} }, { argsSchema: undefined }];
+  for (const [index, definition] of harmless.entries())
+    expect(() => server.prompt(`p${index}`, definition as never, () => '')).not.toThrow();
 });

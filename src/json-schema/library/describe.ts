@@ -33,9 +33,10 @@ export function describe(schema: LibrarySchema, side: Side, toJsonSchema?: Descr
     ? jsonSchema[side]({ target: 'draft-2020-12', ...(libraryOptions && { libraryOptions }) })
     : withZodHooks(schema, side, () => toJsonSchema?.(schema as never, side));
   if (!isRecord(json) || isPromise(json)) throw new TypeError('toJsonSchema must return a JSON Schema object');
-  // zod-to-json-schema says no more than this of zod 4, which would publish a tool with no parameters.
-  if (isZod(schema) && schema._zod.def.type === 'object' && `${Object.keys(json)}` === '$schema')
-    throw new TypeError('toJsonSchema described nothing. For zod 4, use z.toJSONSchema');
+  // zod-to-json-schema gives an empty schema for zod 4, which would publish a tool with no parameters.
+  const isEmpty = Object.keys(json).every((key) => key === '$schema');
+  if (isEmpty && !jsonSchema && isZod(schema) && /^(object|union|pipe|intersection)$/.test(`${schema._zod.def.type}`))
+    throw new TypeError('toJsonSchema described nothing. For zod 4, use z.toJSONSchema with io');
   const { minor = 0, patch = 0 } = (isZod(schema) && schema._zod.version) || {};
   const copy = jsonCopy(json);
   if (side === 'output') loosenOutlined(schema, copy);

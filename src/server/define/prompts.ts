@@ -26,7 +26,8 @@ export function promptEntry(
 ): PromptEntry {
   if (!name) throw new TypeError('a name cannot be empty');
   const { input: schema, complete, replay, singleUse, scopes, tags, ...fields } = definition;
-  if ('arguments' in fields || 'argsSchema' in fields)
+  // The official SDK's `argsSchema` is a mistake only where it has arguments that the prompt would go without.
+  if ('arguments' in fields || (!schema && Object.keys(Object(fields).argsSchema ?? {}).length > 0))
     throw new TypeError('describe its arguments with a schema named "input"');
   const input = objectParserOf(schema, registry.parsing);
   const declared = argumentsOf(rootOf(input.json), schema);
