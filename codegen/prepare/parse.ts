@@ -11,6 +11,8 @@ import { normalised } from './normalise.js';
 const maxLength = 8 * 2 ** 20;
 const maxDepth = 64;
 const isTypeName = (name: string): boolean => /^[A-Z][A-Za-z0-9]*$/.test(name);
+/** Upstream's tool also names definitions as `Record<string,unknown>`, or as `Meta_1` if two types share a name. */
+const isDerivedName = (name: string): boolean => /^[A-Z][A-Za-z0-9]*(<.+>|_\w+)$/.test(name);
 
 /** It takes 30 ms to make, so it is kept. */
 let metaValidator: Ajv2020 | undefined;
@@ -37,7 +39,7 @@ export function parseDefinitions(text: string, source: string, { rename, only }:
   const given = only ? Object.fromEntries(only.map((name) => [name, all[name] ?? fail(`lacks ${name}.`)])) : all;
 
   for (const [name, definition] of Object.entries(given)) {
-    if (!rename && !isTypeName(name)) failAt(`defines ${show(name)}, which cannot be the name of a type.`, name);
+    if (!rename && !isTypeName(name) && !isDerivedName(name)) failAt(`defines ${show(name)}, which cannot be the name of a type.`, name);
     const fault = faultOf(definition);
     if (fault) failAt(`is not a JSON Schema: /${name}${fault.path} ${fault.message}`, name, ...fromPointer(fault.path));
   }

@@ -69,6 +69,19 @@ test('a missing folder is named', async () => {
   await expect(loadSchemas({ ...options, unpinned: true })).rejects.toThrow('needs a folder');
 });
 
+test("the names that upstream's tool derives from TypeScript become names of types", async () => {
+  const { from, options } = await setUp();
+  const refs = ['Record%3Cstring%2Cunknown%3E', 'Meta_1'].map((name) => ({ $ref: `#/$defs/${name}` }));
+  const $defs = { A: { anyOf: refs }, 'Record<string,unknown>': { type: 'object' }, Meta_1: text };
+  saveSchema(from, revision, JSON.stringify({ $defs }));
+  const [schema] = await loadSchemas({ ...options, from, unpinned: true });
+  expect(schema?.definitions).toEqual({
+    A: { anyOf: [{ $ref: '#/$defs/RecordStringUnknown' }, { $ref: '#/$defs/Meta1' }] },
+    RecordStringUnknown: { type: 'object' },
+    Meta1: text,
+  });
+});
+
 test.each([
   ['', 'is not JSON'],
   ['null', 'has neither'],
