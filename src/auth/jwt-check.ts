@@ -5,7 +5,7 @@ import { type Keys, keysOf } from './keys.js';
 import type { JwtOptions } from './options.js';
 import { type Alleged, BadToken, type TokenCheck } from './token-check.js';
 
-/** For `nbf`, since an issuer's clock may run ahead. Expiry is checked again later, exactly. */
+/** Applies to `nbf`, since an issuer's clock may run ahead. `identify` checks the expiry with no tolerance. */
 const clockToleranceSeconds = 60;
 
 const isName = (value: unknown): boolean => typeof value === 'string' && value !== '';
@@ -27,7 +27,7 @@ export function jwtCheck(options: JwtOptions): TokenCheck {
   return async (token, warn) => {
     const basis = keysFor.basis?.();
     const keys = await keysFor(headerOf(token)).catch((fault): ReturnType<Keys> => {
-      // The requests that meet one failure share one line of the log.
+      // Requests that fail with the same error object are logged only once.
       if (fault !== lastFault) warn(`The keys of ${issuer} could not be loaded: ${messageOf(fault)}`);
       lastFault = fault;
       throw unavailable("The token cannot be checked now: its issuer's keys are unavailable");
@@ -54,7 +54,7 @@ function headerOf(token: string): JWSHeaderParameters {
   return header;
 }
 
-/** The library's errors carry the token's claims, so none is passed on. */
+/** Ignores a signature that another key may match. jose's other errors are replaced, as they carry the claims. */
 function unlessWrongKey(error: unknown): undefined {
   if (error instanceof errors.JWSSignatureVerificationFailed) return undefined;
   if (error instanceof errors.JWTExpired) throw new BadToken('The token has expired');

@@ -19,7 +19,7 @@ export async function fetchDocument(url: URL, signal: AbortSignal): Promise<Json
   }
 }
 
-/** The parser's own message would quote the peer's text. */
+/** Parses a JSON object. The error of `JSON.parse` is replaced, because it would quote the response. */
 function objectIn(bytes: Uint8Array): JsonRecord {
   try {
     const document: unknown = JSON.parse(fromUtf8(bytes));

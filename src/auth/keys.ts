@@ -14,10 +14,10 @@ import { discoverKeys, fetchDocument } from './key-server.js';
 import type { JwtOptions } from './options.js';
 import type { Basis } from './token-check.js';
 
-/** The keys that may have signed a token. Throws only if they could not be had. */
+/** Finds the keys that may have signed a token. It throws only if the keys could not be loaded. */
 export interface Keys {
   (header: JWSHeaderParameters): Promise<readonly (CryptoKey | Uint8Array)[]>;
-  /** Until when a check that starts now may be remembered. Absent for keys that are given in the options. */
+  /** Says how long a check that starts now may be cached. Absent for keys that are given in the options. */
   basis?: (() => Basis) | undefined;
 }
 
@@ -93,7 +93,7 @@ function remoteKeySet(issuer: string, jwks: string | URL | undefined): KeySet {
     cooldownDuration: cooldownMs,
     [customFetch]: (_, { signal }) => load(signal),
   });
-  // While the set is being replaced, a check may still get a key of the old one.
+  // A check that starts during a reload may still use a key of the old set, so its result must not be cached.
   return Object.assign((header: JWSHeaderParameters) => remote(header), {
     basis: () => (remote.reloading ? { until: 0 } : basis),
   });

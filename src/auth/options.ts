@@ -42,7 +42,7 @@ export interface JwtOptions {
   audience: string | readonly string[];
   /** The issuer's public keys, or their URL. By default they are found through its metadata. */
   jwks?: string | URL | JSONWebKeySet | undefined;
-  /** In place of `jwks`: the HMAC key that signs the tokens, of 32 bytes or more. Of a list, any will do. */
+  /** In place of `jwks`: the HMAC key that signs the tokens, of 32 bytes or more. Given a list, any key may match. */
   secret?: Secret | readonly Secret[];
   /** The claims that hold a token's scopes. Default: `scope` and `scp`. */
   scopeClaims?: readonly string[] | undefined;

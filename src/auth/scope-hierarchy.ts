@@ -3,7 +3,7 @@ import type { BearerOptions } from './options.js';
 
 type Grants = (held: readonly string[], scope: string) => boolean;
 
-/** Follows `implies` through any number of steps, once and for all. */
+/** Makes a test of whether the held scopes grant a scope. Chains in `implies` are resolved here, in advance. */
 export function grantsOf(implies: BearerOptions['implies'] = {}): Grants {
   const isList = (scopes: unknown): boolean =>
     Array.isArray(scopes) && scopes.every((each) => typeof each === 'string');

@@ -5,7 +5,7 @@ export type Warn = (message: string) => void;
 /** A caller as a token or `verify` describes it, before its types are checked. */
 export type Alleged = { readonly [Field in keyof Caller]?: unknown } & { readonly basis?: Basis };
 
-/** Until when the keys that checked a token are known to be its issuer's. It is cut short when they are replaced. */
+/** How long a check made with a fetched key set may be cached. `until` is set to 0 when the set is replaced. */
 export interface Basis {
   until: number;
 }

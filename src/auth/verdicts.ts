@@ -2,7 +2,7 @@ import { copyPlain } from '../protocol/json.js';
 import type { Alleged } from './token-check.js';
 
 export const longestRememberMs = 60_000;
-/** The characters of all the tokens that are remembered. Past it, the oldest go. */
+/** The limit on the total characters of the cached tokens. Past it, the oldest are evicted. */
 const mostHeld = 8 * 1024 * 1024;
 /** What a verdict costs beyond its token. */
 const overhead = 256;
@@ -13,8 +13,8 @@ interface Verdict {
 }
 
 /**
- * The tokens that have passed their check, so that a signature is verified once and not on every call. A verdict ends
- * after `ms`, with its token, or with the keys that it rests on, whichever is first. A bad token is never remembered.
+ * Caches the tokens that have passed their check, so that a signature is not verified on every call. An entry ends
+ * after `ms`, when its token expires, or when the keys that checked it are replaced. A failed check is never cached.
  */
 export class Verdicts {
   readonly #ms: number;
@@ -25,13 +25,13 @@ export class Verdicts {
     this.#ms = ms;
   }
 
-  /** Each request gets claims of its own, as it would from the check. */
+  /** Copies the claims, so that one request's changes to them do not reach another. */
   get(header: string): Alleged | undefined {
     const verdict = this.#byHeader.get(header);
     if (!verdict) return undefined;
     const { alleged, until } = verdict;
     const now = Date.now();
-    // A clock that is set back must not lengthen it.
+    // The second condition drops an entry that would outlast `ms` because the clock was set back.
     if (now < Math.min(until, alleged.basis?.until ?? until) && until <= now + this.#ms)
       return { ...alleged, claims: copyPlain(alleged.claims) };
     this.#forget(header);

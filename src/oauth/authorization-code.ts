@@ -42,7 +42,7 @@ export type AuthorizationCodeOptions = RegistrationOptions & {
 /** A sign-in that has begun. */
 interface Attempt {
   readonly target: Target;
-  /** For a client that the grant was given, this holds only the id, so its secret is never stored. */
+  /** If the client came from the `client` option, this holds only its id, so that its secret is never stored. */
   readonly client: OAuthClient;
   readonly redirectUri: string;
   readonly state: string;
@@ -113,8 +113,9 @@ async function start(
   const state = oauth.generateRandomState();
   const verifier = oauth.generateRandomCodeVerifier();
   const isOffline = asksOffline(context);
-  // Strict OpenID Connect ignores offline_access without a consent page. Forcing one on a client that an administrator
-  // has approved locks out users who may not consent, so that is done only where the issuer has shown that it is strict.
+  // A strict OpenID Connect issuer ignores `offline_access` without a consent page. But that page locks out users who
+  // may not consent to a client that an administrator approved, so a preregistered client asks for it only once the
+  // issuer has proved strict.
   const needsConsent = isOffline && (!options.client || (await strictnessOf(context).read()));
   const query = formOf({
     prompt: needsConsent ? 'consent' : undefined,
@@ -140,12 +141,15 @@ async function start(
   return { attempt, url };
 }
 
-/** On its own, `offline_access` would take the place of the server's default scopes. */
+/** `offline_access` is asked for only beside other scopes. Alone, it would replace the server's default scopes. */
 function asksOffline({ scopes, metadata }: Target): boolean {
   return scopes.length > 0 && !!listIn(metadata, 'scopes_supported')?.includes('offline_access');
 }
 
-/** Set once an issuer has answered `offline_access` with no refresh token, and until a sign-in there is refused. */
+/**
+ * Records that an issuer needs `prompt=consent`. It is set when the issuer answers `offline_access` with no refresh
+ * token, and cleared when a sign-in there is refused.
+ */
 function strictnessOf({ store, metadata }: GrantContext): Slot<true> {
   return new Slot(store, 'needs-consent', metadata.issuer);
 }
@@ -158,12 +162,12 @@ function live(attempts: readonly Attempt[] = []): Attempt[] {
   return attempts.filter(({ expiresAt }) => Date.now() < expiresAt);
 }
 
-/** A path with a query, as Node gives a request's URL, will do. */
+/** Also accepts a bare path and query, such as Node's `request.url`. */
 function queryOf(callback: string | URL): URLSearchParams {
   return new URL(callback, 'http://localhost').searchParams;
 }
 
-/** Finds the sign-in that `callback` answers. Each is found once. */
+/** Finds the sign-in that `callback` answers and removes it from the store, so that it cannot be finished twice. */
 export function takeAttempt(store: TokenStore, grantName: string, callback: string | URL): Promise<Attempt> {
   const slot = attemptsIn(store, grantName);
   return slot.locked(async (kept) => {

@@ -36,7 +36,7 @@ const mostGrants = 3;
 
 interface Renewal {
   readonly held: Held;
-  /** Whether it comes from a new grant, so that another would do no better. */
+  /** Whether the tokens come from a new grant. If the server refuses those, another grant would do no better. */
   readonly isGranted: boolean;
 }
 
@@ -123,7 +123,10 @@ class OAuthAuthorizer implements OAuth {
     await slot.locked(() => slot.write(undefined)).catch(rethrow);
   }
 
-  /** A refresh that fails here is not reported: the token may still do, and if not, the server's 401 tries again. */
+  /**
+   * Gives the stored tokens, refreshed if that is due. A failed refresh is ignored: the old token may still work, and
+   * if it does not, the server's 401 leads to another attempt.
+   */
   async #current(request: UnsignedRequest): Promise<Held | undefined> {
     const held = await this.#keeper.held(request.server);
     if (!request.mayRenew || !held?.refreshToken || !held.refreshAt || Date.now() < held.refreshAt) return held;

@@ -45,7 +45,7 @@ function checkResource(resource: unknown, server: URL): string {
   throw unauthorized(`The server's metadata is for ${quote(String(resource))}, not ${server.origin}${server.pathname}`);
 }
 
-/** An issuer with no path may be spelt with or without the final slash. Google's servers and its metadata differ so. */
+/** An issuer with no path matches with or without a final slash, since Google spells its own both ways. */
 export function isSameIssuer(one: string, other: unknown): boolean {
   const bare = withoutTrailingSlash(one);
   return one === other || (/^https?:\/\/[^/?#]+$/i.test(bare) && (other === bare || other === `${bare}/`));
@@ -64,7 +64,7 @@ async function metadataOf(issuer: string, network: Network): Promise<IssuerMetad
   return issuedBy(issuer, metadata);
 }
 
-/** Under 2025-03-26 a server is its own authorization server, and need not publish even that. */
+/** Under 2025-03-26 a server is its own authorization server. If it has no metadata, default endpoints apply. */
 async function ownMetadataOf({ origin }: URL, network: Network): Promise<IssuerMetadata> {
   const metadata = await firstDocument([`${origin}/.well-known/oauth-authorization-server`], network, {
     'mcp-protocol-version': '2025-03-26',
@@ -84,7 +84,10 @@ function issuedBy(issuer: string, metadata: JsonRecord): IssuerMetadata {
   throw unauthorized(`The metadata of ${quote(issuer)} is for ${quote(String(metadata.issuer))}`);
 }
 
-/** A place that fails is passed over, as a browser cannot tell it from a 404, but never counts as "there is none". */
+/**
+ * Gives the first JSON document found. A URL that fails is skipped, since in a browser a 404 can look like a network
+ * error. If no URL has a document, the first failure is thrown, so that an outage is not taken for missing metadata.
+ */
 async function firstDocument(
   places: Iterable<string>,
   network: Network,

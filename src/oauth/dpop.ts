@@ -4,7 +4,10 @@ import { Slot, type TokenStore } from './store.js';
 
 const algorithm = 'ES256';
 
-/** Signs proofs, and remembers each server's nonce. Its key is kept beside the tokens, which are useless without it. */
+/**
+ * Loads the DPoP handle, which signs proofs and remembers each server's nonce. Its key is stored beside the tokens,
+ * which are useless without it.
+ */
 export function loadDpop(store: TokenStore): Promise<DPoPHandle> {
   const slot = new Slot<JWK>(store, 'dpop-key');
   return slot.locked(async (kept) => {

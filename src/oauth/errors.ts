@@ -22,7 +22,7 @@ export class OAuthError extends ClientError {
   }
 }
 
-/** Send the user to `url`, and give the request that comes back to `finish`. */
+/** The user has to sign in. Send them to `url`, and pass the URL that the browser comes back to into `finish`. */
 export class SignInRequired extends ClientError {
   static {
     brand(SignInRequired, 'SignInRequired');
@@ -36,14 +36,14 @@ export class SignInRequired extends ClientError {
   }
 }
 
-/** An endpoint said no, without saying why. */
+/** An endpoint answered 400 or 401 with no OAuth error code. */
 export class BareRefusal extends ClientError {}
 
 export function unauthorized(message: string, status?: number): ClientError {
   return new ClientError('unauthorized', message, status ? { status } : {});
 }
 
-/** Keeps only the message of any other error: the OAuth library's hold whole responses, tokens included. */
+/** Rethrows a `ClientError`. Of any other error it keeps only the message, since oauth4webapi's can hold tokens. */
 export function rethrow(error: unknown): never {
   throw error instanceof ClientError ? error : unauthorized(`Authorization failed: ${messageOf(error)}`);
 }

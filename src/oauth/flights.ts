@@ -6,7 +6,7 @@ interface Flight<Result> {
   waiting: number;
 }
 
-/** Work that is done once for all who want it at the same time, and is told to stop when the last of them leaves. */
+/** Shares one run of some work among concurrent callers with the same key, and aborts it when none is left waiting. */
 export class Flights<Result> {
   readonly #flights = new Map<string, Flight<Result>>();
 

@@ -1,6 +1,6 @@
 import type { TokenStore } from './store.js';
 
-/** A key of Web Crypto. Without the DOM's types, Node 20's have no global name for it. */
+/** Web Crypto's key type, derived because Node 20's types have no global `CryptoKey` without the DOM library. */
 type CryptoKey = Awaited<ReturnType<typeof crypto.subtle.importKey>>;
 
 /** Who the client is to an authorization server. With neither `secret` nor `privateKey`, it is a public client. */

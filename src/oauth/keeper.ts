@@ -54,7 +54,7 @@ export class Keeper {
       throw unauthorized(`These credentials belong to ${quote(own)}, but the server names ${quote(issuer)} (issuer)`);
   }
 
-  /** Looks afresh at where a server's tokens come from, and adds what it now asks for to what was asked for before. */
+  /** Runs discovery again, and adds the scopes that the server now asks for to those that were requested before. */
   async target(server: string, challenge: Challenge, held: Held | undefined, signal: AbortSignal): Promise<Target> {
     const { scopes } = this.#options;
     const network = new Network(server, this.#options, signal);
@@ -95,8 +95,8 @@ export class Keeper {
   }
 
   /**
-   * Gives newer tokens than `stale`, be they another process's, or `undefined` if it takes a new grant.
-   * It cannot be aborted: the server may already have replaced the refresh token.
+   * Gives newer tokens than `stale`, which another process may already have stored, or `undefined` if a new grant is
+   * needed. It cannot be aborted, because the server may already have replaced the refresh token.
    */
   refresh(stale: Held, target: Target): Promise<Held | undefined> {
     const slot = this.slot(target.server);

@@ -6,7 +6,7 @@ const clientNames = 'id secret privateKey keyId method';
 
 const jwtBearer = 'urn:ietf:params:oauth:grant-type:jwt-bearer';
 
-/** A token, or what gives a fresh one each time. */
+/** A token, or a function that gives a fresh one each time. */
 type Assertion = string | ((context: GrantContext) => string | Promise<string>);
 
 async function resolve(assertion: Assertion, context: GrantContext): Promise<string> {

@@ -22,7 +22,7 @@ export function isLoopback({ hostname }: URL): boolean {
   return /^(127(\.\d+){3}|\[::1\]|(.+\.)?localhost\.?)$/.test(hostname);
 }
 
-/** Where the metadata of one MCP server may send the client, and the requests that go there. */
+/** Checks the URLs that one MCP server's metadata names, and makes the requests to them. */
 export class Network {
   readonly #server: URL;
   readonly #options: NetworkOptions;
@@ -39,7 +39,7 @@ export class Network {
     if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password)
       throw unauthorized(`Refused ${quote(String(text))}: it is not a plain https: URL`);
     const fault = origin && url.origin !== origin ? "it is not on the server's origin" : this.#faultOf(url);
-    // The query may hold a key.
+    // The message leaves out the query, which may hold an API key.
     if (fault && !this.#options.allowUrl?.(url))
       throw unauthorized(`Refused ${quote(url.origin + url.pathname)}: ${fault} (allowUrl)`);
     return url;
@@ -86,7 +86,7 @@ export class Network {
   }
 }
 
-/** Has the OAuth library use `fetch`, which has its own rule for plain HTTP. */
+/** Makes oauth4webapi use `fetch`. Its own HTTPS check is turned off, since `checkUrl` decides on plain HTTP. */
 export function through(fetch: Fetch): HttpRequestOptions<string, unknown> {
   return { [allowInsecureRequests]: true, [customFetch]: (url, init) => fetch(url, init as RequestInit) };
 }
@@ -96,14 +96,14 @@ export async function recordIn(response: Response): Promise<JsonRecord | undefin
   return isRecord(body) ? body : undefined;
 }
 
-/** A status that says nothing of the request itself, which may work later. */
+/** Whether a status means a temporary failure, so that the same request may work later. */
 export function isOutage(status: number): boolean {
   return status >= 500 || status === 429;
 }
 
 /**
- * The fields of a successful answer, less those that are `null`. An OAuth error counts whatever its status.
- * @param secrets What the request held that an error must not.
+ * Gives a successful answer's fields, less those that are `null`. An OAuth error throws even with status 200.
+ * @param secrets Values from the request to remove from error messages.
  */
 export async function answerOf(
   response: Response,

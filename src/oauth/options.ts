@@ -5,11 +5,11 @@ import type { TokenStore } from './store.js';
 /** The options of `oauth`. */
 export interface OAuthOptions extends NetworkOptions {
   readonly grant: Grant;
-  /** One user's. Default: `memoryTokenStore()`. */
+  /** Where one user's tokens are kept. Default: `memoryTokenStore()`. */
   readonly store?: TokenStore | undefined;
-  /** The only authorization server to deal with. Give its metadata if it publishes none that will do. */
+  /** The only authorization server to deal with. Give its metadata if what it publishes is missing or unusable. */
   readonly issuer?: string | IssuerMetadata | undefined;
-  /** Asked for in place of those that the server lists, and beside those of its challenges. */
+  /** The scopes to ask for in place of those that the server lists. Any that its challenges name are added. */
   readonly scopes?: readonly string[] | undefined;
   /** The `resource` parameter, for a provider that dictates one; `false` sends none. Default: the server's URL. */
   readonly resource?: string | false | undefined;

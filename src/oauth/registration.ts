@@ -83,7 +83,7 @@ async function register(
     through(fetch),
   );
   const answer = await answerOf(response, 'registration endpoint');
-  // Many servers answer 200, or leave the expiry out.
+  // Many servers answer 200 or leave the expiry out. oauth4webapi refuses both, so the response is rebuilt.
   const registered = await oauth.processDynamicClientRegistrationResponse(
     Response.json(
       { client_secret_expires_at: 0, ...answer, client_secret: answer.client_secret || undefined },

@@ -6,7 +6,7 @@ export interface TokenStore {
   get(key: string): Promise<string | null | undefined>;
   /** `undefined` deletes. */
   set(key: string, value: string | undefined): Promise<unknown>;
-  /** Runs `work` while nobody else who shares the store runs any for `key`, so that a token is refreshed once. */
+  /** Runs `work` under a lock on `key` that excludes everyone who shares the store, so a token is refreshed once. */
   lock<Result>(key: string, work: () => Promise<Result>): Promise<Result>;
 }
 

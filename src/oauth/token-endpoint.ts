@@ -22,7 +22,7 @@ interface TokenRequest {
   readonly dpop?: oauth.DPoPHandle | undefined;
 }
 
-/** Every other field may be a secret, since a grant can name its own. */
+/** The fields that an error may quote. Any other is treated as a secret, since a custom grant can add its own. */
 const publicFields = /^(resource|scope|audience|redirect_uri|.+_type)$/;
 
 export async function requestTokens({
@@ -49,7 +49,7 @@ export async function requestTokens({
     if (dpop && error instanceof OAuthError && error.code === 'use_dpop_nonce') return post();
     throw error;
   });
-  // An ID token is of no use here, so it is not worth failing over.
+  // The ID token is not used here, so it is dropped before the library can refuse the response over it.
   const response = Response.json({ ...answer, id_token: undefined, refresh_token: answer.refresh_token || undefined });
   const tokens = await oauth.processGenericTokenEndpointResponse(metadata, named, response, {
     recognizedTokenTypes: fields.requested_token_type ? { n_a() {} } : {},
@@ -79,7 +79,7 @@ async function authenticationOf(client: OAuthClient | undefined, metadata: Issue
   return (_metadata, _client, _body, headers) => headers.set('authorization', basic);
 }
 
-/** The first of `methods` that the token endpoint takes; the very first if it does not say. */
+/** The first of `methods` that the token endpoint lists, or `methods[0]` if it lists none of them. */
 export function methodFor(metadata: IssuerMetadata, methods: readonly [string, ...string[]]): string {
   const supported = listIn(metadata, 'token_endpoint_auth_methods_supported');
   return methods.find((method) => supported?.includes(method)) ?? methods[0];

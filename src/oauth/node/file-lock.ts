@@ -56,7 +56,7 @@ function take(folder: string): boolean {
 
 function hold(folder: string): () => void {
   let ownTouch = touchedAt(folder);
-  // A lock that was lost, as when the machine slept, is no reason to throw away the tokens that the work has got.
+  // Skips the action if the lock was lost, as when the machine slept. It never throws, which would lose the new tokens.
   const ifStillOwn = (action: () => void): void => {
     try {
       if (touchedAt(folder) === ownTouch) action();

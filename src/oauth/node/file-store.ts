@@ -36,7 +36,7 @@ export function fileTokenStore(path: string, options: { readonly secret?: string
   };
 }
 
-/** A secret that is misspelt or `undefined`, as from an unset variable, must not leave the file readable. */
+/** Any option but a valid `secret` throws, so that a typo or an unset variable cannot leave the file unencrypted. */
 function keyOf(options: { readonly secret?: string }): Buffer | undefined {
   if (Object.keys(options).length === 0) return undefined;
   const secret = typeof options.secret === 'string' ? options.secret.trim() : '';
@@ -84,7 +84,7 @@ async function load(file: string, key: Uint8Array | undefined): Promise<Map<stri
   return new Map(Object.entries(entries as Record<string, string>));
 }
 
-/** A writer that was killed has left a copy of the tokens. Whoever holds the lock knows that no draft is in use. */
+/** Removes the temporary copies of the tokens that killed writers left. Call it under the lock, when none is in use. */
 async function removeDrafts(file: string): Promise<void> {
   const names = await readdir(dirname(file)).catch(() => []);
   const drafts = names.filter((name) => /^(.+)\.[\da-f-]{36}\.tmp$/.exec(name)?.[1] === basename(file));

@@ -5,7 +5,7 @@ const openers: Partial<Record<NodeJS.Platform, [string, ...string[]]>> = {
   win32: ['rundll32', 'url.dll,FileProtocolHandler'],
 };
 
-/** The URL may be a server's text, so it is one argument of a program and never meets a shell. */
+/** The URL may come from a server, so it is passed as one argument to a program, and never through a shell. */
 export function openBrowser(url: string): void {
   const [program, ...args] = openers[process.platform] ?? ['xdg-open'];
   // A failure to open a browser is ignored, since the user can still follow the printed URL.
