@@ -69,7 +69,7 @@ type FromProperties<Properties, Required> = Flatten<
 
 export type Flatten<Type> = { [Key in keyof Type]: Type[Key] } & {};
 
-/** A value as it travels, with each `Date` a string. A type that holds no `Date` within eight levels is left as it is. */
+/** A value as it is sent, with each `Date` a string. A type with no `Date` within eight levels is left as it is. */
 export type DatesAsText<Value> = true extends HoldsDate<Value> ? WithText<Value> : Value;
 
 type HoldsDate<Value, Depth extends unknown[] = []> = Value extends object

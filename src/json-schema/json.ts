@@ -38,7 +38,7 @@ export function canonicalJson(value: unknown): string {
   );
 }
 
-/** A copy holding only what would travel. */
+/** A copy made through JSON, so it holds only what would be sent. */
 export function jsonCopy<Value>(value: Value): Value {
   return JSON.parse(JSON.stringify(value));
 }

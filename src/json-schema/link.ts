@@ -157,7 +157,7 @@ export function modernized({ additionalItems, dependencies, ...schema }: JsonRec
   return schema;
 }
 
-/** The parts directly inside `part`, and the one that it refers to. With `inPlace`, those that apply to the same value. */
+/** The parts directly inside `part`, and its `$ref` target. With `inPlace`, only those that check the same value. */
 export function childrenOf(part: Part, inPlace = false): Part[] {
   const children = part.ref ? [part.ref] : [];
   eachChild(part, (child, [keyword]) => {

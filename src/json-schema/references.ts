@@ -3,7 +3,7 @@ import { type Dialect, dialectAt, isSchema, keywordOf } from './keywords.js';
 import { follow, fragmentOf, fromPointer, toPointer } from './pointer.js';
 import { eachChild, type Subschema, subschemas } from './walk.js';
 
-/** Every reference is resolved against an address, so a long one would be paid for many times. */
+/** Every reference is resolved against an `$id`'s address, so a very long one would slow them all. */
 const longestAddress = 2_000;
 /** The address of a schema that has no `$id`. */
 const unnamed = 'schema://unnamed/';
@@ -13,7 +13,7 @@ export const referenceKeywords = ['$ref', '$dynamicRef', '$recursiveRef'] as con
 /** What a reference to one of the three standard meta-schemas leads to. It accepts any well-formed schema. */
 export const metaSchema: JsonRecord = { type: ['object', 'boolean'] };
 
-/** The root, or a schema with an `$id`: that against which the references inside it are resolved. */
+/** The root, or a schema with an `$id`. The references inside it are resolved against its address. */
 export interface Resource {
   readonly root: Subschema;
   readonly address: string;
@@ -32,7 +32,7 @@ export interface Place {
 
 /** Finds what the references of one schema lead to, by pointer, anchor or `$id`. Nothing is ever fetched. */
 export class SchemaIndex {
-  /** Each object schema, the root first. It grows when a pointer leads into an unknown keyword, such as `components`. */
+  /** Each object schema, the root first. It grows when a pointer leads into an unknown keyword like `components`. */
   readonly places = new Map<JsonRecord, Place>();
   readonly #resources = new Map<string, Resource>();
   readonly #root: JsonRecord;

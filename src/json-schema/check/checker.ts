@@ -12,7 +12,7 @@ import { Work } from './work.js';
 export interface CheckerOptions {
   /** Refuses an `integer` beyond 2^53, which parsing may have rounded. */
   readonly exactIntegers?: boolean | undefined;
-  /** The schema is a peer's, and gets less work. */
+  /** The schema came from a peer, so checking it gets a lower limit on work. */
   readonly isPeers?: boolean | undefined;
 }
 
@@ -82,7 +82,7 @@ export class Checker implements Compiler {
     };
   }
 
-  /** Only through references can one part meet one value many times, so theirs are the verdicts to remember. */
+  /** Caches the verdicts of a reference's target. Only through references can a part check one value many times. */
   #remembering(test: Test): Test {
     const { work } = this;
     const verdicts = new Map<unknown, boolean | Evaluated>();

@@ -23,7 +23,7 @@ export function compileSchema(
   return (value) => issuesOf(find(value), options.brief);
 }
 
-/** The verdict comes first, since it stops early and builds nothing. */
+/** Runs the plain test first, since it stops early and builds nothing. Faults are collected only if that fails. */
 export function faultFinder(checker: Checker): (value: unknown) => Fault[] {
   const test = checker.testOf(checker.linked.root);
   const find = (value: unknown): Fault[] => (test(value) ? [] : faultsOf(checker, value));

@@ -16,7 +16,7 @@ function mix(hash: number, more: number): number {
 export class Equality {
   readonly #work: Work;
   readonly #hashes = new Map<unknown, number>();
-  /** So that nobody can prepare values whose hashes collide. */
+  /** The seed is random, so that nobody can prepare values whose hashes collide. */
   readonly #seed = (Math.random() * 2 ** 32) | 0;
 
   constructor(work: Work) {
@@ -58,7 +58,7 @@ export class Equality {
     return byHash;
   }
 
-  /** Settles what equal hashes only suggest. */
+  /** Compares two values in full, since equal hashes may be a collision. */
   #equal(one: unknown, other: unknown): boolean {
     const text = canonicalJson(one);
     this.#work.spend(text.length);

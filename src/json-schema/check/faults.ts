@@ -60,7 +60,7 @@ class Collector implements Report {
     return hasRoom;
   }
 
-  /** Tells the faults of the alternative that was meant, if that is clear. Otherwise it lists the alternatives. */
+  /** Reports the faults of the alternative that was meant, if that is clear. Otherwise it lists the alternatives. */
   unmatched(union: Union, value: unknown, evaluated?: Evaluated): boolean {
     const { options, tag } = union;
     this.#checker.work.spend(options.length);

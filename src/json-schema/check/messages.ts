@@ -5,7 +5,7 @@ import { inWords, tooLarge } from '../wording.js';
 import type { Key } from './rule.js';
 import { conjunctsOf, listedBy, once } from './unions.js';
 
-/** What is wrong, and what a reader who cannot see the value or the schema needs besides. */
+/** A message in two forms: a brief one, and a full one for a reader who cannot see the value or the schema. */
 export type Wording = readonly [brief: string, full?: string];
 
 const mostListed = 20;

@@ -5,7 +5,7 @@ import type { Compiler, Rule, Test } from './rule.js';
 import { simpleRule } from './scalar-rules.js';
 import { charactersPerStep } from './work.js';
 
-/** A member that is `undefined` would not travel, and one that is inherited was not sent. */
+/** Whether an object has a member as JSON would see it: its own, and not `undefined`. */
 export const has = (object: JsonRecord, key: string): boolean =>
   object[key] !== undefined && Object.hasOwn(object, key);
 
@@ -63,7 +63,7 @@ function membersTest(part: Part, compiler: Compiler): Test<JsonRecord> {
   }));
   const others = part.additionalProperties && compiled(part.additionalProperties);
 
-  /** Listing the keys has taken its time, however soon the loop ends. */
+  /** Charges for all the keys when the loop ends early, since `for...in` has already listed them. */
   function stop(value: JsonRecord): false {
     work.spendOnKeys(Object.keys(value).length);
     return false;

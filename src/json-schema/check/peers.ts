@@ -6,10 +6,10 @@ import { type CompileOptions, compileSchema } from './compile.js';
 import { type Leniency, widen } from './widen.js';
 import { tooMuchWork } from './work.js';
 
-/** What a peer's schema may have: parts, parts that apply to one value, and `$id`s within each other. */
+/** Limits on a peer's schema: its parts, the parts that apply to any one value, and how deeply `$id`s nest. */
 const most = { parts: 50_000, breadth: 100_000, nestedIds: 32 };
 
-/** Like `compileSchema`, for a well-formed schema that somebody else chose. It throws rather than hold the event loop. */
+/** Like `compileSchema`, for a peer's well-formed schema. It throws rather than block the event loop. */
 export function compilePeerSchema(schema: JsonRecord, options: CompileOptions & Leniency): (value: unknown) => Issue[] {
   const linked = link(schema);
   const { parts } = linked;

@@ -9,15 +9,15 @@ export type Key = string | number;
 export type Evaluated = Set<Key>;
 
 /**
- * Gives the verdict on a value, and stops at its first fault.
- * With a `report` it tells that of each fault instead, and what it returns says whether to go on.
+ * Says whether a value is valid, and stops at its first fault. Given a `report`, it passes each fault to that instead,
+ * and returns whether to go on looking.
  */
 export type Test<Value = unknown> = (value: Value, evaluated?: Evaluated, report?: Report) => boolean;
 
 /** What one keyword, or a few that belong together, demand of values of some kinds. */
 export type Rule = readonly [kinds: number, test: Test<never>];
 
-/** Hears of faults. Each method says whether it has room for more. */
+/** Receives faults. Each method returns whether it has room for more. */
 export interface Report {
   /** The value breaks a keyword of `part`. */
   broken(part: Part, keyword: keyof Part, value: unknown): boolean;

@@ -31,7 +31,7 @@ export function scalarRules(part: Part, { work, equality }: Compiler): (Rule | u
     simpleRule(part, 'exclusiveMinimum', number, (value: number, limit) => value > limit),
     simpleRule(part, 'exclusiveMaximum', number, (value: number, limit) => value < limit),
     simpleRule(part, 'multipleOf', number, isMultiple),
-    // A character is one or two units of a string, so its length settles most cases.
+    // A code point is one or two UTF-16 units, so `text.length` settles most cases without counting.
     simpleRule(part, 'minLength', string, (text: string, n) => text.length >= 2 * n || lengthOf(read(text)) >= n),
     simpleRule(part, 'maxLength', string, (text: string, n) => text.length <= n || lengthOf(read(text)) <= n),
     simpleRule(part, 'pattern', string, (text: string) => pattern.test(read(text))),

@@ -2,12 +2,12 @@ import { isContainer, isRecord, type JsonRecord, own } from '../json.js';
 import { nothing, type Part } from '../link.js';
 import { kindOf, kinds, kindsIn } from './kinds.js';
 
-/** How far these functions look. What they miss costs time or precision in a message, never a verdict. */
+/** Limits on these searches. Reaching one may slow a check or make a message vaguer, but changes no verdict. */
 const mostConjuncts = 16;
 const mostTags = 8;
 const mostTagValues = 64;
 
-/** Many unions may refer to one large part, which is then read only once. */
+/** Caches `read` for each part, since many unions may refer to one large part. */
 export function once<Result>(read: (part: Part) => Result): (part: Part) => Result {
   const results = new WeakMap<Part, Result>();
   return (part) => results.get(part) ?? (results.set(part, read(part)).get(part) as Result);
@@ -75,7 +75,10 @@ export class Union {
   }
 }
 
-/** Of the members for which the first alternatives list values, the one that differs most among them all. */
+/**
+ * Finds the discriminator: of the members that have a `const` or `enum` in the first few alternatives, the one whose
+ * values differ most among all the alternatives.
+ */
 function findTag(options: readonly Part[]): string | undefined {
   const declared = options.slice(0, mostTags).flatMap(conjunctsOf);
   const keys = new Set(declared.flatMap(tagsOf));

@@ -7,7 +7,7 @@ export interface Leniency {
   readonly open?: boolean | undefined;
 }
 
-/** Keywords under which a laxer part could make the whole refuse a valid value. */
+/** Keywords under which a looser subschema, as in `not`, could make the whole schema refuse a valid value. */
 const contrary = [
   'oneOf',
   'not',
@@ -19,7 +19,7 @@ const contrary = [
   'unevaluatedProperties',
 ] as const;
 
-/** Drops keywords from a schema. That only ever widens what it accepts, so no valid value is refused for want of them. */
+/** Drops keywords from a schema. That only ever widens what it accepts, so no valid value is refused as a result. */
 export function widen({ parts }: Linked, { patterns = true, open = false }: Leniency): void {
   const widened = new Set<Part>();
   function drop(part: Part, keyword: keyof Part): void {

@@ -5,7 +5,7 @@ const fixedSteps = 1_000_000;
 const mostPerPart = 2_000;
 /** A peer chooses both the schema and the value, so there the product of their sizes has a limit too. */
 const mostForPeers = (size: number): number => 20_000_000 + 30 * size;
-/** What took fewer steps is worked out again, which costs less than remembering it. */
+/** A result that took fewer steps than this is not cached, since computing it again costs less. */
 const worthRemembering = 24;
 
 export const tooMuchWork = (): Error => new RangeError('its schema takes too much work');
@@ -23,7 +23,7 @@ export class Work {
   readonly #perPart: number;
   readonly #isPeers: boolean;
 
-  /** @param schemaSize With verdicts remembered, no part of a value meets more than the whole schema. */
+  /** @param schemaSize The number of its parts. Verdicts are cached, so each checks a piece of the value about once. */
   constructor(schemaSize: number, isPeers: boolean) {
     this.#perPart = Math.min(mostPerPart, 100 + 4 * schemaSize);
     this.#isPeers = isPeers;

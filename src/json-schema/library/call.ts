@@ -28,7 +28,7 @@ export function callOf(schema: LibrarySchema): LibraryCall {
   };
 }
 
-/** Says whether a parse may give a promise, and if so sees that none is left to reject unhandled. */
+/** Says whether a parse may give a promise. If so, it adds hooks so that no rejection goes unhandled. */
 function prepare(schema: LibrarySchema): boolean {
   if (isZod3(schema)) watchZod3(schema);
   if (!isZod(schema)) return true;

@@ -92,13 +92,13 @@ function valibotOptions(side: Side): JsonRecord {
   };
 }
 
-/** zod goes on past what it cannot describe only if told to for everything, so the refusals are made here. */
+/** Has zod describe a `Date`, but still refuse the other types that JSON Schema cannot represent. */
 function zodOptions(side: Side): JsonRecord {
   return {
     unrepresentable: ({ zodSchema }: { zodSchema: Zod }) => (zodSchema._zod.def.type === 'date' ? 'any' : 'throw'),
     override({ zodSchema, jsonSchema }: { zodSchema: Zod; jsonSchema: JsonRecord }): void {
       const { type = '' } = zodSchema._zod.def;
-      // Older versions take any `unrepresentable` but "throw" for "any".
+      // Older versions of zod read the function above as "any", so those types are refused here too.
       if (/^(bigint|symbol|undefined|void|nan|custom|function|map|set)$/.test(type) && !jsonSchema.type)
         throw new TypeError(`${type} cannot be represented in JSON Schema`);
       amend(zodSchema, jsonSchema, side);
@@ -115,8 +115,8 @@ function amend(schema: Zod, json: JsonRecord, side: Side): void {
 }
 
 /**
- * Has zod/mini described as zod is, though it is the user's function that calls zod and chooses its options.
- * The schema has hooks only while `convert` runs.
+ * Applies `amend` to a zod/mini schema too. The user's `toJsonSchema` calls zod and chooses its options, so the changes
+ * are made by hooks on the schema, which are there only while `convert` runs.
  */
 function withZodHooks(schema: LibrarySchema, side: Side, convert: () => unknown): unknown {
   if (!isZod(schema)) return convert();

@@ -11,13 +11,16 @@ import type { LibraryIssue, LibraryResult, LibrarySchema } from './standard.js';
 import { isZod, partsOf, type Zod } from './zod.js';
 import { stoppingEarly } from './zod-steps.js';
 
-/** What a sample keeps of the parts that lead to no fault. */
+/** How much of a value a sample keeps, apart from the paths that lead to faults. */
 const kept = { parts: 2_000, members: 64, items: 4 };
 
 const startsWith = (keys: readonly PropertyKey[], prefix: readonly PropertyKey[]): boolean =>
   prefix.every((key, at) => at < keys.length && String(key) === String(keys[at]));
 
-/** Does for a library what it cannot, going by its published schema. Only the library says whether a value is valid. */
+/**
+ * Uses a library's published JSON Schema to clarify the library's vague issues, and to screen large values before the
+ * library parses them.
+ */
 export class Diagnosis {
   readonly #schema: LibrarySchema;
   readonly #call: LibraryCall;
@@ -33,7 +36,7 @@ export class Diagnosis {
     this.#isInput = isInput;
   }
 
-  /** The library's issues, with each vague one replaced by what the schema has to say of that place. */
+  /** The library's issues, with each vague one replaced by the JSON Schema's faults at or below its path. */
   explain(issues: readonly LibraryIssue[], value: unknown, found?: readonly Fault[]): Issue[] {
     const first = firstOf(issues);
     const faults = found ?? (first.some(isVague) ? this.#faultsIn(value) : []);
@@ -47,8 +50,9 @@ export class Diagnosis {
   }
 
   /**
-   * Refuses a value without giving it to the library, which would accept a rounded integer, and would build an issue for
-   * each of a million faults. The library may convert what the schema refuses, so it must confirm them in a sample.
+   * Gives the issues of a value that should not reach the library, which would accept a rounded integer, or build an
+   * issue for each of a million faults. The library may coerce what the JSON Schema refuses, so in the second case it
+   * must confirm the faults on a small sample. Gives `undefined` if the library should parse the value.
    */
   async screen(value: unknown): Promise<Issue[] | undefined> {
     const faults = this.#faultsIn(value);
@@ -77,7 +81,7 @@ export class Diagnosis {
     return this.#call(copyPlain(value), stoppingEarly);
   }
 
-  /** What the schema has to say of some places in a value that the library has accepted. */
+  /** The JSON Schema's issues at the suspect paths of a value that the library has accepted. */
   issuesAt(value: unknown, isSuspect: (keys: Fault['keys']) => boolean): Issue[] {
     return issuesOf(this.#faultsIn(value).filter(({ keys }) => isSuspect(keys)));
   }
@@ -87,13 +91,13 @@ export class Diagnosis {
       this.#find ??= faultFinder(new Checker(link(this.#json), { exactIntegers: this.#isInput }));
       return this.#find(value);
     } catch {
-      // A description that cannot be used leaves the library to speak for itself.
+      // If the JSON Schema cannot be used, only the library's own issues are reported.
       return [];
     }
   }
 }
 
-/** Makes a failed check stop a parse that stops early, as zod's `abortEarly` alone heeds only a wrong type. */
+/** Makes a failed check end a parse that has `stoppingEarly`. zod's `abortEarly` alone stops only at a wrong type. */
 function stopAtChecks(schema: Zod): void {
   for (const { _zod: part } of partsOf(schema)) {
     const run = part.run?.bind(part);

@@ -19,11 +19,11 @@ export function isVague({ message }: LibraryIssue): boolean {
   );
 }
 
-/** An issue in the library's own words, with what came if they do not tell it. */
+/** An issue in the library's own words, with the received value added if the message does not give it. */
 export function issueFrom(issue: LibraryIssue, root: unknown): Issue {
   const keys = keysOf(issue);
   const value = follow(root, keys);
-  // zod speaks of the invalid `Date` that it has made of the value.
+  // zod's message is about the invalid `Date` that coercion made, not about the value that was sent.
   if (/expected date, received Date$/.test(issue.message)) {
     const wanted = 'a date-time such as "2030-01-31T12:00:00Z"';
     const message = value === undefined ? `is required (${wanted})` : `must be ${wanted}, not ${inWords(value)}`;

@@ -6,7 +6,7 @@ import type { Description } from './describe.js';
 import { survivesUnicode } from './patterns.js';
 import { dateSchema } from './standard.js';
 
-/** Clients check formats, and for all but these they refuse some of what zod admits. */
+/** The formats that are published for zod. With any other, a client that checks formats may refuse valid output. */
 const formatsOfZod = /^(date-time|date|uuid|ipv4)$/;
 
 /** Drops or rewrites those keywords of one part of an output schema under which a client could refuse a valid value. */
@@ -24,7 +24,7 @@ export function loosen(schema: JsonRecord, { vendor, hasPlainPatterns, countsCod
   // Each validator rounds in its own way: to Ajv, 0.3 is no multiple of 0.1.
   delete schema.multipleOf;
 
-  // Draft-07 does not know `prefixItems`, and would hold every item to `items`. It ignores this keyword.
+  // Draft-07 ignores `prefixItems`, and would apply `items` to every item. It also ignores `unevaluatedItems`.
   if (Array.isArray(schema.prefixItems) && schema.items !== undefined) {
     if (schema.items === false) schema.maxItems ??= schema.prefixItems.length;
     else schema.unevaluatedItems = schema.items;
@@ -36,19 +36,19 @@ export function loosen(schema: JsonRecord, { vendor, hasPlainPatterns, countsCod
     schema.required = required.filter((key) => !acceptsAnything(properties[key]));
     if ((schema.required as unknown[]).length === 0) delete schema.required;
   }
-  // Where such a member is absent, Ajv finds the function that every object inherits.
+  // If an optional member with a name like `toString` is absent, Ajv checks the inherited function in its place.
   for (const key of Object.keys(properties))
     if (key in Object.prototype && !(schema.required as unknown[] | undefined)?.includes(key)) properties[key] = {};
 }
 
-/** Such a member may be `undefined`, which JSON leaves out. */
+/** Whether a schema has no constraints. A member with such a schema may be `undefined`, which JSON leaves out. */
 export function acceptsAnything(schema: unknown): boolean {
   if (!isRecord(schema)) return schema === true;
   const isOpenUnion = Array.isArray(schema.anyOf) && schema.anyOf.some(acceptsAnything);
   return Object.keys(schema).every((name) => !isAssertion(name) || (name === 'anyOf' && isOpenUnion));
 }
 
-/** An intersection merges what its sides let out, so no object within a side may refuse the other's members. */
+/** An intersection's output merges those of its sides, so no object within a side may refuse the other's members. */
 export function openIntersections(root: JsonRecord): void {
   const sides = subschemas(root).flatMap(({ schema: { allOf } }) => (Array.isArray(allOf) && allOf[1] ? allOf : []));
   if (sides.length === 0) return;

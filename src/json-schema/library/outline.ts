@@ -5,10 +5,10 @@ import { childrenOf, isZod3, type Zod3 } from './zod3.js';
 export interface Outline {
   /** Every schema directly within it. */
   readonly children: readonly unknown[];
-  /** The keywords of its description that need not hold of what it lets out. */
+  /** Matches the keywords of its JSON Schema that its output may violate. */
   readonly breaks?: RegExp | undefined;
   readonly mayBeUndefined?: boolean;
-  /** How its children stand in its description, if that is known. */
+  /** Where its children's schemas are in its JSON Schema, if that is known. */
   readonly layout?: 'same' | 'nullable' | 'union' | 'list' | 'tuple' | undefined;
   /** An object's members, if they are all of its children. */
   readonly members?: JsonRecord | undefined;

@@ -8,7 +8,7 @@ import { everyKeyword, type Outline, outlineOf } from './outline.js';
 const mostLazySchemas = 100;
 
 /**
- * Loosens the description of an output of zod 3 or Valibot, wherever the schema lets out more than it says: after a
+ * Loosens the output JSON Schema of a zod 3 or Valibot schema wherever the real output may not fit it: after a
  * transform, as a fallback, or as an `undefined` item. A part that cannot be matched with its schema is loosened whole.
  */
 export function loosenOutlined(schema: unknown, root: JsonRecord): void {
@@ -20,7 +20,7 @@ export function loosenOutlined(schema: unknown, root: JsonRecord): void {
   };
   const hasHoles = ({ layout, children }: Outline): boolean => /list|tuple/.test(`${layout}`) && children.some(isHole);
 
-  // These are the schemas that let out more, and then all that hold one.
+  // These are the schemas whose output may not fit their JSON Schema. The loop adds every schema that contains one.
   const loose = new Set([...outlines].filter(([, each]) => each.breaks || hasHoles(each)).map(([part]) => part));
   if (loose.size === 0) return;
   for (const inner of loose) for (const [part, { children }] of outlines) if (children.includes(inner)) loose.add(part);
@@ -35,7 +35,7 @@ export function loosenOutlined(schema: unknown, root: JsonRecord): void {
   const open = (_: unknown, json: unknown): void => drop(Object(json));
   visit(schema, root);
 
-  // A converter may refer to the first place where a schema was used.
+  // A converter may write a reused schema as a `$ref` to its first use, which loosening may have removed.
   const resolve = referenceResolver(root);
   for (const { schema: json } of subschemas(root))
     if (typeof json.$ref === 'string' && resolve(json.$ref) === undefined) delete json.$ref;

@@ -18,8 +18,8 @@ export function portablePattern(source: string): string | undefined {
 }
 
 /**
- * Whether the `u` flag leaves a pattern matching all that it matched. Without the flag an emoji is two characters, which
- * shows wherever a wildcard or a negated class is counted.
+ * Whether a pattern still matches all that it did once it has the `u` flag. Without the flag an emoji is two
+ * characters, which matters wherever a wildcard or a negated class is counted.
  */
 export function survivesUnicode(source: string): boolean {
   if (/\\[pP]|\\u(\{|[dD][89a-fA-F])|[\ud800-\udfff]/.test(source)) return false;

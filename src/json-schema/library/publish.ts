@@ -9,8 +9,8 @@ import { portablePattern } from './patterns.js';
 import { dateSchema } from './standard.js';
 
 /**
- * A library's description in the form that hosts and model APIs accept. As an output schema it refuses nothing that the
- * library lets out, whether it is read as 2020-12 or as draft-07. The description's `json` is changed.
+ * A library's description in the form that hosts and model APIs accept. As an output schema it accepts all that the
+ * library can produce, whether it is read as 2020-12 or as draft-07. The description's `json` is changed.
  */
 export function publishable(description: Description): JsonRecord {
   const { side, vendor } = description;
@@ -31,7 +31,7 @@ export function publishable(description: Description): JsonRecord {
   return root;
 }
 
-/** zod writes a schema's name into a reference as it is, and a space or a `%` then makes that no URI. */
+/** zod puts a schema's name into a `$ref` unescaped, which is not a valid URI if the name has a space or a `%`. */
 function escapeReferences(root: JsonRecord): void {
   for (const { schema } of subschemas(root)) {
     const pointer = typeof schema.$ref === 'string' && schema.$ref.startsWith('#/') && schema.$ref.slice(1);
@@ -39,7 +39,7 @@ function escapeReferences(root: JsonRecord): void {
   }
 }
 
-/** Spells out a root that is a reference, as that of a named schema is, and says so if it is an object. */
+/** Inlines a root that is only a `$ref`, as a named schema's is, and adds `type: 'object'` where that always holds. */
 function withPlainRoot(given: JsonRecord): JsonRecord {
   const resolve = referenceResolver(given);
   const { $ref, ...beside } = given;
@@ -84,7 +84,7 @@ export function isAlwaysObject(root: JsonRecord): boolean {
   return test(root);
 }
 
-/** One pattern that a client cannot compile costs it the whole list of tools. */
+/** Fixes or drops patterns, since one that a client cannot compile makes it refuse the whole list of tools. */
 function mendPatterns(schema: JsonRecord): void {
   if (typeof schema.pattern === 'string') {
     schema.pattern = portablePattern(schema.pattern);

@@ -19,5 +19,5 @@ export function isLibrarySchema(value: unknown): value is LibrarySchema {
   return Boolean((value as Partial<LibrarySchema> | null)?.['~standard']);
 }
 
-/** How a `Date` travels. The comment tells it from a string that merely claims the format, and is never published. */
+/** The schema of a `Date` in JSON. Its `$comment` tells it from other date-time strings, and is never published. */
 export const dateSchema = { type: 'string', format: 'date-time', $comment: 'Date' } as const;

@@ -4,7 +4,7 @@ import { partsOf, runsCode, type Zod, type ZodDefinition } from './zod.js';
 
 const constraints = /^(pattern|format|allOf|(min|max)(imum|Length|Items)|exclusiveM(in|ax)imum)$/;
 
-/** Loosens what zod has written of one of its schemas, wherever that schema lets out more than it says. */
+/** Loosens the JSON Schema that zod wrote for one schema, wherever the schema's real output may not fit it. */
 export function loosenOutput(schema: Zod, json: JsonRecord): void {
   const { def } = schema._zod;
   const checks = [def, ...(def.checks ?? []).map((check) => check._zod.def)];
@@ -17,7 +17,7 @@ export function loosenOutput(schema: Zod, json: JsonRecord): void {
   // What was checked before `.trim()` or `.toUpperCase()` need not hold after it.
   const firstCheck = def.innerType ? 0 : checks.findIndex(({ check }) => check && check !== 'overwrite');
   if (firstCheck >= 0 && checks.findLastIndex(({ check }) => check === 'overwrite') > firstCheck) drop(constraints);
-  // Alternatives that exclude each other need not, once they are loosened.
+  // Loosened alternatives may overlap, which `oneOf` would refuse.
   if (def.type === 'union' && json.oneOf && !def.discriminator) {
     json.anyOf = json.oneOf;
     delete json.oneOf;
@@ -53,7 +53,7 @@ function mayBeUndefined(root: Zod | undefined): boolean {
   return false;
 }
 
-/** zod lets out the value of `.default()` and `.catch()` unchecked. */
+/** zod does not check the value of `.default()` or `.catch()`, so the schema must admit it even if it does not fit. */
 function allowFallback(inner: Zod, json: JsonRecord, def: ZodDefinition): void {
   const value = def.type === 'default' ? def.defaultValue : json.default;
   if (value === undefined) return;

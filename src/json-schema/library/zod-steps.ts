@@ -17,7 +17,10 @@ interface Zod3Input {
   readonly parent?: { readonly common: { readonly issues: unknown[]; readonly contextualErrorMap?: unknown } };
 }
 
-/** The options of a parse that stops early. zod 3 passes on only an error map, so this one, which changes nothing, marks it. */
+/**
+ * The options of a parse that stops early. zod 3 passes only `errorMap` on to its steps, so this map, which changes no
+ * message, is how they recognise such a parse.
+ */
 export const stoppingEarly = {
   abortEarly: true,
   stopsAtAnyFault: true,
@@ -67,7 +70,7 @@ function handled(step: Step, scopeOf: Step): Step {
     try {
       result = step(first, second);
     } catch (error) {
-      // Thrown, it would abandon the promises of the steps before it.
+      // If an earlier step gave a promise, a throw would leave that unawaited, so the error becomes a rejection.
       if (!waiting.has(scope)) throw error;
       result = Promise.reject(error);
     }

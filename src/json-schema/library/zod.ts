@@ -11,7 +11,7 @@ export interface Zod {
     readonly innerType?: Zod;
     check?: (payload: never, unused: never) => unknown;
     run?: (payload: never, parse: never) => unknown;
-    /** Writes its description in place of zod's own writer for its type. */
+    /** A hook that writes this schema's JSON Schema, in place of zod's own processor for its type. */
     processJSONSchema?: (writer: ZodWriter, ...rest: unknown[]) => void;
   };
   safeParse?(value: unknown): ZodResult;

@@ -14,7 +14,7 @@ export interface Zod3 {
 
 export const isZod3 = (value: unknown): value is Zod3 => isContainer(value) && '_def' in value && '_parse' in value;
 
-/** The schemas directly within one, but for what a lazy schema stands for. */
+/** The schemas directly within a schema. The target of a lazy schema is not among them. */
 export function childrenOf({ _def: def }: Zod3): Zod3[] {
   return [...Object.values(def).flat(), ...Object.values(def.shape?.() ?? {})].filter(isZod3);
 }

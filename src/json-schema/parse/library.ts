@@ -9,7 +9,7 @@ import type { Parsed, Parser } from './parser.js';
 
 export const loadDiagnosis = /* @__PURE__ */ lazyModule(() => import('../library/diagnose.js'));
 
-/** Up to this many parts, a value cannot have enough faults to matter. */
+/** A value with up to this many parts is not screened, since it cannot have enough faults to exhaust memory. */
 const smallValue = 2_000;
 
 export function libraryParser(schema: LibrarySchema, side: Side, toJsonSchema?: Describer): Parser {
@@ -41,7 +41,7 @@ export function libraryParser(schema: LibrarySchema, side: Side, toJsonSchema?: 
     return issues ? { issues } : conclude(await ready.parseLarge(value), value);
   }
 
-  // A generated server's schemas have our own checker in them.
+  // A generated server's schemas already use our checker, so they need no screening.
   const screens = side === 'input' && description.vendor !== 'tenon';
   return {
     json,
@@ -66,7 +66,7 @@ function roomAfter(value: unknown, room: number): number {
   return left;
 }
 
-/** Whether what is no time has become a `Date`: to `z.coerce.date()`, `null` and `false` are the start of 1970. */
+/** Whether a value that is not a time was coerced to a `Date`. `z.coerce.date()` turns `null` and `false` into 1970. */
 function hasMadeUpDate(parsed: unknown, given: unknown): boolean {
   if (parsed instanceof Date) return given === null || typeof given === 'boolean' || Array.isArray(given);
   if (!isContainer(parsed) || !isContainer(given)) return false;

@@ -16,7 +16,7 @@ export function literalParser(schema: unknown, side: Side, validator?: SchemaVal
   return {
     json,
     parse(given) {
-      // Output is checked as it will travel: NaN is a number here, and null there.
+      // Output is checked as the client will receive it: JSON turns NaN into `null`, for example.
       const value = side === 'output' ? jsonCopy([given])[0] : given;
       return whenReady(compiled(), (check): Parsed => {
         const issues = check(value);

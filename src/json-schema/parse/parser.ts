@@ -4,7 +4,7 @@ import type { Issue, SchemaValidator } from '../validator.js';
 
 export type Parsed = { readonly value: unknown; readonly issues?: undefined } | { readonly issues: readonly Issue[] };
 
-/** What it gives shares nothing with an input, which a later round must find as it was sent. */
+/** Parsed input is a copy, since a handler may change it and a later round must see the arguments as they were sent. */
 export type Parse = (value: unknown) => Parsed | Promise<Parsed>;
 
 /** A JSON Schema literal or a library's schema, ready for use. */

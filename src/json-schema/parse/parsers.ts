@@ -23,14 +23,14 @@ export function objectParserOf(schema: unknown, options: ParserOptions, repairs 
     return { json: { type: 'object', properties: {}, additionalProperties: false }, parse: () => ({ value: {} }) };
   const parser = parserOf(schema, 'input', options);
   if (!admitsObjects(parser.json)) throw new TypeError('input: the schema must describe an object');
-  // A repair reads the schema as closely as a check does.
+  // Repair compiles the library's JSON Schema, so that must be as usable as a literal.
   if (repairs && isLibrarySchema(schema)) assertUsable(parser.json);
   const root = isLibrarySchema(schema) ? { type: 'object', properties: {} } : { type: 'object' };
   return { json: { ...root, ...parser.json }, parse: repairs ? withRepair(parser) : parser.parse };
 }
 
 function withRepair(parser: Parser): Parse {
-  // A call that is repaired has first been refused. Were it to wait for a load then, later calls would overtake it.
+  // Every call waits for both modules. If only those that need repair did, later calls would overtake them.
   const parse = lazy(() => Promise.all([loadRepair(), loadDiagnosis()]).then(([{ repairing }]) => repairing(parser)));
   return async (value) => (await parse())(value);
 }

@@ -1,7 +1,7 @@
 import { createRepairer } from '../repair/repair.js';
 import type { Parse, Parsed, Parser } from './parser.js';
 
-/** Parses as `parser` does, but gives a value that fails a second try once it is repaired, and refuses misspelt keys. */
+/** Parses as `parser` does, but repairs a value that fails and tries it again. It also refuses misspelt keys. */
 export function repairing({ json, parse }: Parser): Parse {
   const { repair, slipsIn } = createRepairer(json);
   return async (given): Promise<Parsed> => {

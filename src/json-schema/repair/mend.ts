@@ -57,7 +57,7 @@ export function mended(checker: Checker, root: unknown): unknown {
     for (const each of includedBy(part)) value = under(each);
     for (const options of [part.anyOf, part.oneOf]) {
       if (!options || options.some((option) => fits(option, value))) continue;
-      // A tag that came as a string matches no alternative until it has been mended.
+      // A tag that came as a string, such as "1" for 1, may match no alternative yet, so then all are tried.
       const tagged = checker.unionOf(options).candidatesFor(value);
       const isOfKind = (option: Part): boolean => admitsKind(option, value);
       const candidates = (tagged.some(isOfKind) ? tagged : options).filter(isOfKind);
@@ -74,7 +74,7 @@ export function mended(checker: Checker, root: unknown): unknown {
 
   function mendItems({ prefixItems = [], items }: Part, list: unknown[], mayWrap: boolean): unknown[] {
     let copy = list;
-    // Past this many faults the value is refused anyway, and no more would be told.
+    // Past this many faults the value is refused anyway, and no more would be reported.
     for (let at = 0, faults = 0; at < list.length && faults < mostIssues; at++) {
       const schema = prefixItems[at] ?? items;
       if (!schema) break;
@@ -109,12 +109,12 @@ export function mended(checker: Checker, root: unknown): unknown {
   return mend(linked.root, root, false);
 }
 
-/** The kinds of value that `part` may accept other than by listing them: of `"auto"` or a number, only numbers. */
+/** The kinds of value that `part` accepts other than by `const` or `enum`. For `"auto" | number`, that is numbers. */
 const freeKindsOf: (part: Part) => number = once((part) =>
   listedBy(part) ? 0 : narrowed(kindsOf(part), part, freeKindsOf),
 );
 
-/** Whether a value can have been meant as the one item of a list. Nothing is no item, and nor is a garbled list. */
+/** Whether a value may be meant as a list's only item. `null`, blank text and text that starts with `[` are not. */
 function isItem(value: unknown): boolean {
   return typeof value === 'string' ? /^\s*[^[\s]/.test(value) : value !== null && !Array.isArray(value);
 }

@@ -9,7 +9,7 @@ import { slipsIn } from './slips.js';
 export interface Repairer {
   /**
    * Converts JSON that came as a string, makes a list of a lone item, and drops a `null` that stands for an absent
-   * member: only where the value does not fit, and only if nothing is lost. Gives `value` itself if that changes nothing.
+   * member: only where the value does not fit, and only if nothing is lost. Gives `value` itself if nothing changes.
    */
   repair(value: unknown): unknown;
   /** The unknown keys that are close to a declared, absent one. */
@@ -23,7 +23,7 @@ export function createRepairer(schema: JsonRecord): Repairer {
     try {
       return checker.run(value, task);
     } catch (error) {
-      // A repair is a courtesy: with no work left for it, the value is checked as it came.
+      // Repair is optional: if it runs out of its allowance of work, the value is checked as it came.
       if (error instanceof RangeError) return otherwise;
       throw error;
     }

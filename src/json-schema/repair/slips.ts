@@ -8,7 +8,7 @@ import { type Issue, mostIssues } from '../validator.js';
 import { issuePath } from '../wording.js';
 import { meantBy } from './spelling.js';
 
-/** No longer key is a slip, and no more unknown keys than this are compared in one value. */
+/** Limits on the search for typos: the longest key that is looked at, and the comparisons made for one value. */
 const most = { keyLength: 64, comparisons: 200_000 };
 
 /** The unknown keys, at any depth, that are close to a declared and absent one. Call it within `checker.run`. */
@@ -17,7 +17,7 @@ export function slipsIn(checker: Checker, root: unknown): Issue[] {
   const keys: Key[] = [];
   let comparisons = 0;
 
-  /** Every part that may speak of `value`. */
+  /** Every part that may apply to `value`. */
   function applying(parts: readonly Part[], value: unknown): Part[] {
     const all = new Set(parts);
     for (const { ref, allOf = [], anyOf, oneOf, then, else: otherwise, dependentSchemas = {} } of all) {

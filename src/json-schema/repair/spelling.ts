@@ -4,8 +4,8 @@ const lettersOf = (text: string): string => text.toLowerCase().replace(/[-_ ]/g,
 const sorted = (letters: string): string => [...letters].sort().join();
 
 /**
- * The nearest of the names for which `key` is a slip. That refuses a call which would have run, so it asks for more
- * likeness than a hint does: `ip` is no slip for `id`.
+ * The nearest of the names that `key` is likely a typo of. A match refuses a call that would otherwise have run, so it
+ * takes more likeness than a mere hint would: `ip` does not match `id`.
  */
 export function meantBy(key: string, names: readonly string[]): string | undefined {
   const [typed, letters] = [key.toLowerCase(), lettersOf(key)];
@@ -19,7 +19,7 @@ export function meantBy(key: string, names: readonly string[]): string | undefin
   return slips.sort((one, other) => one.edits - other.edits)[0]?.name;
 }
 
-/** The fewest characters to add, drop or replace to make `typed` into `name`. It counts no further than one past `mostEdits`. */
+/** The edit distance from `typed` to `name`, or `mostEdits + 1` if it is greater than `mostEdits`. */
 function editsBetween(typed: string, name: string): number {
   function from(inTyped: number, inName: number, made: number): number {
     if (made + Math.abs(typed.length - inTyped - (name.length - inName)) > mostEdits) return mostEdits + 1;
