@@ -42,8 +42,9 @@ export async function aiSdkTools(
 }
 
 /**
- * The server checks the arguments. The SDK would close every object of a Standard Schema, so this also bears the mark
- * of its own `jsonSchema()`, whose type cannot be named without the package.
+ * A schema that accepts anything, since the server checks the arguments. The AI SDK adds `additionalProperties: false`
+ * to a Standard Schema's objects, so this also has the symbol that marks a result of the SDK's own `jsonSchema()`. It
+ * is typed as a Standard Schema because the SDK's type cannot be named without the package.
  */
 function uncheckedSchema(jsonSchema: object): StandardSchemaV1 {
   const marked = { [Symbol.for('vercel.ai.schema')]: true, jsonSchema, validate: undefined };

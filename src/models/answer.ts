@@ -21,7 +21,7 @@ export const dataUrlOf = ({ mediaType, data }: ImagePart): string => `data:${med
 export const joined = (parts: readonly TextPart[]): string => parts.map(({ text }) => text).join('\n');
 export const failure = (message: string): Answer => ({ isError: true, content: [textPart(message)] });
 
-/** The parts of an answer, for a place that has no flag for a failure. */
+/** The parts of an answer, after a line that says so if the call failed. It is for formats with no error flag. */
 export function flagged({ isError, content }: Answer): Part[] {
   return isError ? [textPart('The call failed.'), ...content] : content;
 }
@@ -77,7 +77,10 @@ function withoutBytes(value: unknown, content: readonly ContentBlock[]): string 
   return JSON.stringify(value, (_, part) => (typeof part === 'string' && isBytes(part) ? '[Bytes left out]' : part));
 }
 
-/** Servers repeat a value as JSON, or wrap their texts or blocks in an object of one member, such as `{ result }`. */
+/**
+ * Whether the content already says what `structuredContent` does. Servers often repeat the value as JSON text, or wrap
+ * their texts or blocks in an object with one member, such as `{ result }`.
+ */
 function isSaidBy(content: readonly ContentBlock[], value: unknown): boolean {
   const texts = content.flatMap((block) => (block.type === 'text' ? [block.text] : []));
   const said = new Set([

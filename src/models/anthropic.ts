@@ -11,7 +11,7 @@ type ToolResult = { type: 'tool_result'; tool_use_id: string; content: Block[]; 
 export interface AnthropicTools {
   /** For the `tools` of a request. */
   tools: { name: string; description?: string; input_schema: ObjectSchema }[];
-  /** Runs a `tool_use` block, or those in a message's `content`. Gives the one message to append, or none if no call. */
+  /** Runs a `tool_use` block, or those in a message's `content`. Gives one message to append, or none if no call. */
   run(content: Turn<ToolUse>, options?: CallOptions): Promise<{ role: 'user'; content: ToolResult[] }[]>;
 }
 

@@ -1,8 +1,8 @@
 const longestName = 64;
 
 /**
- * Gives each name one of at most 64 characters, with none that `unsafe` matches. A name that is safe already is kept.
- * One that would be too long, or another's, ends in a hash, so that it does not depend on the order of the list.
+ * Maps each name to one of at most 64 characters, none of which matches `unsafe`. A name that is already safe is kept.
+ * One that is too long or would collide gets a hash as its suffix, so the result does not depend on the list's order.
  */
 export function safeNames(names: readonly string[], unsafe: RegExp): Map<string, string> {
   const cleaned = new Map(names.map((name) => [name, name.replace(unsafe, '_') || '_']));

@@ -17,7 +17,7 @@ export interface ModelToolsOptions extends CallOptions {
 
 /** The options of both OpenAI forms. */
 export interface OpenAiToolsOptions extends ModelToolsOptions {
-  /** With `false`, no tool is strict. By default each is whose schema allows it. */
+  /** With `false`, no tool is strict. By default, every tool whose schema allows it is strict. */
   strict?: boolean | undefined;
 }
 
@@ -108,7 +108,7 @@ export async function openToolbox(
   return { offers: [...offers.values()], call };
 }
 
-/** An app may keep a tool for its own view. */
+/** An MCP App can hide a tool from the model, and keep it for its own view, with `_meta.ui.visibility`. */
 function isForModel(tool: Tool): boolean {
   const visibility = follow(tool, ['_meta', 'ui', 'visibility']);
   return !Array.isArray(visibility) || visibility.includes('model');

@@ -19,7 +19,7 @@ export interface Argument extends Parameter {
   readonly prepare: (value: unknown) => unknown;
 }
 
-/** In the order in which they get a name that several have. */
+/** When parameters share a name, the one whose place comes first here keeps it. The others get a suffix. */
 const places: readonly string[] = ['path', 'query', 'header', 'cookie'] satisfies Place[];
 
 /** Headers that carry credentials, frame the message or choose where it goes. No argument sets one. */
@@ -43,7 +43,7 @@ export function argumentsOf(
   const kept = parameters
     .filter(({ name, in: place }) => place !== 'header' || !reservedHeaders.test(String(name)))
     .sort((one, other) => places.indexOf(String(one.in)) - places.indexOf(String(other.in)));
-  // A suffix must not take the name that another parameter has of its own.
+  // The parameters' own names are reserved first, so that a suffixed name such as `id_query` cannot take one.
   const owners = new Map(kept.toReversed().map((parameter) => [String(parameter.name), parameter]));
   for (const name of taken) owners.delete(name);
   for (const name of owners.keys()) taken.add(name);
@@ -60,7 +60,7 @@ export function argumentsOf(
       in: place,
       argument: owners.get(name) === parameter ? name : claimName(`${name}_${place}`, taken),
       ...styleOf(parameter, place === 'query' || place === 'cookie' ? 'form' : 'simple'),
-      // Elsewhere than in a query it does not apply, and would let a semicolon start another cookie.
+      // `allowReserved` applies only to a query. In a cookie, it would let a semicolon start another cookie.
       ...(place !== 'query' && { allowReserved: false }),
       shape: described(shape, document.text(parameter.description)),
       isRequired: place === 'path' || isSet(parameter.required),
@@ -69,7 +69,7 @@ export function argumentsOf(
   });
 }
 
-/** The parameters, with one for each variable of the path and none for a variable that it lacks. */
+/** The parameters, adding one for each undeclared variable of the path, and dropping path parameters that it lacks. */
 export function fitToPath(parameters: Details['parameters'], path: string): JsonRecord[] {
   const variables = new Set(Array.from(path.matchAll(pathVariable), ([, name]) => name));
   const declared = new Map(parameters.filter((each) => each.in === 'path').map((each) => [each.name, each]));

@@ -11,11 +11,11 @@ const credentialName = /(apikey|apitoken|apisecret|accesstoken|authtoken|authkey
 const credentialProse =
   /^\W*((an?|the|your) )?(auth(entication|ori[sz]ation)?|api|access|oauth ?2?|bearer) (token|key)\b/i;
 
-/** Knows the parameters that carry credentials, and so are no arguments. */
+/** Finds the parameters that carry credentials, which must not become tool arguments. */
 export class CredentialParameters {
   /** By `keyOf`: the document's API keys, and what the options name. */
   readonly known: ReadonlySet<string>;
-  /** The names of those that stay arguments, since a request needs them and no option can give them. */
+  /** The names of likely credentials that stay arguments, since they are required and no option supplies them. */
   readonly unsupplied = new Set<string>();
   readonly #document: Document;
   readonly #options: Pick<OpenApiOptions, 'headers' | 'query'>;
@@ -55,7 +55,7 @@ function keyParameters(document: Document): string[] {
     .map((scheme) => keyOf(String(scheme.in), String(scheme.name)));
 }
 
-/** A name counts though its value is `undefined`, as that of an unset environment variable is. */
+/** A name counts even if its value is `undefined`, as when it comes from an unset environment variable. */
 function configuredParameters({ headers = {}, query = {} }: Pick<OpenApiOptions, 'headers' | 'query'>): string[] {
   const cookie = typeof headers === 'function' ? undefined : checkedHeaders(entriesOf(headers)).get('cookie');
   const named = (option: object): string[] => (typeof option === 'function' ? [] : namesOf(option));

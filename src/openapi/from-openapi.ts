@@ -149,7 +149,7 @@ function makeTools(
   return tools;
 }
 
-/** Nothing if all tools fit on one page, and otherwise the most that fit however large they are. */
+/** No `pageSize` if all tools fit on one page. Otherwise, the most tools that fit even if they are the largest. */
 function pagingFor(sizes: readonly number[]): { pageSize?: number } {
   let total = 0;
   const tooMany = sizes

@@ -37,7 +37,7 @@ const defaults: OpenApiLimits = {
   requestMs: 30_000,
 };
 
-/** Parts the `limits` option into those above and the rest, which the server checks. */
+/** Splits the `limits` option into those above and the rest, which the server checks. */
 export function splitLimits(given: Partial<Limits & OpenApiLimits> = {}): [OpenApiLimits, Partial<Limits>] {
   const those = (areOurs: boolean): object =>
     Object.fromEntries(Object.entries(given).filter(([name]) => Object.hasOwn(defaults, name) === areOurs));

@@ -4,8 +4,8 @@ import type { Operation } from './document/operations.js';
 const longestName = 64;
 
 /**
- * Gives each operation a name of its own, whatever their order. Of those that would share one, only an operation
- * whose id is spelt just so keeps it; the others end in a digest of their method and path.
+ * Gives each operation a unique name that does not depend on their order. If several would share a name, only one whose
+ * `operationId` is exactly that name keeps it. The others end in a digest of their method and path.
  */
 export function nameOperations(operations: readonly Operation[]): Map<Operation, string> {
   const claims = new Map<string, Operation[]>();

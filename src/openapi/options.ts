@@ -50,7 +50,7 @@ export interface OpenApiOptions<Claims = Record<string, unknown>>
   /** Chooses the operations to serve. Default: all that are not deprecated. */
   include?: (operation: OpenApiOperation) => boolean;
   adjust?: (operation: OpenApiOperation) => OpenApiAdjustment | undefined;
-  /** Publishes what each operation answers as its tool's output schema. An answer that misses it is then an error. */
+  /** Publishes each operation's response schema as its tool's output schema. A response that breaks it is an error. */
   outputSchemas?: boolean;
   /** Repairs arguments where that loses nothing, such as `"5"` for 5. Here the default is true. */
   repairArguments?: boolean;

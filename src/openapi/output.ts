@@ -7,7 +7,7 @@ import type { Shown } from './http/result.js';
 import type { Converter } from './schemas/converter.js';
 import { facetsOf, Shape } from './schemas/shape.js';
 
-/** The shape that takes any of an operation's answers. It says so at its root if they are all objects. */
+/** The shape that accepts any of an operation's responses. Its root has `type: 'object'` if they are all objects. */
 export function outputShape(converter: Converter, schemas: readonly unknown[]): Shape {
   const shapes = [...new Set(schemas.map((schema) => converter.convert(schema)))];
   const [only] = shapes;
@@ -24,8 +24,8 @@ export function toResult({ content, value }: Shown): ToolReturn {
 }
 
 /**
- * Makes the results of a tool that has an output schema. The server would mask an answer that misses it, but the
- * operation has run, so the model must learn that and see the answer.
+ * Makes the results of a tool that has an output schema. The server would mask a response that does not fit it, but the
+ * operation has already run, so the model gets an error that says so and includes the response.
  */
 export function checkedResults(
   schema: JsonRecord,

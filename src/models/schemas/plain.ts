@@ -89,7 +89,7 @@ function choicesIn({ anyOf, oneOf }: JsonRecord): string[][] {
   return choices.every((choice) => choice.length > 0) ? choices : [];
 }
 
-/** References into the root meant it as it was, so they are led to a copy of that. */
+/** A `$ref` into the root meant the root before it was rewritten, so it is pointed at a copy of that in `$defs`. */
 function keepReferences(schema: ObjectSchema, { $defs, definitions, $id, ...before }: JsonRecord): ObjectSchema {
   const referring = (root: JsonRecord): JsonRecord[] =>
     subschemas(root)

@@ -44,7 +44,7 @@ export class Shapes {
     this.#index = new SchemaIndex(root);
   }
 
-  /** The same schema always gives the same shapes, and so does a mere reference to it. */
+  /** Gives the same shape objects each time for one schema, and for a schema that is only a `$ref` to it. */
   of(schema: unknown, depth = 0): Shape[] {
     if (!isRecord(schema)) return schema === false ? [] : [{}];
     const shapes = this.#known.get(schema) ?? this.#spell(schema, depth);
@@ -132,7 +132,7 @@ function shared(one: unknown[], other: unknown[]): unknown[] {
   return one.filter((value) => known.has(value));
 }
 
-/** What a schema says by its own keywords: lists of shapes, of which a value must fit one each. */
+/** Turns a schema's own keywords into lists of shapes. A value must fit one shape from each list. */
 function ownFactors(schema: JsonRecord): Shape[][] {
   const asserted = Object.keys(schema).filter((keyword) => isAssertion(keyword) && !combining.includes(keyword));
   const kept = asserted.filter((keyword) => structural.includes(keyword) || allBounds.includes(keyword));

@@ -37,7 +37,7 @@ function write(original: JsonRecord, shapes: Shapes): ObjectSchema {
   const [root, ...others] = shapes.of(original);
   need(root?.type === 'object' && others.length === 0);
   const $defs: JsonRecord = {};
-  /** The shapes being written, and the definitions of those that turned out to hold themselves. */
+  /** The shapes that are being written, and the `$defs` names of those that turned out to be recursive. */
   const open = new Set<Shape>();
   const defined = new Map<Shape, string>();
 
@@ -72,7 +72,7 @@ function write(original: JsonRecord, shapes: Shapes): ObjectSchema {
     return description.length > 0 ? { ...result, description: description.join(' ') } : result;
   }
 
-  /** Undoing nulls needs to know which branch a value was written for. */
+  /** Whether `withoutNulls` could tell which of the two branches a value was written for. */
   function areToldApart(a: Shape, b: Shape): boolean {
     if (shapes.areDisjoint(a, b) || kindOf(a) !== kindOf(b)) return true;
     if (kindOf(a) === 'object') return !hasJust(a, namesOf(b));
@@ -108,7 +108,7 @@ function write(original: JsonRecord, shapes: Shapes): ObjectSchema {
     if (kind === 'array') return { ...written, items: writeSchema(shape.items, false) };
     const names = namesOf(shape);
     const needed = new Set(required);
-    // An object that names no member is there to hold any, unless it is the arguments of a tool that takes none.
+    // An object with no properties is a free-form map, which cannot be closed, unless the tool takes no arguments.
     need(names.length > 0 || shape.additionalProperties === false || (shape === root && shape.properties));
     need(required.every((name) => Object.hasOwn(properties, name)));
     const members = names.map((name) => [name, writeSchema(properties[name], !needed.has(name))]);
@@ -126,7 +126,7 @@ function assertWithinLimits(root: JsonRecord): void {
   const literals = [...names, ...enums.flat(), ...Object.keys(root.$defs ?? {})].join('');
   need(names.length <= most.properties && enums.flat().length <= most.values);
   need(enums.every((values) => values.length <= most.shortEnum || values.join('').length <= most.enumCharacters));
-  // It also refuses a name or value that JSON must escape, such as one with a quote or a line break.
+  // OpenAI also refuses a name or value that JSON must escape, such as one with a quote or a line break.
   need(literals.length <= most.characters && JSON.stringify(literals) === `"${literals}"`);
 }
 

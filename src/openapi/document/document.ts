@@ -11,7 +11,7 @@ export interface Contents {
 
 const longestChain = 100;
 
-/** An API description of one or more files. A reference that leads nowhere fails only what follows it. */
+/** An API description of one or more files. A broken reference throws only when it is followed. */
 export class Document {
   readonly root: JsonRecord;
   readonly url: URL;
@@ -57,7 +57,7 @@ export class Document {
     return current;
   }
 
-  /** An object, with the members that stand beside a reference to it. Anything else reads as an empty one. */
+  /** Resolves `value` to an object, adding any members beside its `$ref`. Anything but an object gives `{}`. */
   record(value: unknown): JsonRecord {
     const found = this.follow(value);
     if (!isRecord(found)) return {};
@@ -80,7 +80,7 @@ export class Document {
     return Array.isArray(found) ? found : [];
   }
 
-  /** Prose, or a name that YAML may have read as a number. A broken reference to prose is only missing prose. */
+  /** Reads a string, or a name that YAML parsed as a number. A broken reference gives `undefined`. */
   text(value: unknown): string | undefined {
     try {
       const found = this.follow(value);

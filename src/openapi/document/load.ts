@@ -6,7 +6,7 @@ import { type FileOptions, Files, locate } from './files.js';
 import { parseFile } from './parse.js';
 import { Survey } from './survey.js';
 
-/** Stands for the place of a document that was given parsed, and so has none. */
+/** The stand-in URL of a document that was given already parsed. */
 const nowhere = 'parsed:/document';
 const filesAtOnce = 16;
 

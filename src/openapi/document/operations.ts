@@ -20,7 +20,7 @@ export interface Operation {
   details(): Details;
 }
 
-/** The operations that are not deprecated. `skip` hears of each that cannot be read. */
+/** The operations that are not deprecated. `skip` is called for each that cannot be read. */
 export function listOperations(document: Document, skip: (what: string, cause: unknown) => void): Operation[] {
   const attempt = <Item>(what: string, read: () => Item[]): Item[] => {
     try {
@@ -45,7 +45,7 @@ export function labelOf({ method, path }: Pick<Operation, 'method' | 'path'>): s
   return `${method.toUpperCase()} ${path}`;
 }
 
-/** `fetch` sends no body with the other methods, and OpenAPI says to ignore one. */
+/** `fetch` sends no body with GET or HEAD, and OpenAPI says to ignore one there. */
 export function carriesBody(method: Method): boolean {
   return method !== 'get' && method !== 'head';
 }

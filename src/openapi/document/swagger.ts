@@ -4,7 +4,7 @@ import type { Details } from './details.js';
 import type { Document } from './document.js';
 import { isSet } from './literals.js';
 
-/** The styles that part a list as each `collectionFormat` does. OpenAPI 3 has no name for tabs, so that one is ours. */
+/** The OpenAPI 3 style for each `collectionFormat`. OpenAPI 3 has none for tabs, so `tabDelimited` is our own. */
 const delimited: Readonly<Record<string, string>> = {
   ssv: 'spaceDelimited',
   pipes: 'pipeDelimited',

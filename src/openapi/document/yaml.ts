@@ -31,7 +31,7 @@ function documentsIn(text: string, maxDepth: number): Document.Parsed[] {
   }
 }
 
-/** The library's own `toJS` searches the document for each alias, and copies what is merged, which can be exponential. */
+/** Replaces the library's `toJS`, which can take exponential time as it searches for each alias and copies merges. */
 function toValue(root: unknown, maxDepth: number): unknown {
   const anchors = new Map<string | undefined, unknown>();
   let mergedKeys = 0;

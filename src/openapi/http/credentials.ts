@@ -6,11 +6,11 @@ import type { PerCall } from '../options.js';
 
 /** Headers that hold no secret, and whose values may well stand in an API's message. */
 const publicHeaders = /^(accept(-.*)?|content-.*|user-agent|.*-version)$/;
-/** A shorter value protects nothing, and hiding it would garble a message. */
+/** A shorter value is not redacted: it is too short to be a secret, and hiding it would garble messages. */
 const shortestSecret = 4;
-/** A shorter token may be part of another value by chance. */
+/** A shorter token is only compared whole, since it may be part of another value by chance. */
 const shortestWithin = 12;
-/** A much longer pattern would not compile, so a longer secret is known by its start, and hidden up to a space. */
+/** Only this much of a secret is matched, since a huge pattern would not compile. The rest is hidden up to a space. */
 const longestSpelt = 256;
 const entities: Readonly<Record<string, string>> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' };
 
@@ -53,7 +53,7 @@ export class Credentials {
     return [...new Set(secrets)].reduce((left, secret) => left.replace(spellingsOf(secret), '[hidden]'), text);
   }
 
-  /** Whether a URL holds a pair of `query` anywhere, as one that leads to a sign-in page holds the URL to return to. */
+  /** Whether a URL holds a `name=value` of `query` anywhere, such as inside the return URL of a sign-in page. */
   areIn({ href }: URL): boolean {
     return [...this.query].some(
       ([name, value]) => value.length >= shortestSecret && spellingsOf(`${name}=${value}`).test(href),
@@ -61,7 +61,7 @@ export class Credentials {
   }
 }
 
-/** Matches `secret` with any of its marks escaped as in a URL, a URL within a URL, JSON or HTML. */
+/** Matches `secret` with any of its punctuation escaped as in a URL, a URL within a URL, JSON or HTML. */
 function spellingsOf(secret: string): RegExp {
   const source = secret.slice(0, longestSpelt).replace(/[^a-z\d]/giu, (mark) => {
     const code = mark.codePointAt(0) as number;

@@ -39,7 +39,7 @@ export function keyOf(place: string, name: string): string {
   return `${place} ${place === 'header' ? name.toLowerCase() : name}`;
 }
 
-/** Writes one call as a request. Throws a `ToolError` for an argument that would reach beyond its own place. */
+/** Builds the request for one call. Throws a `ToolError` for an argument that would alter another part of it. */
 export function buildRequest(
   route: Route,
   given: readonly Given[],

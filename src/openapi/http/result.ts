@@ -57,7 +57,7 @@ function decode({ bytes, isCut }: Answer, type: string): string | undefined {
   if (type !== '' && (!isText(type) || /^image\//i.test(type))) return undefined;
   const charset = /;\s*charset="?([\w-]+)/i.exec(type)?.[1];
   try {
-    // As a stream, a character that the cut has split is left out.
+    // With `stream`, a character that was split where the body was cut is left out, and is no error.
     return new TextDecoder(charset, { fatal: type === '' }).decode(bytes, { stream: isCut });
   } catch {
     return type === '' ? undefined : new TextDecoder().decode(bytes);

@@ -81,7 +81,7 @@ function redirected(
       : { ...request, url };
   }
   if (method !== 'GET' && method !== 'HEAD') return undefined;
-  // A redirect often repeats the query that it was asked.
+  // A redirect often repeats the request's query, whose credentials must not reach another origin.
   for (const [name, value] of credentials.query)
     if (url.searchParams.get(name) === value) url.searchParams.delete(name);
   if (credentials.areIn(url)) return undefined;

@@ -44,7 +44,7 @@ export function textOf(value: unknown): string {
   return typeof value === 'object' && value !== null ? writeJson(value) : String(value ?? '');
 }
 
-/** In Swagger 2.0, `items` that are lists have a `collectionFormat` of their own. This writes each such list as text. */
+/** In Swagger 2.0, `items` that are lists have their own `collectionFormat`. This writes each such list as text. */
 export function joinInnerLists(value: unknown, items: unknown): unknown {
   if (!Array.isArray(value) || !isRecord(items) || items.type !== 'array') return value;
   const separator = own(separators, String(items.collectionFormat)) ?? ',';

@@ -13,7 +13,7 @@ const bounding =
 /** The most JSON in an example, in a default, and in the choices of an `enum`. */
 const longest = { example: 200, default: 2_000, choices: 1_000_000 };
 
-/** The digits of an integer, by the least that it may be. */
+/** Patterns for a 64-bit integer as text, by its minimum: none, 0 or 1. */
 const digitsFrom = { any: '^(0|-?[1-9][0-9]{0,19})$', zero: '^(0|[1-9][0-9]{0,19})$', one: '^[1-9][0-9]{0,19}$' };
 
 /**
@@ -56,7 +56,7 @@ export function isWideInteger({ type, pattern }: Keywords): boolean {
   return isNumeric && Object.values<unknown>(digitsFrom).includes(pattern);
 }
 
-/** Lets an integer be given as text, unless a number can hold each of its values. Then text is repaired to one. */
+/** Lets a 64-bit integer be given as text, unless all its values fit a number, in which case repair converts text. */
 function addDigits(keywords: Keywords, type: readonly string[], format: string): void {
   const least = Number(keywords.minimum ?? keywords.exclusiveMinimum ?? (format === 'uint64' ? 0 : -Infinity));
   const most = Number(keywords.maximum ?? keywords.exclusiveMaximum ?? Infinity);
@@ -83,7 +83,7 @@ function copyChoices(written: JsonRecord, keywords: Keywords, type: readonly str
   const { enum: choices, const: only } = written;
   if (!isShorter([choices, only], longest.choices)) throw new Error(`an enum is over ${longest.choices} characters`);
   if (only !== undefined) keywords.const = asTyped(only);
-  // Choices that are written beside a list, in place of its items, would leave no list valid.
+  // An `enum` that was written on an array in place of its `items` is dropped, since no array could match it.
   if (Array.isArray(choices) && choices.length > 0 && (!isOnly('array') || choices.some(Array.isArray))) {
     keywords.enum = [...new Set(choices.map(asTyped))];
   }
@@ -115,7 +115,7 @@ export function isNames(value: unknown): value is string[] {
   return Array.isArray(value) && value.every((name) => typeof name === 'string');
 }
 
-/** Whether JSON of `value` is under about `length` characters. It stops there, as YAML's aliases can make it endless. */
+/** Whether the JSON of `value` is under about `length` characters. It stops there, as YAML aliases can loop. */
 function isShorter(value: unknown, length: number): boolean {
   const pending = [value];
   let left = length;

@@ -8,9 +8,9 @@ import { unicodePattern } from './patterns.js';
 import { type Keywords, Shape } from './shape.js';
 import { type Discriminated, nameIn, Unions } from './unions.js';
 
-/** What a schema learns from one that takes it in. */
+/** What a schema inherits from the one that includes it through `$ref`, `allOf` or a union. */
 interface Setting {
-  /** Members to leave out, as another schema of the same value marks them so. */
+  /** Members to leave out, because they are fixed, or another schema of the value marks them read- or write-only. */
   readonly omitted: readonly string[];
   /** Unions that offer no choice any more, as the value is known to be one of their branches. */
   readonly settled: readonly JsonRecord[];
@@ -79,7 +79,7 @@ export class Converter {
     return shape;
   }
 
-  /** The part of `outer` that concerns the schema and that it would not find out itself, if there is any. */
+  /** The part of `outer` that affects `schema` and is not in the schema's own setting, or `undefined` if none is. */
   #news(schema: JsonRecord, outer: Setting): Setting | undefined {
     if (outer.omitted.length + outer.settled.length === 0) return undefined;
     const kin = this.#lineage.kin(schema);

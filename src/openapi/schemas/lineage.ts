@@ -5,7 +5,7 @@ import { isNames } from './assertions.js';
 
 const largestFamily = 1_000;
 
-/** Answers what a written schema comes to, once its `$ref` and `allOf` are taken into account. */
+/** Answers questions about a schema of the document, taking its `$ref` and `allOf` into account. */
 export class Lineage {
   readonly #document: Document;
   #heirs: Map<JsonRecord, Map<JsonRecord, string>> | undefined;
@@ -27,7 +27,7 @@ export class Lineage {
     return [...family];
   }
 
-  /** Its family, and those of the branches of every union in it: all that may describe the same value. */
+  /** The schema's family, and the families of every union branch in it: all that may describe the same value. */
   kin(schema: JsonRecord): JsonRecord[] {
     const kin = new Set(this.family(schema));
     for (const { oneOf, anyOf } of kin) {
@@ -52,7 +52,7 @@ export class Lineage {
     return this.members(schema).flatMap(([name, member]) => (isMarked(member) ? [name] : []));
   }
 
-  /** The values to which it confines one member, if it does. */
+  /** The values that the schema's `const` and `enum` keywords allow for one member, if it has any. */
   choices(schema: unknown, name: string): unknown[] | undefined {
     const lists = this.family(schema)
       .flatMap(({ properties }) => this.family(own(this.#document.record(properties), name)))
@@ -61,7 +61,7 @@ export class Lineage {
     return lists[0]?.filter((choice) => lists.every((list) => list.includes(choice)));
   }
 
-  /** The named schemas that take in `parent`, which has a discriminator, and `parent` itself; each with its name. */
+  /** The named schemas that inherit from `parent`, which has a discriminator, and `parent` itself, with their names. */
   heirs(parent: JsonRecord): ReadonlyMap<JsonRecord, string> {
     this.#heirs ??= this.#findHeirs();
     return this.#heirs.get(parent) ?? new Map();
@@ -77,7 +77,7 @@ export class Lineage {
           if (schema === written || !known.has(schema)) heirs.set(parent, known.set(schema, name));
         }
       } catch {
-        // A broken schema is nobody's heir, and fails only the operations that name it.
+        // A broken schema is left out here, so that it fails only the operations that use it.
       }
     }
     return heirs;

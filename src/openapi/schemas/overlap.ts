@@ -1,6 +1,6 @@
 import type { Lineage } from './lineage.js';
 
-/** As much of a branch as tells it from another. */
+/** The facts about a branch that can tell it from another. */
 interface Outline {
   /** The kinds of value that it takes. */
   readonly kinds: readonly string[];
@@ -17,8 +17,8 @@ const anyKind = ['object', 'array', 'string', 'number', 'boolean'];
 const narrowing = ['enum', 'const', 'pattern', 'minimum', 'maximum', 'minLength', 'maxLength', 'multipleOf'];
 
 /**
- * Whether one branch of a `oneOf` takes what is meant for another, as `number` does beside `integer`, or an object
- * that requires nothing beside any other. Taken at its word, the union would refuse those values: it means `anyOf`.
+ * Whether one branch of a `oneOf` also accepts values meant for another, as `number` does beside `integer`, or an
+ * object that requires nothing beside any other. A true `oneOf` would refuse those values, so it is read as `anyOf`.
  */
 export function overlaps(branches: readonly unknown[], lineage: Lineage): boolean {
   if (branches.length > mostCompared) return true;

@@ -1,6 +1,6 @@
 import { isPattern } from '../../json-schema/keywords.js';
 
-/** Syntax of other dialects, such as `(?i)` or `[[:alpha:]]`, that escaping would give another meaning. */
+/** Syntax of other dialects, such as `[[:alpha:]]` or `[a-z&&[^b]]`, that JavaScript would read differently. */
 const foreign = /\[:\^?[a-z]+:\]|&&\[/;
 const token = /\\[pPux]\{[^{}]*\}|\\.|\{\d+(?:,\d*)?\}|./gsu;
 const classEscape = /^\\[dDsSwWpP]/;

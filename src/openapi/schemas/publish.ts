@@ -61,12 +61,12 @@ export function publish(
   for (const [shape, name] of names) definitions.push([name, write(shape, 0)]);
   if (definitions.length === 0) return { schema, size };
   schema.$defs = Object.fromEntries(definitions);
-  // The server would refuse a schema that is made of itself, and with it the whole document.
+  // A schema that includes itself fails only this operation here. In `server.tool` it would fail the whole document.
   assertUsable(schema);
   return { schema, size };
 }
 
-/** One schema that says what both do. They are written as one where that cannot change what a keyword means. */
+/** Combines a schema with its `$ref` target: into one object if no keyword's meaning changes, or else by `allOf`. */
 function merged(own: JsonRecord, referent: JsonRecord): JsonRecord {
   const isOnlyReference = Object.keys(referent).every((keyword) => keyword === '$ref');
   const agrees = ([keyword, value]: [string, unknown]): boolean =>

@@ -4,7 +4,7 @@ import type { Lineage } from './lineage.js';
 
 export interface Branch {
   readonly schema: unknown;
-  /** The values of the discriminating member that choose it. With none, it is chosen by fitting. */
+  /** The discriminator values that select this branch. With none, any value that fits its schema selects it. */
   readonly tags: readonly unknown[];
 }
 
@@ -27,7 +27,7 @@ export class Unions {
     this.#lineage = lineage;
   }
 
-  /** The unions in a schema's family of which it is itself a branch, as a cat is of the pets that it inherits from. */
+  /** The unions that a schema both inherits from and is a branch of, as `Cat` is of `Pet`. They offer it no choice. */
   settledBy(schema: JsonRecord): JsonRecord[] {
     const family = this.#lineage.family(schema);
     return family.slice(1).filter((union) => {
@@ -57,13 +57,13 @@ export class Unions {
       const { 'x-discriminator-value': value, 'x-ms-discriminator-value': azure } = isRecord(target) ? target : {};
       const implied = this.#document.text(value ?? azure) ?? name;
       const tags = mapped.get(target) ?? (implied === undefined ? [] : [implied]);
-      // What a branch says of the member itself outranks a name that it was never meant to go by.
+      // If the branch has its own `const` or `enum` for the member, tags that it does not allow are dropped.
       const choices = this.#lineage.choices(branch, member);
       return { schema: branch, tags: choices?.filter((choice) => tags.includes(String(choice))) ?? tags };
     };
     const listed = this.#listed(schema);
     if (listed.length > 0) {
-      // Where nothing declares the member, the discriminator is a slip, and the names of schemas are no values of it.
+      // If no schema declares the member, the discriminator is a mistake, and schema names are not used as its values.
       const isDeclared = [schema, ...listed].some((each) =>
         this.#lineage.members(each).some(([name]) => name === member),
       );

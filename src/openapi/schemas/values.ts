@@ -64,7 +64,7 @@ function asInteger(digits: string, facets: readonly Shape[], path: string): stri
   const takesText = facets.some((facet) => hasType(facet, 'string') && !wide.includes(facet));
   if (wide.length === 0 || takesText) return digits;
   const integer = BigInt(digits);
-  // A schema's bounds say nothing of text, so they have not been checked.
+  // The validator does not apply numeric bounds to a string, so they are checked here.
   if (wide.some(({ keywords }) => isWithin(integer, keywords))) return integer;
   throw new ToolError(`Invalid arguments: ${path}: ${digits} is out of range`);
 }
