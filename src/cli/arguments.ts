@@ -9,7 +9,7 @@ import { UsageError } from './usage-error.js';
 interface Pair {
   readonly key: string;
   readonly text: string;
-  /** It was written `key:=json`, and goes as it is. */
+  /** Whether it was written `key:=json`, so that its value is parsed as JSON whatever the schema says. */
   readonly isExact: boolean;
 }
 
@@ -49,7 +49,7 @@ export function promptShape({ arguments: listed = [] }: Prompt): Shape {
 export function convert(text: string, shape: Shape): unknown {
   const { types, choices } = shape;
   if (choices.includes(text)) return text;
-  // Where text is taken too, as for a decimal, no digit need be lost.
+  // If the schema takes a string too, as for a decimal, a number that would be rounded is sent as text.
   const isNumberOrText = types.includes('string') && /^-?\d/.test(text);
   const value = fromText(text, !isNumberOrText);
   const type = typeOf(value);

@@ -2,7 +2,7 @@ import { ClientError, RemoteError } from '../client/errors.js';
 import { messageOf } from '../protocol/errors.js';
 
 const longestCause = 300;
-/** A dead child's error ends with its stderr, as a JSON string. */
+/** Matches the error for a server process that died, which ends with its stderr as a JSON string. */
 const death = /(The server "(?:[^"\\]|\\.)*" [\w ]+): ("(?:[ !#-[\]-\uffff]|\\["\\bfnrt]|\\u[\da-f]{4})*")$/;
 
 /** Why a command failed, in the command line's terms and with no stack trace, not even a server's. */
@@ -12,7 +12,7 @@ export function explain(error: unknown): string {
   return error instanceof ClientError ? shorten(message) : message;
 }
 
-/** A client's error or diagnostic, with a flag in place of an option, and a crash's cause in place of its report. */
+/** Rewords a client's message for the CLI: `--timeout` for the option, and one line for a crash's whole stderr. */
 export function shorten(message: string): string {
   return message
     .replace(/\b([\d.]{1,24}) ms \(timeout\.\w+\)$/, (_, ms) => `${ms / 1000} s (--timeout)`)

@@ -23,7 +23,7 @@ export async function run(argv: readonly string[]): Promise<number> {
     note('red', 'error', `The output could not be written: ${error.message}`);
     process.exit(exitCodes.failure);
   });
-  // Lost commentary is no reason to abandon a call.
+  // A failure to write to stderr is ignored, so that it does not end a running call.
   process.stderr.on('error', () => {});
   try {
     await program.parseAsync(dashes < 0 ? argv : argv.slice(0, dashes), { from: 'user' });

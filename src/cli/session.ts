@@ -31,7 +31,7 @@ export async function withClient(
     showStatus('Connecting');
     client = await connect(target, {
       ...clientOptions,
-      // A child that has crashed is news, and not something to recover from.
+      // A spawned server that crashes is reported, and not restarted.
       ...('open' in Object(target) && { limits: { reconnects: 0 } }),
       onDiagnostic: ({ message }) => warn(shorten(message)),
       ...extra,

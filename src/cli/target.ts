@@ -72,7 +72,7 @@ export async function resolveTarget(
     return { target: spawnServer({ ...place, onStderr }), clientOptions };
   }
   const headers = { ...lowerCased(place.headers), ...Object.fromEntries((options.header ?? []).map(parseHeader)) };
-  // Whoever brings a token of their own wants to hear that it was refused.
+  // With the user's own Authorization header there is no sign-in, so that a refusal of it is reported.
   const auth = 'authorization' in headers ? undefined : await (await import('./sign-in.js')).signIn(place.url, options);
   return { target: { url: place.url, headers }, clientOptions: { ...clientOptions, auth } };
 }

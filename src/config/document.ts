@@ -59,7 +59,7 @@ export class ConfigDocument {
     return entry;
   }
 
-  /** Whether it is Gemini CLI's, by its place or by the settings that only that host has. */
+  /** Whether the file is Gemini CLI's, judging by its path or by settings that only that host has. */
   get isGeminis(): boolean {
     return (
       /^(\.gemini|gemini-?cli)$/i.test(basename(dirname(resolve(this.file)))) ||
@@ -91,11 +91,11 @@ export class ConfigDocument {
     return new Set(names.map(({ value }) => value));
   }
 
-  /** VS Code's settings.json has its `servers` under `mcp`, and Gemini CLI's its lists. */
+  /** The top-level settings and those under `mcp`, where VS Code keeps `servers` and Gemini CLI its lists of names. */
   #settings(): Member[] {
     return membersOf(this.root).flatMap((each) => {
       if (each.name === 'mcp') return membersOf(each.value);
-      // At the top of a file, these two words are somebody else's.
+      // These two are lists of servers only under `mcp`. At the top level they are unrelated settings.
       return each.name === 'excluded' || each.name === 'allowed' ? [] : [each];
     });
   }

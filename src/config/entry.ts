@@ -21,7 +21,7 @@ export interface LocalServer {
   readonly cwd: string;
 }
 
-/** `connect` finds for itself which HTTP transport the server speaks. */
+/** An HTTP server. The entry's transport type is not kept, since `connect` detects it. */
 export interface RemoteServer {
   readonly type: 'http';
   readonly url: string;
@@ -48,7 +48,7 @@ export class EntryReader {
   readonly #entry: Member;
   readonly #variables: Variables;
   readonly #fields = new Map<string, Node>();
-  /** By the names that they are written with. */
+  /** The entry's fields under the names that the file uses, where `#fields` has the canonical names. */
   readonly #written: Map<string, Node>;
 
   constructor(document: ConfigDocument, entry: Member, variables: Variables) {
@@ -138,7 +138,7 @@ export class EntryReader {
     const text = this.#text(node, field);
     const url = URL.canParse(text) ? new URL(text) : undefined;
     if (!url || !/^https?:$/.test(url.protocol)) return this.#fail(node, `${field} must be an http: or https: URL`);
-    // `fetch` refuses a password in a URL and a malformed header too, but quotes them in its error.
+    // `fetch` would also refuse credentials in a URL or a malformed header, but its error would quote the secret.
     if (url.username || url.password)
       this.#fail(node, `${field} holds credentials; put them in an Authorization header`);
     const headers = [...this.#members(this.#fields.get('headers'), 'headers')].map(([name, value]) => {

@@ -25,7 +25,7 @@ export async function replaceFile(file: string, text: string): Promise<void> {
   const real = await followLinks(file);
   const old = await stat(real).catch(ifMissing);
   if (old && !old.isFile()) throw new Error('it is not a regular file');
-  // A rename would get past a read-only file.
+  // A rename would replace even a read-only file, so write access is checked first.
   if (old) await access(real, constants.W_OK);
   else await mkdir(dirname(real), { recursive: true });
 
@@ -48,7 +48,7 @@ export async function replaceFile(file: string, text: string): Promise<void> {
   }
 }
 
-/** Where a path leads, even if nothing is there yet. `realpath` refuses a loop. */
+/** Follows symbolic links, even to a file that does not exist yet. On a loop of links, `realpath` throws. */
 async function followLinks(file: string): Promise<string> {
   const real = await realpath(file).catch(ifMissing);
   if (real) return real;

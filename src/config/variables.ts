@@ -18,7 +18,7 @@ const predefined: Record<string, (variables: Variables) => string> = {
   '/': () => sep,
 };
 
-/** What is told of a text's faults, and of what looks like a variable but stays as it is written. */
+/** Callbacks for a text's faults, and for warnings about what looks like a variable but is left as written. */
 interface Objections {
   fail(problem: string): never;
   warn(problem: string): void;
@@ -29,8 +29,8 @@ const reference = /\$\{([^}]*)(\}?)|\$([A-Za-z_]\w*)|%[A-Z_]{3}\w*%|\{(?:env|fil
 
 /**
  * Replaces each `${…}` in one pass, so a variable's value is never expanded in turn.
- * @param leftToServer Given for an argument, which may be a script with variables of its own. An unset variable that
- * is named in it stays as it is written.
+ * @param leftToServer The server's environment, given when `text` is an argument. An argument may be a script that
+ * reads those variables itself, so one that is unset here but is a key of this object is left as written.
  */
 export function expand(text: string, variables: Variables, { fail, warn }: Objections, leftToServer?: object): string {
   const unbraced = (written: string, name: string | undefined): string => {

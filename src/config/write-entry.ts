@@ -55,7 +55,7 @@ async function rewrite(file: string, name: string, change: Change): Promise<void
   await replaceFile(file, after).catch(fail);
 }
 
-/** Claude Code takes an entry with no `type` for a local one. */
+/** Adds `type` to a remote entry, since Claude Code takes an entry with no `type` for a local one. */
 function typed(entry: ConfigEntry): ConfigEntry {
   const { type, ...rest } = entry;
   if (type || entry.command || typeof entry.url !== 'string') return entry;
@@ -69,7 +69,7 @@ function withEntry(document: ConfigDocument, name: string, change: Change): stri
   const given = typeof change === 'function' ? change(written) : change;
   if (typeof given !== 'object' || !given || Array.isArray(given) || isPromise(given))
     throw new TypeError('The entry must be a plain object');
-  // What the file already has is not the caller's slip.
+  // A host's own fields that the entry already had are not checked for typos, since the caller did not write them.
   const added = Object.entries(given).filter(([field]) => !theirs.has(field) || fieldNames.includes(field));
   checkSpelling('writeConfigEntry', Object.fromEntries(added), fieldNames.join(' '));
 

@@ -3,8 +3,8 @@ const stopSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 type StopName = (typeof stopSignals)[number];
 
 /**
- * Fires when the process is told to stop. A second signal does not wait: it exits, which kills the children, as dying
- * of the signal would not.
+ * Fires when the process is told to stop. A second signal calls `process.exit` at once, whose handlers kill the child
+ * processes. Dying of the signal would leave them running.
  * @param exitCodeOf Gives the exit code that a signal sets, if any.
  */
 export function stopSignal(exitCodeOf?: (name: StopName) => number | undefined): AbortSignal {

@@ -60,7 +60,7 @@ async function fillField(name: string, schema: JsonRecord, isRequired: boolean, 
         ? [value].flat().some((each) => !choices.includes(each))
         : convert(line.trim(), shape) === undefined);
     const fault = `${quote(name)}${isWrongKind ? `, which takes ${shape.describe()}` : `: ${describeIssues(issues)}`}`;
-    // In a script, the next line is the answer to another question.
+    // A script cannot be asked again, since its next line is the answer to another question.
     if (!process.stdin.isTTY) throw new Error(`The answer on stdin does not fit ${fault}`);
     warn(`That does not fit ${fault}`);
   }

@@ -22,11 +22,11 @@ export class Prompter {
   readonly #pipeMs: number;
   #input: Interface | undefined;
   #lines: AsyncIterator<string> | undefined;
-  /** Kept when a question is withdrawn, so that the line goes to the next one. */
+  /** The pending read. It is kept when a question is withdrawn, so that the line answers the next question. */
   #next: Promise<IteratorResult<string>> | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  /** @param pipeMs How long a stdin that is no terminal may take over an answer. */
+  /** @param pipeMs How long to wait for an answer when stdin is not a terminal. */
   constructor(pipeMs: number) {
     this.#pipeMs = pipeMs;
   }

@@ -23,7 +23,7 @@ export async function check(invocation: Invocation<{ json?: boolean }>): Promise
     else
       for await (const { line, message, sender } of readRecording(file))
         report.add(line, exchange.check(message, sender), message);
-    // Only Ctrl-C has set it by now.
+    // At this point, only a signal such as Ctrl-C can have set the exit code.
     isWhole = process.exitCode === undefined;
   } finally {
     report.print(options.json, isWhole);

@@ -26,7 +26,7 @@ export class Report {
     this.#place = place;
   }
 
-  /** @param text Quoted if it is no message at all, for there may be no file to look it up in. */
+  /** @param text The raw line. It is quoted if it is not a message, since there may be no file to look it up in. */
   add(line: number, checked: CheckedMessage, text: unknown): void {
     this.#messages++;
     this.#revision = checked.revision;

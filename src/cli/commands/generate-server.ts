@@ -57,7 +57,7 @@ function report({ out, tools, resources, prompts }: GeneratedServer): void {
   console.log(oneLine(`${out} registers ${counts.join(', ')}.`));
 }
 
-/** The generator gives each of its refusals a line. */
+/** The generator's error has one line for each problem. */
 function reportFailure(error: unknown): undefined {
   for (const line of explain(error).split('\n')) note('red', 'error', line);
 }

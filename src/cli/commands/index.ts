@@ -11,7 +11,7 @@ import { addList } from './list.js';
 import { addCall, addPrompt, addRead } from './requests.js';
 import { addServe } from './serve.js';
 
-/** Each command loads what it needs only when it runs, so that `--help` is quick and a missing peer costs nothing. */
+/** Each command imports its code only when it runs, so `--help` is quick and needs no peer dependency. */
 export function addCommands(program: Command, serverCommand: ServerCommand): void {
   addInit(program);
   for (const add of [addList, addCall, addRead, addPrompt, addCheck]) add(program, serverCommand);

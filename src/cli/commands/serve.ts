@@ -33,7 +33,7 @@ export function addServe(program: Command): void {
     });
 }
 
-/** A flag that did nothing, such as `--read-only` for a gateway, would serve what was meant to be left out. */
+/** Refuses flags that would be ignored. `--read-only` with `--config`, say, would serve tools meant to be left out. */
 function assertFlagsFit({
   port: _port,
   search,

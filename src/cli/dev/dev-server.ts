@@ -14,7 +14,7 @@ export interface Visit {
   readonly response: ServerResponse;
 }
 
-/** The page's only way out: to the one target. */
+/** Passes the page's requests to the one target, which is all that the page can reach. */
 export interface Relay {
   readonly summary: TargetSummary;
   /** Throws a `Refusal` for what it does not serve. */
@@ -28,7 +28,7 @@ interface DevServer {
   close(): Promise<void>;
 }
 
-/** For all but the page itself, since some of it is the target's text. */
+/** Keeps a browser from running or caching responses other than the page, which may hold the target's text. */
 const inertHeaders = {
   'content-security-policy': "default-src 'none'; sandbox",
   'x-content-type-options': 'nosniff',

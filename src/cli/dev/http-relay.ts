@@ -44,7 +44,7 @@ export class HttpRelay implements Relay {
       .fetch({ method, url: destination, headers: passedOf(exchange.headers()), signal: left.signal, ...body })
       .catch((error) => {
         const failure = asClientError(error);
-        // The page keeps trying a target that is down, which here would start one sign-in after another.
+        // The page retries after a 502 but not a 401, and here each retry would start another sign-in.
         throw failure.kind === 'unauthorized' ? new Refusal(401, { message: failure.message }) : failure;
       });
     response.writeHead(answer.status, passedOf(answer.headers)).flushHeaders();

@@ -21,7 +21,7 @@ export interface PageEvents<Event> {
 /** Answers with a stream of events. A page that stops reading is dropped, as any client would be. */
 export function openEvents<Event>(exchange: Exchange): PageEvents<Event> {
   const stream = new EventStream(exchange, limits);
-  // The headers wait for the first write.
+  // Sends an SSE comment, since the response's headers go out only with the first write.
   stream.sendRaw(':\n\n');
   return {
     send: (event) => void stream.send(JSON.stringify(event), false),

@@ -69,7 +69,7 @@ export class ProcessRelay implements Relay {
 
   async #deliver({ url, exchange, response }: Visit): Promise<void> {
     const text = await readMessage(response.req);
-    // If the server has just ended, its stream is telling the page why.
+    // A message for a server that has just ended is dropped. Its event stream tells the page why.
     await this.#running.get(url.searchParams.get('id') ?? '')?.send(text);
     exchange.respond(202, {});
   }

@@ -62,7 +62,7 @@ export async function runDev(named: string | undefined, command: ServerCommand, 
   }
 }
 
-/** A wrong target is best told in the terminal, and so is signing in. */
+/** Connects once before the page opens, so that a wrong target is reported, and any sign-in done, in the terminal. */
 async function tryTarget({ target, clientOptions }: ResolvedTarget, signal: AbortSignal): Promise<void> {
   showStatus('Asking the server');
   await (await connect(target, { ...clientOptions, signal })).close();

@@ -27,7 +27,7 @@ export async function watchFiles(
     ignoreInitial: true,
     ignored: (path, stats) =>
       (!paths && stats?.isFile() === true && !source.test(path)) ||
-      // The folder that holds a root is watched for that root's return.
+      // A root's parent folders are watched too, to notice when a deleted root is created again.
       !roots.some((root) => isWithin(root, path) || root.startsWith(path + sep)),
   });
 

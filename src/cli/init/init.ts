@@ -54,7 +54,7 @@ async function create(file: string, text: string | Uint8Array): Promise<void> {
   await writeFile(file, text, { flag: 'wx' });
 }
 
-/** A path is typed from the current folder, and read by npm from the project's. */
+/** Makes a path absolute, since the user types it from the current folder but npm reads it from the project's. */
 function specOf(from: string): string {
   const path = from.replace(/^file:(?!\/\/)/, '');
   if (existsSync(path)) return `file:${resolve(path)}`;

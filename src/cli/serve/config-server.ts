@@ -18,7 +18,10 @@ interface Gateway {
   close(): Promise<void>;
 }
 
-/** Holds the files of the gateways above this process, one a line. A host's file often lists its own gateway. */
+/**
+ * The variable that lists the config files of the gateways that started this process, one a line. It stops endless
+ * recursion, since a host's file often lists the gateway itself.
+ */
 const outerFiles = 'TENON_GATEWAY_FILES';
 
 /** Starts each usable server of a file. None is waited for, and one that fails is tried again. */
@@ -57,7 +60,10 @@ export async function configServer(
   return { server, close };
 }
 
-/** A call's host decides how long to wait, and cancels; `idleMs` is for one that has died. Connecting and listing keep the client's own deadlines. */
+/**
+ * Removes the total deadline from forwarded requests, since the host decides how long to wait and cancels. `idleMs`
+ * ends a call that has gone silent, in case the host has died. Connecting and listing keep the client's own deadlines.
+ */
 function withPatience(client: Client, idleMs: number): Client {
   const send = client.request as Send;
   const timeout = { idleMs, totalMs: Number.POSITIVE_INFINITY };
@@ -65,7 +71,7 @@ function withPatience(client: Client, idleMs: number): Client {
   return Object.assign(client, { request });
 }
 
-/** A name that cannot be a prefix is made into one, which never takes that of another server. */
+/** The servers by prefix. A name that is not a valid prefix is turned into one that no other server has. */
 function byPrefix(servers: readonly ConfiguredServer[]): Map<string, ConfiguredServer> {
   const names = new Set(servers.map(({ name }) => name));
   const prefixed = new Map<string, ConfiguredServer>();
@@ -95,7 +101,7 @@ async function connectTo(
   const options = {
     clientInfo: { name: 'tenon', version: manifest.version },
     protocolVersion,
-    // An older upstream asks only what was declared to it. A question that the caller cannot take is refused.
+    // An older upstream elicits only if this is declared up front. A question that the caller cannot take is refused.
     capabilities: { elicitation: { form: {}, url: {} } },
     extensions: [clientTasks()],
     limits: { reconnects: 2 ** 31 - 1 },

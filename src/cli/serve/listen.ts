@@ -11,7 +11,7 @@ export async function listen(server: Server, port: number | undefined, cleanUp =
     const stdio = await (await import('../../stdio.js')).serveStdio(server);
     stdio.closed.then(cleanUp);
     closeOnSignal(stdio.close);
-    // A host that has ended the input and then sends this kills next, which would leave the children running.
+    // A host that closes stdin and then sends SIGTERM sends SIGKILL next. Exit now, or the children would be orphaned.
     process.on('SIGTERM', () => process.stdin.readableEnded && process.exit(143));
     return;
   }

@@ -9,12 +9,12 @@ export type Send = (method: unknown, params: unknown, options?: CallOptions) => 
 const mostRemembered = 10_000;
 
 /**
- * Makes a client that has `clientTasks()` declare them only to a tool that refuses to run without. Any other is better
- * called plainly, since a task's progress is not sent, and its result waits for a poll.
+ * Makes a client that has `clientTasks()` declare that extension only to tools that refuse to run without it. Other
+ * tools are better called directly, since a task sends no progress, and its result waits for a poll.
  */
 export function withTasksAtNeed(client: Client): Client {
   const send = client.request as Send;
-  /** The tools that have refused. A later round must not be refused again, which would spend a single-use state. */
+  /** The tools known to need tasks. Trying a later round without tasks would use up a single-use request state. */
   const requiring = new Set<unknown>();
   const request: Send = (method, params, options) => {
     const name = valueAt(params, ['name']);

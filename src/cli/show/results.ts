@@ -38,7 +38,7 @@ function showBlock(block: ContentBlock): string {
   }
 }
 
-/** Media, or a kind of content that regenerating has added. */
+/** Shows an image, audio, or a kind of content that a newer protocol schema adds. */
 function showOther(block: { type: string; data?: unknown; mimeType?: unknown }): string {
   const { type, data, mimeType } = block;
   if (typeof data === 'string' && typeof mimeType === 'string') return label(type, mimeType, sizeOf(data));
