@@ -1,6 +1,6 @@
 import { assertSpareFiles } from './spare-files.js';
 
-/** Gives what it has made at once, or else the promise of it. */
+/** Gives the value directly once it has been made, and a promise of it until then. */
 export type Lazy<Value> = () => Value | Promise<Value>;
 
 /** `instanceof` misses an async function's promise where a library such as zone.js has replaced the global class. */
@@ -30,7 +30,7 @@ export function whenReady<Value, Result>(
   return isPromise(value) ? value.then(use) : use(value);
 }
 
-/** Every module that is loaded on first use. It grows as those modules bring their own. */
+/** Every module that is loaded on first use. Loading one may add more, as it declares its own lazy modules. */
 export const lazyModules = new Set<Lazy<object>>();
 
 /** `lazy` for an `import()`. Call it at the top of a module, so that a long-lived server can load it ahead. */

@@ -1,18 +1,18 @@
 import { lazyModules } from './lazy.js';
 
-/** A process that has lived this long is no cold start, and can afford what it may never use. */
+/** A process that has lived this long is past its cold start, and can afford to load modules that it may never use. */
 const loadAheadMs = 10_000;
 
 /**
- * Loads every optional part a little later, so that none is missing when connections have used up the descriptors.
- * @param close Closes the server. What is given back does so too, and calls the loading off.
+ * Loads every lazy module after a delay, so that none has to be read once connections have used up the file
+ * descriptors. Gives a function that cancels the loading and calls `close`.
  */
 export function loadAheadUntil(close: () => Promise<void>): () => Promise<void> {
   const loadAll = async (): Promise<void> => {
     for (const load of lazyModules) await load();
     clearInterval(timer);
   };
-  // What fails is tried again at the next turn.
+  // A load that fails is tried again at the next interval.
   const timer = setInterval(() => loadAll().catch(() => {}), loadAheadMs).unref();
   return () => {
     clearInterval(timer);

@@ -2,13 +2,13 @@
 const spareFiles = 16;
 
 /**
- * Node remembers for good a module that it failed to read. So none is asked for while file descriptors are short: this
- * throws, the request fails, and a later one loads it.
- * It runs everywhere, so it has no import or `node:` name for a bundler to see.
+ * Throws if file descriptors are short. Node caches a failed `import()` for good, so it is better to fail this request
+ * before importing, and let a later one load the module. This code is bundled for every runtime, so it has no import or
+ * `node:` name for a bundler to see.
  */
 export function assertSpareFiles(): void {
   const { process: host } = globalThis;
-  // Deno would ask its user for permission. On the edge runtime of Next.js, which has no versions, the function throws.
+  // Deno would prompt for permission. On Next.js's edge runtime, which has no `versions`, `getBuiltinModule` throws.
   const fs = host?.versions?.node && !host.versions.deno && host.getBuiltinModule?.('fs');
   if (!fs) return;
   const open: number[] = [];

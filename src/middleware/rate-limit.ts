@@ -15,14 +15,14 @@ export interface RateLimitOptions<Locals = unknown, Claims = unknown> {
   /** Names the caller, in place of the verified identity. Required on a server without `auth`. */
   readonly key?: CallerKey<Locals, Claims>;
   /**
-   * The methods that count. Default: all but those with which a client connects, and a task's polls and its
-   * cancellation each count apart.
+   * The methods that count. By default all do but `server/discover` and `initialize`, and `tasks/get` and
+   * `tasks/cancel` each have a separate count.
    */
   readonly methods?: readonly string[];
 }
 
 const openers = ['server/discover', 'initialize'];
-/** A long task's polls must use up neither its caller's other requests nor the one that stops it. */
+/** These have their own counts, so that polling a long task cannot block other requests or the task's cancellation. */
 const countedApart = ['tasks/get', 'tasks/cancel'];
 
 /** Refuses a caller's requests past `limit`, with status 429 and `retryAfterMs` in the error's data. */
@@ -38,7 +38,7 @@ export function rateLimit<Locals = unknown, Claims = unknown>(
   checkSpelling('rateLimit', options, 'limit windowMs key methods');
   const { limit, windowMs = 60_000, key, methods } = options;
   assertCounts('rateLimit', { limit, windowMs });
-  // Its place among a server's middleware is the same on every replica, and different for each limiter.
+  // The id uses the limiter's index in the middleware, which is unique on a server and the same on every replica.
   function counterAt(place: number): (method: string) => Counter {
     const counting = (counted: unknown): Counter => counter({ id: [place, limit, windowMs, counted], limit, windowMs });
     const shared = counting(methods);

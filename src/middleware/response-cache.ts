@@ -47,7 +47,7 @@ export function responseCache<Locals = unknown, Claims = unknown>(
   if (!Array.isArray(tools)) throw new TypeError('responseCache: tools must be a list of names');
   const shelves = new WeakMap<object, { readonly changes: number; readonly shelf: Shelf }>();
 
-  /** A change replaces the shelf, so an answer that was under way lands on one that is no longer read. */
+  /** A change replaces the shelf, so a result that was still being computed goes to the old one and is never read. */
   function shelfFor(server: object, changes: number): Shelf {
     const last = shelves.get(server);
     const shelf = last?.changes === changes ? last.shelf : new Shelf(heldBytes);
@@ -73,7 +73,7 @@ export function responseCache<Locals = unknown, Claims = unknown>(
     if (kept !== undefined) return JSON.parse(kept) as Passed;
     const result = await next();
     const isSuccess = result.resultType === 'complete' && !result.isError && !ctx.isCancelled;
-    // A hit would skip any `authorize` that has decided what is read or listed.
+    // A result that depended on a resource's `authorize` is not cached, since a hit would skip that check.
     if (isSuccess && !roundOf(ctx).journal.ranAuthorize && row.result(result as unknown)) {
       shelf.set(id, JSON.stringify(result), Date.now() + ttlMs);
     }
@@ -88,14 +88,17 @@ function repeatableRow(
 ): RequestRow | undefined {
   const row = own<RequestRow>(serverModel.requests, method);
   if (method === 'tools/call') return tools.includes(params.name as string) ? row : undefined;
-  // What reads definitions: a list, which has cache hints, or one that is asked for by name.
+  // Only reads of definitions are cached: lists, which have cache hints, and requests that name a prompt or resource.
   return row?.readOnly && row.capability && (columnsUnder(revision, row).cacheable || row.nameHeader) ? row : undefined;
 }
 
-/** All that the checks of scopes and mirrored headers read is here, so a hit is a request that has passed them. */
+/**
+ * The caller's part of the cache key. It has everything that the checks of scopes and `Mcp-Param-*` headers read, so a
+ * request that hits the cache would have passed them too.
+ */
 function circumstances(ctx: Context<unknown, unknown>): unknown[] {
   const { issuer, subject, clientId, scopes, claims, headers, protocolVersion, clientCapabilities } = ctx.facts;
-  // These differ between two tokens that say the same.
+  // These claims are left out, since they differ between equivalent tokens.
   const { exp: _exp, iat: _iat, nbf: _nbf, jti: _jti, scope: _scope, ...lasting } = claims;
   const mirrors = Object.entries(headers).filter(([name]) => /^mcp-param-/.test(name));
   const mirrored = servingOf(ctx).checksHeaders && Object.fromEntries(mirrors);

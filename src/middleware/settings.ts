@@ -2,13 +2,16 @@ import type { Context } from '../server/api/context.js';
 import type { Middleware, Passed } from '../server/api/middleware.js';
 import { onUse, servingOf } from './parts/serving.js';
 
-/** Middleware that adds no locals, for servers that have at least these. */
+/** Middleware that adds no locals. It fits any server that has at least these `Locals` and `Claims`. */
 export type Plain<Locals = unknown, Claims = unknown> = Middleware<Passed, Context<Locals, Claims>>;
 
-/** Tells callers apart. Where it gives `undefined`, the verified identity does; all who have none are one caller. */
+/** Tells callers apart. If it gives `undefined`, the verified identity is used, and anonymous callers count as one. */
 export type CallerKey<Locals, Claims> = (ctx: Context<Locals, Claims>) => string | undefined;
 
-/** Makes `use` refuse a server that cannot tell callers apart. If other middleware wraps this, its requests fail. */
+/**
+ * Without a `key`, makes `use` throw on a server that cannot tell callers apart. Each request is checked too, since
+ * `use` does not see this middleware when another wraps it.
+ */
 export function perCaller<Locals, Claims>(
   name: string,
   key: CallerKey<Locals, Claims> | undefined,

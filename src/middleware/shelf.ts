@@ -1,7 +1,7 @@
 /** What an entry costs beyond its text. */
 const overheadBytes = 200;
 
-/** Texts that expire, within a size. The least recently used make room. */
+/** A cache of strings that expire, with a limit on its total size. The least recently used are evicted first. */
 export class Shelf {
   readonly #entries = new Map<string, { readonly text: string; readonly expiresAt: number }>();
   readonly #maxBytes: number;

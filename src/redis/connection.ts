@@ -20,7 +20,7 @@ const connections = /* @__PURE__ */ new WeakMap<AnyClient, Connection>();
 
 /** The health of a client, so that commands fail at once, and are not queued, while Redis is down or silent. */
 export class Connection {
-  /** All the stores and buses of a client share one, and so what is known of its health. */
+  /** Gives the one `Connection` that all the stores and buses of a client share, so that they agree on its health. */
   static of(client: AnyClient): Connection {
     const connection = connections.get(client) ?? new Connection(client);
     connections.set(client, connection);
@@ -69,14 +69,14 @@ export class Connection {
     });
   }
 
-  /** Rejects after `timeoutMs`, and holds nothing else up. */
+  /** Rejects after `timeoutMs`. Unlike with `within`, a timeout does not block later operations. */
   race<Result>(timeoutMs: number, running: Promise<Result>, onTimeout?: () => void): Promise<Result> {
     return new Promise((resolve, reject) => {
       const giveUp = (): void => {
         reject(this.#failure(`Redis did not answer in ${timeoutMs} ms (timeoutMs)`));
         onTimeout?.();
       };
-      // In two halves, so that if this process is what stalled, Redis still gets time to answer.
+      // The wait is two timers in a row, so that if this process stalls through the first, Redis still gets the second.
       let timer = setTimeout(() => {
         timer = setTimeout(giveUp, timeoutMs / 2);
       }, timeoutMs / 2);

@@ -9,13 +9,13 @@ import type { Question } from './script.js';
 
 /** What a test client has seen since it began to connect, oldest first. The arrays grow in place. */
 export interface Recorded {
-  /** Without the token, which differs from call to call. */
+  /** Progress notifications, without their `progressToken`, which differs from call to call. */
   readonly progress: Omit<ProgressNotificationParams, 'progressToken'>[];
   readonly logs: LoggingMessageNotificationParams[];
   /** The questions that were put to the script. */
   readonly questions: Question[];
   readonly diagnostics: Diagnostic[];
-  /** As they travelled, in the shapes of the revision in use. The direction is the client's. */
+  /** Every message as it travelled, in the shapes of the revision in use. `sent` means sent by the client. */
   readonly messages: { readonly direction: 'sent' | 'received'; readonly message: JSONRPCMessage }[];
 }
 

@@ -76,7 +76,8 @@ function watched(call: Call, position: number, script: Script): Call {
     const options = args[position] as CallOptions | undefined;
     args[position] = { ...options, onProgress: options?.onProgress ?? ignore };
     const earlier = script.failure;
-    // An older revision does not say which of several calls asked, and its server would mask the missing answer.
+    // Under an older revision the server would mask the error for a missing answer, and its question does not say which
+    // call it belongs to. So every call that was running at the time throws that error.
     return call(...args).finally(() => {
       if (script.failure !== earlier) throw script.failure;
     });

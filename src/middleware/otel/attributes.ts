@@ -7,7 +7,7 @@ interface Subject {
   readonly name?: string;
   readonly naming?: Attributes;
   readonly kind?: Attributes;
-  /** Of too many values for a metric. */
+  /** Attributes for the span only, since they have too many distinct values for a metric. */
   readonly details?: Attributes;
 }
 
@@ -31,7 +31,7 @@ export function clipped(text: string): string {
   return text.slice(0, longestText);
 }
 
-/** A value that JSON cannot carry is left for the pipeline to refuse. */
+/** Gives `undefined` for a value that JSON cannot carry. Tracing does not throw, as the pipeline reports that. */
 export function contentOf(value: unknown): string | undefined {
   try {
     return JSON.stringify(value)?.slice(0, longestContent);

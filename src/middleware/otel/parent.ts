@@ -25,7 +25,7 @@ export function parentOf({ meta, headers }: Pick<Facts, 'meta' | 'headers'>): { 
     const isContinued = around && trace.getSpanContext(sent)?.traceId === around.traceId;
     return { parent: propagation.extract(isContinued ? ambient : sent, meta, textOnly) };
   }
-  // A mounted server, or a handler's own `server.callTool`, meets the same request again.
+  // A mounted server, or a handler's `server.callTool`, sees the same `traceparent` again: nest under the active span.
   if (around && ambient.getValue(servedKey) === traceparent) return { parent: ambient };
   const detached = propagation.deleteBaggage(trace.deleteSpan(ambient));
   const parent = propagation.extract(detached, meta, textOnly).setValue(servedKey, traceparent);

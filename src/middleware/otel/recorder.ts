@@ -35,7 +35,7 @@ export interface Ending {
   /** The JSON-RPC error code, if there was one. */
   readonly code?: number | undefined;
   readonly message?: string | undefined;
-  /** The name in the request may be anything that a peer made up, so nothing is grouped by it. */
+  /** The tool or prompt name may be one that the peer made up, so it is left out of the span's name and the metric. */
   readonly isUnnamed?: boolean;
 }
 
@@ -43,7 +43,7 @@ interface Operation {
   readonly request: MiddlewareRequest;
   readonly parent: Context;
   readonly links?: Link[];
-  /** For the span and the metric, so of few values. */
+  /** These go on both the span and the metric, so each must have few distinct values. */
   readonly attributes: Attributes;
   /** For the span alone. */
   readonly details?: Attributes;

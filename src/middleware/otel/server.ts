@@ -43,7 +43,7 @@ export function traceServer(options: TracingOptions = {}): Middleware<Passed> {
   };
 }
 
-/** Results are checked outside all middleware, and one that fails becomes an internal error. */
+/** Whether the result check, which runs after middleware has returned, will turn this into an internal error. */
 function isMalformed(result: object, method: string, ctx: Context<unknown, unknown>): boolean {
   const row = serviceOf(roundOf(ctx).server).registry.routes.get(method)?.row;
   // A long list is too costly to check twice, and its definitions were checked when they were made.

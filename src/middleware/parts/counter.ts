@@ -21,14 +21,14 @@ export interface CounterOptions {
 
 /**
  * Counts one for `key`, or else for the verified caller. Gives 0 within the limit, and past it the milliseconds until
- * the window ends. As a rule it gives a promise only on a server with a `store`.
+ * the window ends. It gives a promise on a server with a `store`, or for a key so long that it has to be hashed.
  */
 export type Counter = (ctx: Context<unknown, unknown>, key?: string) => Awaitable<number>;
 
 /** A longer key is kept as its digest. */
 const longestKey = 256;
 
-/** By the id of their counter, so that one which is made anew for each request, as in a provider, goes on counting. */
+/** Counts are kept by counter id, so that a counter made anew for each request, as in a provider, keeps its counts. */
 const tables = new WeakMap<Runtime, Map<string, Windows>>();
 
 /** Makes a count for each caller, in fixed windows: in the server's `store` if it was given one, else in memory. */
@@ -76,14 +76,15 @@ export function counter(options: CounterOptions): Counter {
       ]);
     }
     const windows = windowsOf(runtime, log.name);
-    // The JSON of a key never equals that of an identity, and holds on to no longer text that the key was cut from.
+    // Wrapping the key keeps it from matching an identity. Stringifying also copies it, so that a key sliced from a
+    // long string does not keep that string in memory.
     const text = key == null ? identityKey(ctx, callerId) : JSON.stringify({ key });
     if (text.length <= longestKey) return countHere(windows, text, ctx);
     return digestOf(text).then((digest) => countHere(windows, digest, ctx));
   };
 }
 
-/** A verified caller's id is that key already. */
+/** Gives `callerKey(ctx)`. For a verified caller, `callerId` already holds that, so it is not computed again. */
 function identityKey(ctx: Context<unknown, unknown>, callerId: CallerId): string {
   return ctx.subject !== undefined && typeof callerId === 'string' ? callerId : callerKey(ctx);
 }

@@ -31,7 +31,7 @@ export async function definitionOf(
   const subject = row && subjectOf(row, { ...params });
   if (!subject) return undefined;
   const round = roundOf(ctx);
-  // Later middleware may yet add locals that a provider needs, so its answer must not be kept.
+  // Later middleware may add locals that a provider needs, so the lookup uses a copy of the round and is not cached.
   const found = await backendOf(round.server).find(subject.kind, subject.key, withFacts(round));
   if (!found) return undefined;
   const { description: listed = {}, scopes, authorize } = found.entry ?? {};

@@ -10,7 +10,7 @@ import { serviceOf } from '../../server/serving/service.js';
 
 /**
  * Gives middleware `ctx.elicit`, `ctx.once` and the rest, as `replay: true` gives them to a handler.
- * Its answers are kept while the handler asks questions of its own, so their keys must differ.
+ * The middleware's answers are kept while the handler asks its own questions, so the two must use different keys.
  */
 export function replaying<
   Returned extends Reply,
@@ -23,7 +23,7 @@ export function replaying<
     const round = roundOf(ctx);
     return replay(round, serviceOf(round.server).registry.parsing, async (asking) => {
       const result = (await middleware(request, asking as Ctx & Asks, next)) as Outcome | undefined;
-      // A question from further in leaves as this middleware's own, so that it takes the answers so far with it.
+      // The handler's input request is returned as this middleware's own, so that its state keeps the answers so far.
       return result && isAsk(result) ? new InputRequired(result) : result;
     }) as Promise<Awaited<Returned>>;
   };

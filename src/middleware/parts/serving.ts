@@ -13,9 +13,9 @@ import { remoteChangesOf } from './remote-changes.js';
 export interface Serving {
   /** Whether the server that received it has `auth` or is `identified`. */
   readonly identifiesCallers: boolean;
-  /** It is a later round of a call that asked the client. */
+  /** Whether it is a later round of a call that asked the client for input. */
   readonly isRetry: boolean;
-  /** No client sent it: the server is finding out whether one that listens may hear of a resource. */
+  /** Whether the server made the request itself, to check that a subscriber may be told of a resource's updates. */
   readonly isWatchCheck: boolean;
   /** Its `Mcp-Param-*` headers will be compared with its arguments, after all middleware. */
   readonly checksHeaders: boolean;
@@ -70,7 +70,7 @@ class RoundView implements Serving {
 export interface Use {
   /** What `ctx.server` will be. */
   readonly server: Server;
-  /** How much middleware it had before. */
+  /** The index of this middleware among those of the server. */
   readonly place: number;
   /** Whether it has `auth` or is `identified`. */
   readonly identifiesCallers: boolean;

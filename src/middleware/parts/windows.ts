@@ -6,7 +6,7 @@ interface Window {
   readonly opener: string;
 }
 
-/** Up to here, anyone may open a window. The same room again is kept for those who have opened few. */
+/** Anyone may open a window until there are this many. Those with under `few` open may go on to twice as many. */
 const sharedRoom = 100_000;
 const few = 4;
 const sweepEveryMs = 1_000;
@@ -31,7 +31,7 @@ export class Windows {
     return window;
   }
 
-  /** @param opener Who is charged for the room, since one caller may be able to make up any number of keys. */
+  /** @param opener The caller that the window counts against, since one caller may make up any number of keys. */
   open(key: string, opener: string, now: number): void {
     this.#close(key);
     if (Math.abs(now - this.#sweptAt) >= sweepEveryMs) this.#sweep(now);
@@ -43,7 +43,7 @@ export class Windows {
     this.#opened.set(opener, opened + 1);
   }
 
-  /** One that has yet to begin dates from before the clock was set back. */
+  /** A window that starts in the future was opened before the clock was set back, and counts as closed. */
   #isOpen({ endsAt }: Window, now: number): boolean {
     return now < endsAt && endsAt <= now + this.#windowMs;
   }

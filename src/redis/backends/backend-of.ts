@@ -6,7 +6,7 @@ import { singleBackend } from './single.js';
 
 const backends = /* @__PURE__ */ new WeakMap<AnyClient, Backend>();
 
-/** All the stores and buses of a client share one. */
+/** Gives the one backend that all the stores and buses of a client share. */
 export function backendOf(client: AnyClient): Backend {
   assertConnected(client);
   const backend = backends.get(client) ?? create(client);

@@ -11,7 +11,7 @@ export interface Backend {
   subscribe(channel: string, listener: Listener, timeoutMs: number): Promise<() => void>;
 }
 
-/** Sentinel and Cluster clients do not publish their options. */
+/** Reads the private `_keyPrefix` too, since Sentinel and Cluster clients do not expose their options. */
 export function prefixOf(client: AnyClient): string {
   const { options, _keyPrefix } = client as { options?: { keyPrefix?: unknown }; _keyPrefix?: unknown };
   return String(options?.keyPrefix ?? _keyPrefix ?? '');

@@ -24,7 +24,8 @@ export function clusterBackend(cluster: RedisCluster): Backend {
       node.assertUp();
       return node.within(timeoutMs, (abortSignal) => {
         const options = { abortSignal, typeMapping: {} };
-        // The Cluster's client follows a key that has moved, but would spread a channel's messages, losing their order.
+        // The Cluster client follows a key that has moved. `PUBLISH` bypasses it, since it would spread one channel's
+        // messages over several nodes, which loses their order.
         return args[0] === 'PUBLISH'
           ? master.sendCommand(args, options)
           : cluster.sendCommand(key, false, args, options);

@@ -23,7 +23,7 @@ export function singleBackend(client: RedisClient): Backend {
   };
 }
 
-/** Opens the connection that a client's buses listen on. The `redis` package subscribes again whenever it reconnects. */
+/** Opens the connection that a client's buses listen on. The `redis` package resubscribes when it reconnects. */
 function subscriberBeside(owner: RedisClient): Backend['subscribe'] {
   const client = owner.duplicate({
     socket: { ...owner.options?.socket, reconnectStrategy: reconnectMs },
@@ -33,7 +33,7 @@ function subscriberBeside(owner: RedisClient): Backend['subscribe'] {
   /** Pending until the connection is first ready. */
   let opening: Promise<unknown> | undefined;
   const open = (): void => {
-    // It tries until it is closed, and then `assertUp` tells of that.
+    // `connect` retries until the client is closed. Its error is ignored, since `assertUp` reports a closed client.
     if (!client.isOpen) opening = client.connect().catch(() => {});
   };
   const close = (): void => {
