@@ -26,7 +26,7 @@ export interface CheckClientOptions {
 export interface GenerateClientOptions extends CheckClientOptions {
   /** The name of the server's type. By default that of the file: `Notes` for `notes.ts`. */
   readonly name?: string | undefined;
-  /** Runs the `pattern`s of the server's schemas, with which it can hold the event loop. */
+  /** Runs the `pattern`s of the server's schemas. A hostile pattern can block the event loop. */
   readonly trustSchemas?: boolean | undefined;
   readonly onProgress?: ((done: number, total: number) => void) | undefined;
 }

@@ -5,7 +5,7 @@ import type { Definition, Listing } from './listing.js';
 
 const version = 1;
 
-/** The comments that end a module and record what it was generated from. Comments outlast a formatter, and cost nothing. */
+/** The comments that end a module and record what it was generated from. As comments, they survive formatting. */
 export function snapshotOf({ tools, prompts }: Listing): string {
   const line = (kind: string, value: unknown): string =>
     `// tenon:${kind} ${escapeInvisible(JSON.stringify(value)).replaceAll('@', '\\u0040')}`;

@@ -14,7 +14,10 @@ export async function readListing(source: ListingSource, warn: Warn): Promise<Li
   return listingOf(tools ? await allTools(source) : [], prompts ? await source.listPrompts() : [], warn);
 }
 
-/** `listTools` leaves out a tool whose schema it cannot use, which here is to be typed as `unknown` instead. */
+/**
+ * Pages through `tools/list` itself, since `listTools` drops a tool with an unusable schema, and here that tool should
+ * be typed as `unknown`.
+ */
 async function allTools(client: Client): Promise<unknown[]> {
   const pages: unknown[][] = [];
   const cursors = new Set<string>();

@@ -29,7 +29,7 @@ interface WalkOptions {
   readonly steps: { count: number };
   /** Compares two shapes without reporting on them; `undefined` if they are too large. */
   readonly trial: (previous: Shape, next: Shape) => SchemaChange[] | undefined;
-  /** A trial starts others only for the rivals in a `oneOf`. */
+  /** Whether this walk is itself a trial. If so, it starts other trials only for the overlap check of a `oneOf`. */
   readonly isTrial?: boolean;
 }
 
@@ -37,7 +37,7 @@ const maxDepth = 128;
 const maxSteps = 200_000;
 /** Past this, a change is no longer listed again for each path to it, as there can be exponentially many. */
 const maxRepeatingSteps = 20_000;
-/** Beyond this many pairs of alternatives, none is searched for inside the others. */
+/** Beyond this many pairs of alternatives, no trial is run to see whether one alternative contains another. */
 const maxTrials = 400;
 const maxOpenTrials = 8;
 
@@ -57,7 +57,7 @@ export function compareSchemas(before: unknown, after: unknown, options: Compare
     trialSteps.count++;
     const pair = JSON.stringify([previous.schema, next.schema]);
     if (trials.has(pair)) return trials.get(pair);
-    // The walk that asks compares these shapes itself, so recursion can stop here.
+    // An enclosing walk is already comparing these shapes, or trials nest too deep, so this one reports nothing.
     if (open.has(pair) || open.size === maxOpenTrials) return [];
     open.add(pair);
     try {
@@ -110,7 +110,7 @@ function walk(before: unknown, after: unknown, { roots, shallow, steps, trial, i
       if (isLeftOut) compareOverlaps(previous, path, depth);
       else compareUnions(shapesOf(previous, oldRoot), shapesOf(next, newRoot), path, depth);
       open.delete(pair);
-      // A place that changed its type has a change of its own, however many others did the same.
+      // A changed definition is listed once, but a place whose own type changed is listed at every path to it.
       const [was, now] = [previous, next].map((side) => (side as Schema | undefined)?.$ref);
       const isOneDefinition = was !== undefined && was === now && isDeepStrictEqual(previous, next);
       if (isOneDefinition || findings === found || steps.count > maxRepeatingSteps) settled.add(pair);
@@ -122,7 +122,7 @@ function walk(before: unknown, after: unknown, { roots, shallow, steps, trial, i
   /** A change inside a definition can make it overlap another, which only the `oneOf` that holds both can tell. */
   function compareOverlaps(unchanged: unknown, path: string, depth: number): void {
     noteOverlaps(shapesOf(unchanged, oldRoot), shapesOf(unchanged, newRoot), path);
-    // With no root, no reference is followed: a `oneOf` in another definition is that one's to report.
+    // With no root, no reference is followed: a `oneOf` in another definition is reported under that definition.
     for (const { schema } of shapesOf(unchanged, undefined)) compareShapes(schema, schema, path, depth + 1);
   }
 
@@ -137,7 +137,7 @@ function walk(before: unknown, after: unknown, { roots, shallow, steps, trial, i
     return (was, now, whom) => {
       const [outer, inner] = whom === 'breaksWriters' ? [now, was] : [was, now];
       if (holds(outer.schema, inner.schema)) return true;
-      // A definition that comes or goes is worth a line, whatever else allows its values.
+      // A named definition that is added or removed is reported, even if another alternative allows its values.
       if (!mayTry || 'const' in inner.schema || (inner.name !== undefined && inner.name !== outer.name)) return false;
       return trial(was, now)?.every((change) => change.kind === 'changed' && !change[whom]) === true;
     };
@@ -191,7 +191,7 @@ function walk(before: unknown, after: unknown, { roots, shallow, steps, trial, i
         compare(old.schema, current.schema, at, depth);
       } else if (current) {
         const message = `was added, and is ${current.required ? 'required' : 'optional'}`;
-        // An object that was closed, or whose other members had a type, did not leave room for it.
+        // Adding a member can break more if the object was closed, or had a type for its other members.
         const rest = shapesOf(previous.additionalProperties, oldRoot);
         const hadRoom = rest.some(({ schema }) => typeOf(schema) === undefined);
         note(at, 'added', message, effect(current.required || (!hadRoom && !wasClosed), !hadRoom));
@@ -211,7 +211,7 @@ function walk(before: unknown, after: unknown, { roots, shallow, steps, trial, i
 
   function compareItems(previous: Schema, next: Schema, path: string, depth: number): void {
     const [was, now] = [itemsOf(previous), itemsOf(next)];
-    // An item that one side has no room for is a change of `maxItems`, and no more.
+    // An index beyond either side's `maxItems` is not compared, since the change of `maxItems` covers it.
     const room = Math.min(was.most ?? Infinity, now.most ?? Infinity);
     const listed = Math.max(was.first.length, now.first.length);
     for (let at = 0; at < Math.min(listed, room); at++) {

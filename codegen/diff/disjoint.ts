@@ -52,8 +52,8 @@ export function areDisjoint(first: Rooted, second: Rooted, spend: () => void, de
 }
 
 /**
- * The indexes of the branches that are left once constants, or one required tag, have told the others apart. This
- * takes one pass for each possible tag, however many branches there are.
+ * The indexes of the branches that neither a constant nor one required tag tells apart from the others. This takes one
+ * pass for each possible tag, however many branches there are.
  */
 export function untaggedIn(branches: Choice['branches'], root: unknown): Set<number> {
   function leftBy(valuesOf: (schema: Schema) => readonly Schema[]): number[] {

@@ -30,7 +30,7 @@ export function createOverlapCheck(
   const leadsToNoChange = createUnchangedTest([oldRoot, newRoot]);
   const spellings = new Map<string, number>();
   const identities = new WeakMap<Shape, number | undefined>();
-  /** The pairs whose rivals changed for no value, which every outer branch would otherwise work out again. */
+  /** Pairs of shapes whose rivals' changes affect no value, cached so that no outer branch recomputes them. */
   const unaffected = new WeakMap<Shape, Shape>();
   let count = 0;
 
@@ -60,8 +60,8 @@ export function createOverlapCheck(
   }
 
   /**
-   * A number that shapes of either side share if they and their own rivals are spelt alike; `undefined` if one leads
-   * to a change.
+   * A number that is equal for shapes, old or new, that are written alike and have rivals that are too. It is
+   * `undefined` if the shape or a rival refers to a definition that changed.
    */
   function identityOf(shape: Shape, root: unknown): number | undefined {
     if (!identities.has(shape)) {
@@ -74,7 +74,7 @@ export function createOverlapCheck(
     return identities.get(shape);
   }
 
-  /** Each shape's rivals that may refuse other values than the other's do. Most are the same, and need no comparing. */
+  /** The rivals of each shape that the other does not have unchanged. Most are the same, and need no comparing. */
   function changedRivals(was: Shape, now: Shape): [before: Shape[], after: Shape[]] {
     const [before, after] = [rivalsOf(was, oldRoot), rivalsOf(now, newRoot)];
     const among = (rivals: Shape[], root: unknown, others: Shape[], otherRoot: unknown): Shape[] => {
@@ -114,14 +114,14 @@ export function createOverlapCheck(
     if (!mayOverlap(previous, oldRoot) && !mayOverlap(next, newRoot)) return [];
     const { pairs, gone, come } = pairUp(previous, next);
     const changes = pairs.map((pair) => changeOfRivals(...pair));
-    // Alternatives that are joined for comparing pair up otherwise, so a change in one of these pairs may go unlisted.
+    // `compareUnions` pairs alternatives after `grouped` joins them, so it may miss a change in one of these pairs.
     const isJoined = [previous, next].some((side) => grouped(side).length < side.length);
     const altered = isJoined ? pairs.filter(([was, now]) => !isDeepStrictEqual(was.schema, now.schema)) : [];
     const breaking = (whom: keyof Effect): [Shape, Shape][] =>
       altered.filter((pair) => trial(...pair)?.some((change) => change[whom]) ?? true);
     const lost = [...gone, ...breaking('breaksWriters').map(([was]) => was)];
     const gained = [...come, ...breaking('breaksReaders').map(([, now]) => now)];
-    // An alternative that no counterpart covers lives on in whichever allows all its values, and meets its rivals.
+    // The values of a lost or gained alternative may be covered by another, whose rivals must then be checked too.
     const breaks = (whom: keyof Effect, olds: Shape[], news: Shape[]): boolean =>
       changes.some((change) => change[whom]) ||
       olds.some((was) => news.some((now) => isSafe(was, now, whom) && changeOfRivals(was, now)[whom]));

@@ -16,7 +16,7 @@ export function tagsOf({ properties }: Schema): string {
 const kindOf = ({ schema }: Shape): string =>
   'const' in schema ? JSON.stringify(schema.const) : `a ${typeOf(schema)?.replace('integer', 'number')}`;
 
-/** Matches each alternative with the one that it became, by ever weaker likenesses. */
+/** Pairs each old alternative with the new one that it became, trying exact matches first and then looser ones. */
 export function pairUp(previous: Shape[], next: Shape[]): { pairs: [Shape, Shape][]; gone: Shape[]; come: Shape[] } {
   const isOnly = (shape: Shape): boolean =>
     [previous, next].every((side) => side.filter((other) => kindOf(other) === kindOf(shape)).length === 1);
@@ -49,7 +49,7 @@ export function pairUp(previous: Shape[], next: Shape[]): { pairs: [Shape, Shape
 
   likenesses.forEach(matchBy);
   for (const [was, now] of alikeObjects([...gone], [...come])) join(was, now);
-  // Objects that were too many to be weighed in pairs still have their tags.
+  // If there were too many objects for `alikeObjects` to compare, they can still be matched by their tags.
   matchBy(({ schema }) => tagsOf(schema) || undefined);
   matchBy((shape) => (!tagsOf(shape.schema) || isOnly(shape) ? '' : undefined));
   return { pairs, gone: [...gone], come: [...come] };

@@ -80,14 +80,17 @@ export function diffDefinitions(older: Definitions, newer: Definitions): Protoco
   ];
 }
 
-/** A message that only the `compared` protocol has in a union is not sent in this one, though it is still defined. */
+/** The message for `key`. It counts as absent if this protocol defines it but only `compared` lists it in a union. */
 function sentIn({ messages, strays }: Protocol, key: string, compared: Protocol): Message | undefined {
   const message = messages.get(key);
   if (!message || !strays.has(message.method) || compared.strays.has(message.method)) return message;
   return [...compared.messages.values()].some(({ method }) => method === message.method) ? undefined : message;
 }
 
-/** A message's members beside its method and params, before and after. Schemas may leave JSON-RPC's own unsaid. */
+/**
+ * A message's members other than `method` and `params`, before and after. `id` and `jsonrpc` are compared only if both
+ * schemas declare them.
+ */
 function envelopesOf(method: string, older: Definitions, newer: Definitions): [Schema, Schema] {
   const [was = {}, now = {}] = [older, newer].map((definitions) =>
     Object.values(definitions).find(({ properties }) => properties?.method?.const === method),

@@ -10,8 +10,8 @@ const maxOptions = 256;
 const maxShown = 8;
 
 /**
- * Joins the shapes that differ only in `required`, since they are one object that needs "this member or that". Such a
- * shape is the one kind that has an `anyOf`, each branch of which is a `required` alone.
+ * Joins the shapes that differ only in `required`, since they are one object that needs "this member or that". The
+ * joined shape has an `anyOf` whose branches hold only `required`. No other shape has an `anyOf`.
  */
 export function grouped(shapes: Shape[]): Shape[] {
   if (shapes.length < 2) return shapes;

@@ -25,7 +25,7 @@ export function ruleChanges(previous: Schema, next: Schema): Finding[] {
   });
 }
 
-/** An inclusive and an exclusive bound are one rule. If either side has only integers, only they can tell a change. */
+/** Compares inclusive and exclusive bounds as one rule. If either side is an integer, only integers are considered. */
 function boundChange(end: 'minimum' | 'maximum', previous: Schema, next: Schema): Finding[] {
   const isWhole = [previous, next].some((side) => typeOf(side) === 'integer');
   const [was, now] = [boundOf(previous, end, isWhole), boundOf(next, end, isWhole)];

@@ -35,7 +35,7 @@ export function shapesOf(node: unknown, root: unknown, open: readonly string[] =
   return factors.reduce(product, [{ schema: own }]);
 }
 
-/** Both readers of schemas write `false` as `{ not: {} }`. */
+/** Whether a schema is `false`, or the `{ not: {} }` that schemas are normalised to. */
 export const allowsNothing = (node: unknown): boolean => node === false || isEmpty((node as Schema | undefined)?.not);
 
 const isEmpty = (node: unknown): boolean => node === true || isDeepStrictEqual(node, {});
@@ -58,7 +58,7 @@ export function typeOf(schema: Schema): string | undefined {
 }
 
 function followed(ref: string, root: unknown, open: readonly string[]): Shape[] {
-  // A union that holds itself allows nothing more for that.
+  // A union that refers to itself gains no values from that reference.
   if (open.includes(ref)) return [];
   const target = targetOf(ref, root);
   if (target === undefined) return [{ schema: { $ref: ref } }];

@@ -9,7 +9,7 @@ function refsIn(node: unknown): string[] {
   );
 }
 
-/** Makes a test of whether every definition that a schema leads to, however indirectly, is the same in both documents. */
+/** Makes a test of whether every definition that a schema refers to, even indirectly, is the same on both sides. */
 export function createUnchangedTest([oldRoot, newRoot]: readonly [unknown, unknown]): (schema: unknown) => boolean {
   /** The references in each definition; `undefined` if it changed. */
   const onward = new Map<string, string[] | undefined>();

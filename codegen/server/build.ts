@@ -21,9 +21,9 @@ interface BuildOptions {
 export async function build(options: BuildOptions): Promise<{ text: string; definitions: Definition[] }> {
   const { file, out, project, onProgress, onInput } = options;
   onProgress(`Loading ${file}`);
-  // The functions' file may import its own module, which must not have to be whole to be written again.
+  // The functions' file may import the generated module, which is ignored so that a broken one can be regenerated.
   const source = loadSource(file, { tsconfig: project, ignored: resolve(out), onInput });
-  // A type that is used twice is read twice.
+  // A set, since a type that is used twice is read twice and would repeat its warnings.
   const warnings = new Set<string>();
   const refusals = new Refusals();
   const definitions = readDefinitions(source, { refusals, warn: (message) => warnings.add(message) }, onProgress);

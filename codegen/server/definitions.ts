@@ -57,7 +57,7 @@ function assertNoMisspeltKind(node: ts.Node): void {
   }
 }
 
-/** A tag that would be passed over in silence is a tool that its author believes to be served, or protected. */
+/** Refuses tags that would be ignored, since their author believes that a tool is served, or protected. */
 function refuseStrayTags(node: ts.Node, served: ReadonlySet<ts.Node>, refusals: Refusals): void {
   const canBeTagged =
     ts.isFunctionDeclaration(node) ||

@@ -151,7 +151,7 @@ function handlerOf(
   const call = `functions[${valueSource(exportName)}](${passed.join(', ')})`;
   if (mayBeEmpty) return `async (args, ctx) => (await ${call}) ?? { content: [] }`;
   if (kind !== 'resource' || !input) return `(args, ctx) => ${call}`;
-  // A URI whose variables do not fit names no resource.
+  // If the URI's variables do not fit the schema, the handler gives `undefined`, which means no such resource.
   const parsed = `schemaOf${stem}Input["~standard"].validate(variables)`;
   return `(variables, ctx) => { const { value: args } = ${parsed}; return args && ${call}; }`;
 }

@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 
 const pollMs = 150;
 
-/** @param trustedUntil A file saved after this may have been read before the save, so it gets a stamp that never matches. */
+/** @param trustedUntil A file modified later may have been read before that, so its stamp never matches. */
 function stampOf(path: string, trustedUntil = Number.POSITIVE_INFINITY): string {
   try {
     const { ino, size, mtimeMs } = statSync(path);

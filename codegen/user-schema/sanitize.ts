@@ -21,8 +21,8 @@ const limits = { bytes: 1024 * 1024, depth: 100, parts: 20_000, definitions: 1_0
 export type CleanSchema = Schema & { $defs?: Definitions };
 
 /**
- * Copies what is known of an untrusted 2020-12, 2019-09 or draft-07 schema. Throws, naming the place, if it is unusable.
- * @param leniency For a check: what it is to leave out.
+ * Copies the known keywords of an untrusted schema of any dialect. Throws, naming the place, if it is unusable.
+ * @param leniency The keywords to drop, when the schema is for a validator.
  */
 export function sanitizeSchema(root: unknown, leniency?: Leniency): CleanSchema {
   if (!isRecord(root)) throw new GenerateError('the schema is not an object');
@@ -85,13 +85,16 @@ function unlink({ root, parts, targets }: Linked): CleanSchema {
   return names.size === 0 ? body : { ...body, $defs };
 }
 
-/** Before 2020-12, the items that `contains` matches do not count as evaluated. Under `not`, nothing does. */
+/** Before 2020-12, items that `contains` matches do not count as evaluated. A double `not` keeps that behaviour. */
 function withSilentContains({ contains, minContains = 1, maxContains, ...rest }: Schema): Schema {
   const rule = { contains, minContains, ...(maxContains !== undefined && { maxContains }) };
   return { ...rest, allOf: [...(rest.allOf ?? []), { not: { not: rule } }] };
 }
 
-/** A precompiled check repeats a part's path in each of its rules, and a list of dependencies for each name in it. */
+/**
+ * Estimates the size of a part's precompiled check, which repeats the part's path in each rule, and the list of
+ * dependencies for each name in it.
+ */
 function weightOf({ required = [], dependentRequired = {} }: Schema, path: string): number {
   const dependents = Object.values(dependentRequired as JsonRecord).flat().length;
   return (1 + required.length + dependents) * path.length + dependents * JSON.stringify(dependentRequired).length;

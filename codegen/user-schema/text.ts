@@ -24,7 +24,7 @@ function withOwnProtoKeys(source: string): string {
   return source.replace(/(?<=[{,])"__proto__":/g, '["__proto__"]:');
 }
 
-/** A documentation comment and its line break, or nothing. `text` cannot end it, nor start a tag such as `@internal`. */
+/** A doc comment and its line break, or nothing. `text` cannot end it, nor start a tag such as `@internal`. */
 export function docComment(text: string | undefined, tags: readonly string[] = []): string {
   const prose = (text ?? '').trim().replace(/\r\n?/g, '\n').replaceAll('\t', '  ').replaceAll('@', '&#64;');
   const lines = [...(prose ? prose.split('\n') : []), ...tags].map((line) =>

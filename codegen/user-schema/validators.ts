@@ -8,14 +8,14 @@ import type { Schema } from '../schema.js';
 import { type CleanSchema, sanitizeSchema } from './sanitize.js';
 import { escapeInvisible, valueSource } from './text.js';
 
-/** A precompiled verdict counts no work and nests once for each member, so it is only for a small schema. */
+/** A precompiled check has no limit on its work and nests once for each member, so only a small schema gets one. */
 const mostPrecompiledParts = 200;
-/** Nor does it remember anything, which these keywords need to be both right and linear. */
+/** A precompiled check also caches nothing, and these keywords need that to be checked correctly in linear time. */
 const needMemory = ['$ref', 'unevaluatedItems', 'unevaluatedProperties', 'uniqueItems'];
 
 /**
  * The source, on one line, of an expression of type `Check`. Its module needs `supportOf` above it, and nothing else.
- * The protocol's compiler writes the verdict where it can. The embedded checker gives the others, and every issue.
+ * The protocol's compiler precompiles the verdict where it can. The embedded checker does the rest, and lists issues.
  */
 export function emitValidator(
   given: unknown,

@@ -62,7 +62,7 @@ class FitEmitter {
     return name ? `${name}(${value}, seen)` : value;
   }
 
-  /** A string that another alternative takes stays one. */
+  /** The code that turns a string argument into a `Date`, unless another alternative accepts it as a string. */
   #dates(all: readonly Schema[]): string[] {
     if (!all.some(isDate)) return [];
     if (this.#side === 'output') return ['if (value instanceof Date) return value;'];
@@ -100,7 +100,10 @@ class FitEmitter {
     return [...cases, 'return value;'];
   }
 
-  /** Chooses among alternatives by the whole value. @param name The function that does so, which remembers by it. */
+  /**
+   * Chooses among alternatives by grading the whole value.
+   * @param name The generated function that this code goes in, which is the key for its cached results.
+   */
   #best(alternatives: readonly Schema[], name: string): string {
     for (const helper of unionHelpers) this.#functions.include(helper);
     const pairs = alternatives.map((each) => `[${this.#grades.nameFor(each)}, ${this.nameFor([each]) ?? 'undefined'}]`);

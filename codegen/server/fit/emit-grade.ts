@@ -7,9 +7,10 @@ import { asSent, recall } from './helpers.js';
 import { boundsOf, hasParts, isDate, literalsOf, prefixOf } from './shapes.js';
 
 /**
- * Writes functions that say how well a value, before it is fitted, suits one alternative of a union: 2 if it is of that
- * type, 0 if it is not, and 1 if only its JSON is. That is an argument with a string that is no date, or a result with,
- * say, a `Date` for a string. The schema's check cannot tell these apart, and would start afresh at each level.
+ * Writes functions that grade how well a value, before it is fitted, suits one alternative of a union: 2 if it is of
+ * that type, 0 if it is not, and 1 if only its JSON is, as with an argument whose string is not a valid date, or a
+ * result with a `Date` for a string. The schema's validator cannot tell 1 from 2, and would redo its work at each
+ * level.
  */
 export class GradeEmitter {
   readonly #functions: Functions;
@@ -38,7 +39,7 @@ export class GradeEmitter {
     if (schema.type === undefined) return [`return ${schema.not ? 0 : 2};`];
     if (schema.type !== 'array' && schema.type !== 'object') return [`return ${this.#scalar(schema)};`];
     return [
-      // What is not copied member by member travels by its own `toJSON`.
+      // A result that is not copied member by member is sent as its `toJSON` gives it, so that is what is graded.
       ...(this.#side === 'output' && !hasParts(schema) ? [`value = ${this.#sent()};`] : []),
       'let grade = 2;',
       ...(schema.type === 'array' ? this.#list(schema) : this.#object(schema)),
@@ -94,7 +95,7 @@ export class GradeEmitter {
     return `{ grade = Math.min(grade, ${this.nameFor(schema)}(${part}, seen)); if (grade === 0) return 0; }`;
   }
 
-  /** The bounds of a container. A result is held to those that dropping members can change only once it is fitted. */
+  /** Checks a container's bounds. A result skips `uniqueItems` and `maxProperties`, which fitting can affect. */
   #bounds(schema: Schema): string[] {
     const bounds = boundsOf(schema);
     const { uniqueItems: _, maxProperties: __, ...lasting } = bounds;

@@ -7,8 +7,8 @@ export function memberSource(holder: string, name: string): string {
 }
 
 /**
- * The declarations that a module's fits are made of, each on one line. Every function takes a value and `seen`, the
- * memory of one whole fit.
+ * The declarations of a module's fit functions (see `emitFit`), each on one line. Every function takes a value and
+ * `seen`, a cache that lasts while one whole value is fitted.
  */
 export class Functions {
   readonly lines: string[] = [];

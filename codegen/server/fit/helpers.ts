@@ -27,7 +27,7 @@ const agree = `function agree(one, other) {
   return Object.keys(one).every((key) => !Object.hasOwn(other, key) || agree(one[key], other[key]));
 }`;
 
-/** Keeps what either of two copies has. An instance of a class is no copy but the whole value, so it has the most. */
+/** Merges two fitted copies of a value. A class instance was not copied and so lacks nothing, and is used as it is. */
 const merge = `function merge(one, other) {
   if (one === other || typeof one !== "object" || typeof other !== "object" || one === null || other === null) return one;
   if (Array.isArray(one)) return one.map((item, index) => merge(item, other[index]));
@@ -45,9 +45,9 @@ const tally = `function tally(value, test) {
 }`;
 
 /**
- * Fits a value to the alternatives that grade it highest, and merges the copies. Where they disagree about a date, the
- * copy that keeps most of the value leads, or else the one with the fewest dates, and those against it are left out.
- * An output that fits none keeps what any declares, for the check to say what is wrong.
+ * Fits a value to the alternatives that grade it highest, and merges the copies. If they disagree on whether a string
+ * is a date, the largest copy wins, or else the one with the fewest dates, and copies that conflict with it are left
+ * out. An output that fits no alternative keeps the members of them all, so that the check can say what is wrong.
  */
 const fitBest = `function fitBest(value, seen, alternatives) {
   const grades = alternatives.map(([grade]) => grade(value, seen));

@@ -3,7 +3,7 @@ import { GenerateError } from '../../problems.js';
 import type { Schema } from '../../schema.js';
 import { alternativesOf, definitionsOf, namesIn, ofType, prefixOf, restOf, tagOf } from './shapes.js';
 
-/** Throws if alternatives that one value may fit at once differ in a default, which would then break one of their types. */
+/** Throws if alternatives that one value may fit at once differ in a default, since it would break one's type. */
 export function assertDefaultsAgree(root: Schema): void {
   const seen = new Set<string>();
 

@@ -19,7 +19,7 @@ export interface Comment {
 /** Code, in which an `@` is only text; or a tag. `@scope/package` is no tag. */
 const codeOrTag = /```[\s\S]*?```|`[^`\n]*`|(?<=^|\s)@([A-Za-z][\w-]*(?:[:=,({[]\S*)?)(?=\s|$)/g;
 
-/** A mark with more than letters is text, unless it was meant as a tag of ours. */
+/** A word after `@` that has more than letters is plain text, unless it looks like a misspelling of one of our tags. */
 const isTagName = (name: string | undefined): boolean =>
   name !== undefined && (/^[A-Za-z]+$/.test(name) || meantTag(name) !== undefined);
 
@@ -72,7 +72,7 @@ export function parameterNotes({ tags }: Comment): Map<string, string> {
   return new Map(notes);
 }
 
-/** Deals with a tag that has no effect on `subject`. One of ours, or nearly, is an error, since its author counts on it. */
+/** Handles a tag that has no effect on `subject`: an error if it is one of ours or close to one, else a warning. */
 export function passOver(node: ts.Node, { name }: Tag, subject: string, warn: Warn): void {
   if (isUsualTag(name)) return;
   const meant = meantTag(name);

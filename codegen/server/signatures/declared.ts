@@ -35,7 +35,7 @@ export function declaredBy(symbol: ts.Symbol, owner: Owner, checker: ts.TypeChec
     const element = checker.getTypeArguments(tuple)[index] as ts.Type;
     const isOptional = Boolean(flags & ts.ElementFlags.Optional);
     const label = labels?.[index];
-    // The compiler gives a wrapped function's bare parameter the wrapper's bound, even if it has an initialiser.
+    // When wrapped, an unannotated parameter takes the wrapper's constraint, `unknown`, even if it has an initialiser.
     if (label && !label.type && element.flags & ts.TypeFlags.Unknown) throw untyped(label, owner);
     if (label) return { ...fromDeclaration(label, element, owner, checker), isOptional };
     return {

@@ -21,7 +21,7 @@ export function literalSchemas(types: readonly ts.Type[], checker: ts.TypeChecke
 /** A bare 0, 1 or 2 tells a model nothing, so a member of a numeric enum keeps its name and its comment. */
 function labelOf(type: ts.Type | undefined): Schema {
   const declaration = type?.isNumberLiteral() ? type.getSymbol()?.valueDeclaration : undefined;
-  // The one member of an enum has the type of the whole.
+  // In an enum with one member, the member's type is the enum itself.
   const member = declaration && ts.isEnumDeclaration(declaration) ? declaration.members[0] : declaration;
   if (!member || !ts.isEnumMember(member)) return {};
   const { description } = commentOf(member);

@@ -3,9 +3,9 @@ import type { Schema } from '../../schema.js';
 import { alternativesOf, definitionsOf, namesIn, restOf } from '../fit/shapes.js';
 
 /**
- * The schema to publish for an object parameter that may be left out, or `undefined` if `{}` is a value of `input`, which
- * the function can then be given. It admits `{}`, and may admit more: the server holds any other arguments to `input`,
- * so that a misspelt filter is not taken for none. Hosts refuse a root that combines schemas, so a union becomes one object.
+ * The schema to publish for an object parameter that may be left out, or `undefined` if `input` already accepts `{}`.
+ * It accepts `{}`, and maybe more, but the server checks any non-empty arguments against `input`, so that a misspelt
+ * filter is not taken for no filter. Hosts refuse a root that combines schemas, so a union becomes one object.
  */
 export function optionalFormOf(input: Schema): Schema | undefined {
   const objects = alternativesOf([input], definitionsOf(input));

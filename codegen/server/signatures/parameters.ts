@@ -121,7 +121,10 @@ function annotatedMembers(
   });
 }
 
-/** A function with a default always gets an object, so that default would never apply. Each member of it is filled in instead. */
+/**
+ * The members of an object parameter's default. The function is always passed an object, so that default would never
+ * apply. Each of its members becomes the default of that argument instead.
+ */
 function presetsOf(parameter: Member, members: readonly Member[], checker: ts.TypeChecker): Map<string, Constant> {
   const { initializer, comment, at, path } = parameter;
   const tagged = comment && taggedDefault(comment);
@@ -147,7 +150,10 @@ const contextParts = new Map([
   ['Asks', 'elicitUrl'],
 ]);
 
-/** Goes by where members were declared, so that `Pick<Context, 'subject'>` is never taken from the caller's arguments. */
+/**
+ * Recognises a context parameter by where its members were declared, so that a type such as `Pick<Context, 'subject'>`
+ * is never filled from the caller's arguments.
+ */
 function contextOf(declared: ts.Type, checker: ts.TypeChecker): Parameter | undefined {
   const type = checker.getNonNullableType(declared);
   const owners = new Set(

@@ -28,7 +28,7 @@ export class Refusals {
     }
   }
 
-  /** Like `attempt`, for one part of a definition among others. */
+  /** Like `attempt`, for one part of a definition. It lets `TooLarge` through, to end the whole definition. */
   attemptPart<Result>(task: () => Result): Result | undefined {
     try {
       return task();

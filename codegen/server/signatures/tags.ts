@@ -4,7 +4,7 @@ const words = (text: string): string[] => text.split(/\s+/);
 
 export const kindTags = words('tool prompt resource');
 export const hintTags = words('readOnly destructive idempotent openWorld');
-/** If one of these is lost, a caller gets what it should not. */
+/** The tags that restrict access. If one were ignored, a caller would get what it should not. */
 export const guardTags = words('scope scopes singleUse');
 const functionTags = [
   ...[...kindTags, ...guardTags, ...hintTags, ...hintTags.map((hint) => `${hint}Hint`)],

@@ -12,7 +12,7 @@ import { type Refusals, TooLarge } from './refusals.js';
 import { branchNodes, isLibrary, isUnresolved, itemNode, unwrap } from './written-types.js';
 
 const { TypeFlags } = ts;
-/** Stands for a type that has been refused. As a reference, it takes any constraint without a second refusal. */
+/** Stands in for a refused type. Any constraint fits a `$ref`, so its tags cause no further errors. */
 const refused: Schema = { $ref: '#' };
 const limits = { depth: 64, types: 20_000 };
 
@@ -43,7 +43,7 @@ export interface Default {
   readonly schema: Schema;
 }
 
-/** Who hears of what is wrong. */
+/** Where warnings and errors are reported. */
 export interface Listeners {
   readonly warn: Warn;
   readonly refusals: Refusals;
@@ -122,7 +122,7 @@ export class TypeReader {
     return type.getProperties().flatMap((symbol) => {
       const declaration = symbol.declarations?.[0];
       const at = declaration && isOwn(declaration.getSourceFile()) ? declaration : site.at;
-      // JSON leaves out what is named by a symbol, a brand for one, and what is private to a class.
+      // JSON leaves out members with a symbol key, such as a brand, and a class's `#private` members.
       if (/^__[@#]/.test(symbol.escapedName as string)) return [];
       return {
         name: symbol.name,

@@ -1,11 +1,11 @@
-/* What a generated module holds a bundled copy of, so that it imports nothing. */
+/* The checker that is bundled into each generated module, so that the module imports nothing. */
 import { type CompileOptions, compileSchema } from '../../../src/json-schema/check/compile.js';
 import { compilePeerSchema } from '../../../src/json-schema/check/peers.js';
 import type { JsonRecord } from '../../../src/json-schema/json.js';
 import type { Issue } from '../../../src/json-schema/validator.js';
 import { keywordChecks } from '../../../src/protocol/keyword-checks.js';
 
-/** What the code of the protocol's compiler calls. Here it gives only a verdict, so nothing is recorded. */
+/** The helpers that precompiled checks call. Only their verdict is used here, so `fail` records nothing. */
 const helpers = { keywordChecks, fail: () => false, failInside: () => false };
 
 type Verdict = (value: unknown) => boolean;

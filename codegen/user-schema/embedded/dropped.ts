@@ -18,9 +18,9 @@ import { type Fault, notADate, toDate } from './dates.js';
 type Finder = (given: unknown, fitted: unknown, faults: Fault[]) => void;
 
 /**
- * Makes a search for each member that fitting dropped from valid arguments, although alternatives of a union declare it,
- * and that fits none of them. The schema admits such a mistake, since another alternative ignores the member.
- * A `null` is taken for a member left out. There is nothing to search for if `root` has no union.
+ * Makes a function that finds mistakes which a union hides. If a member does not fit the alternative that declares it,
+ * the arguments can still be valid under another that ignores it, and fitting then drops the member silently. A `null`
+ * counts as a member left out. Gives `undefined` if `root` has no union.
  */
 export function droppedFaultFinder(root: Schema): Finder | undefined {
   if (!subschemas(root).some(({ schema }) => schema.anyOf)) return undefined;

@@ -1,4 +1,4 @@
-/* What a generated server holds a bundled copy of. */
+/* The code that is bundled into each generated server. */
 import { type JsonRecord, jsonCopy } from '../../../src/json-schema/json.js';
 import type { Side } from '../../../src/json-schema/library/standard.js';
 import { fromPointer } from '../../../src/json-schema/pointer.js';
