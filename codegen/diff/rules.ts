@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Schema } from '../schema.js';
 import { boundOf, itemsOf } from './bounds.js';
 import { type Effect, effect, type Finding, narrower, wider } from './effect.js';
-import { show, typeOf } from './shapes.js';
+import { show, typeOf, valuesFor } from './shapes.js';
 
 const lowerBounds = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties', 'minContains'];
 const upperBounds = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems', 'maxProperties', 'maxContains'];
@@ -19,11 +19,17 @@ export function ruleChanges(previous: Schema, next: Schema): Finding[] {
   return [...lowerBounds, ...upperBounds, ...otherRules, 'default'].flatMap((keyword) => {
     if (keyword.startsWith('exclusive') || !isAbout(keyword, type)) return [];
     if (keyword === 'minimum' || keyword === 'maximum') return boundChange(keyword, previous, next);
-    const [was, now] = [ruleOf(previous, keyword), ruleOf(next, keyword)];
-    if (isDeepStrictEqual(was, now)) return [];
-    return [{ message: ruleMessage(keyword, was, now), ...ruleEffect(keyword, was, now) }];
+    const [before, after] = [rulesOf(previous, keyword), rulesOf(next, keyword)];
+    const [lost, gained] = [without(before, after), without(after, before)];
+    return Array.from({ length: Math.max(lost.length, gained.length) }, (_, at) => ({
+      message: ruleMessage(keyword, lost[at], gained[at]),
+      ...ruleEffect(keyword, lost[at], gained[at]),
+    }));
   });
 }
+
+const without = (values: readonly unknown[], others: readonly unknown[]): unknown[] =>
+  values.filter((value) => !others.some((other) => isDeepStrictEqual(value, other)));
 
 /** Compares inclusive and exclusive bounds as one rule. If either side is an integer, only integers are considered. */
 function boundChange(end: 'minimum' | 'maximum', previous: Schema, next: Schema): Finding[] {
@@ -46,11 +52,10 @@ function isAbout(keyword: string, type: string | undefined): boolean {
   return !subject || !type || subject === (type === 'integer' ? 'number' : type);
 }
 
-/** A keyword's value, unless that rules nothing out. */
-function ruleOf(schema: Schema, keyword: string): unknown {
-  if (keyword === 'maxItems') return itemsOf(schema).most;
-  const value = schema[keyword];
-  return keyword === 'uniqueItems' || /^min(Length|Items|Properties)/.test(keyword) ? value || undefined : value;
+/** A keyword's values, less those that rule nothing out. */
+function rulesOf(schema: Schema, keyword: string): unknown[] {
+  const values = valuesFor(keyword === 'maxItems' ? { maxItems: itemsOf(schema).most } : schema, keyword);
+  return keyword === 'uniqueItems' || /^min(Length|Items|Properties)/.test(keyword) ? values.filter(Boolean) : values;
 }
 
 function ruleMessage(keyword: string, was: unknown, now: unknown): string {

@@ -105,19 +105,38 @@ function intersect(first: Schema, second: Schema): Schema | undefined {
 
   const both = new Map(Object.entries(first));
   for (const [keyword, value] of Object.entries(second)) {
-    both.set(keyword, both.has(keyword) ? combined(keyword, both.get(keyword), value) : value);
+    const joined = both.has(keyword) ? combined(keyword, both.get(keyword), value) : value;
+    if (joined !== undefined) both.set(keyword, joined);
+    else if (!isAnnotation(keyword) && !isDeepStrictEqual(both.get(keyword), value))
+      both.set(repeated, [...listOf(both.get(repeated) as Schema[]), { [keyword]: value }]);
   }
   if (types.size === 1) both.set('type', [...types][0]);
   return Object.fromEntries(both);
 }
 
+/** Where a shape keeps the rules whose keyword it has already, such as the second of two patterns. */
+const repeated = 'x-repeated-rules';
+
+/** Every value that a shape has for a keyword. It has several if they came from parts of an `allOf`. */
+export function valuesFor(schema: Schema, keyword: string): unknown[] {
+  const values = [schema, ...listOf(schema[repeated] as Schema[])].map((part) => part?.[keyword]);
+  return values.filter((value) => value !== undefined);
+}
+
+/** One value of a keyword that says what both say; `undefined` if there is none. */
 function combined(keyword: string, first: unknown, second: unknown): unknown {
-  if (typeof first === 'number' && typeof second === 'number') {
+  if (/min|max/i.test(keyword) && typeof first === 'number' && typeof second === 'number') {
     return /min/i.test(keyword) ? Math.max(first, second) : Math.min(first, second);
   }
-  if (keyword === 'required') return [...listOf(first as string[]), ...listOf(second as string[])];
-  if (keyword === 'items' || keyword === 'additionalProperties') return { allOf: [first, second] };
-  if (keyword !== 'properties') return first;
+  if (keyword === 'uniqueItems') return first || second;
+  if (keyword === 'required' || keyword === repeated) return [...listOf(first as []), ...listOf(second as [])];
+  if (/^(items|additionalProperties|propertyNames)$/.test(keyword)) return { allOf: [first, second] };
+  if (keyword === 'prefixItems') {
+    const tuples = [listOf(first as []), listOf(second as [])];
+    const length = Math.max(...tuples.map((tuple) => tuple.length));
+    return Array.from({ length }, (_, at) => ({ allOf: tuples.map((tuple) => tuple[at] ?? true) }));
+  }
+  if (keyword !== 'properties') return undefined;
   const members = new Map(Object.entries(first ?? {}));
   for (const [key, member] of Object.entries(second ?? {})) {
     if (!members.has(key)) members.set(key, member);

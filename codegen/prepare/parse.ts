@@ -39,7 +39,8 @@ export function parseDefinitions(text: string, source: string, { rename, only }:
   const given = only ? Object.fromEntries(only.map((name) => [name, all[name] ?? fail(`lacks ${name}.`)])) : all;
 
   for (const [name, definition] of Object.entries(given)) {
-    if (!rename && !isTypeName(name) && !isDerivedName(name)) failAt(`defines ${show(name)}, which cannot be the name of a type.`, name);
+    if (!rename && !isTypeName(name) && !isDerivedName(name))
+      failAt(`defines ${show(name)}, which cannot be the name of a type.`, name);
     const fault = faultOf(definition);
     if (fault) failAt(`is not a JSON Schema: /${name}${fault.path} ${fault.message}`, name, ...fromPointer(fault.path));
   }

@@ -85,8 +85,8 @@ function readConfig(path: string, onInput: (path: string) => void): ts.ParsedCom
 function wantedBy(file: ts.SourceFile): string[] {
   return ts.preProcessFile(file.text).importedFiles.flatMap(({ fileName }) => {
     if (!fileName.startsWith('.')) return [];
-    const stem = resolve(dirname(file.fileName), fileName.replace(/\.m?[jt]s$/, ''));
-    return ['.ts', '.mts', '.d.ts', '/index.ts'].map((ending) => stem + ending);
+    const stem = resolve(dirname(file.fileName), fileName.replace(/\.[cm]?[jt]sx?$/, ''));
+    return ['.ts', '.tsx', '.mts', '.cts', '.d.ts', '/index.ts', '/index.tsx'].map((ending) => stem + ending);
   });
 }
 

@@ -1,4 +1,5 @@
 import { errorCodes } from '../../../generated/constants.js';
+import type { SubscriptionFilter } from '../../../generated/types.js';
 import type { Subscription } from '../../client/calling/subscription.js';
 import { ClientError, hasCode, isClientClosed } from '../../client/errors.js';
 import { messageOf } from '../../protocol/errors.js';
@@ -35,7 +36,7 @@ export function relayChanges(upstream: Followed, lists: UpstreamLists, host: Hos
 /** A listen that ends is opened again, and since anything may have changed in between, its lists are then announced. */
 async function relay(rows: NotificationRow[], upstream: Followed, lists: UpstreamLists, host: Host): Promise<void> {
   const { signal } = upstream;
-  const filter = Object.fromEntries(rows.map((row) => [row.filter, true]));
+  const filter: SubscriptionFilter = Object.fromEntries(rows.map((row) => [row.filter, true]));
   const isOfLists = rows.some(({ method }) => isListChange(method));
   const pauses = new Pauses();
   let hasWarned = false;
@@ -64,7 +65,7 @@ async function relay(rows: NotificationRow[], upstream: Followed, lists: Upstrea
       lists.outdate();
       if (hasGap && isOfLists)
         for (const kind of kinds) if (client.serverCapabilities[kind]) host.announce(listChange(kind));
-      if (!Object.entries(changes.granted).some(([field, isGranted]) => filter[field] && isGranted))
+      if (!Object.entries(changes.granted).some(([field, isGranted]) => field in filter && isGranted))
         return changes.close();
       hasWarned = false;
       await pauses.during(() => passOn(changes));

@@ -3,6 +3,7 @@ import { lazyModule } from '../../loading/lazy.js';
 import { LimitError, type OpenApiLimits, tooDeep } from '../limits.js';
 
 const loadYaml = /* @__PURE__ */ lazyModule(() => import('./yaml.js'));
+const loadJsonc = /* @__PURE__ */ lazyModule(() => import('jsonc-parser'));
 
 export interface Parsed {
   readonly value: unknown;
@@ -36,7 +37,7 @@ function textOf(bytes: Uint8Array): string {
 
 /** Takes the comments and trailing commas that people leave in JSON, and finds the line of any other fault. */
 async function parseEditedJson(text: string, maxDepth: number): Promise<unknown> {
-  const { parse, printParseErrorCode } = await import('jsonc-parser');
+  const { parse, printParseErrorCode } = await loadJsonc();
   const faults: ParseError[] = [];
   let value: unknown;
   try {
