@@ -21,6 +21,7 @@ import { type CallerId, callerIdOf } from '../server/runtime/caller.js';
 import { isLegacyRevision } from '../server/serving/era.js';
 import { shuttingDown } from '../server/serving/shutting-down.js';
 import { addedChanges } from './changes/relay-changes.js';
+import { addedSubjectRows } from './changes/relay-updates.js';
 import { HeldCalls } from './held-calls.js';
 import { hopRevision } from './hop-revision.js';
 import { askCapabilityNames, relayError } from './relay-error.js';
@@ -128,7 +129,7 @@ export function proxy(
         const declared = valueAt(capabilities(), row.capability ?? []);
         if (declared) host.lend({ row, handle, origin: 'added', isCustom: !model }, declared);
       }
-      for (const row of host.announces ? addedChanges() : []) {
+      for (const row of host.announces ? [...addedChanges(), ...addedSubjectRows()] : []) {
         if (row.capability && valueAt(capabilities(), row.capability)) host.declare(row.capability, declarationOf(row));
       }
       upstream.attach(host);

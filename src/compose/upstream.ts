@@ -2,7 +2,7 @@ import type { Client } from '../client/calling/client.js';
 import type { Host } from '../server/composition/backend.js';
 import type { Round } from '../server/pipeline/round.js';
 import { relayChanges } from './changes/relay-changes.js';
-import { UpdateRelay } from './changes/relay-updates.js';
+import { subjectRows, UpdateRelay } from './changes/relay-updates.js';
 import { UpstreamLists } from './upstream-lists.js';
 
 export type GivenUpstream = Client | (() => Promise<Client>);
@@ -40,11 +40,11 @@ export class Upstream {
     this.#held();
     if (host.runtime.isFleeting) return;
     if (host.announces) this.#tell(host);
-    const updates = new UpdateRelay(host, () => this.#held());
+    const relays = subjectRows().map((row) => new UpdateRelay(row, host, () => this.#held()));
     host.addFollower((subscriber, interests) => {
       // A host without `subscriptions` has listeners if it is mounted on one with them.
       if (interests.length > 0 && !this.#announcing.includes(host)) this.#tell(host);
-      return updates.follow(subscriber, interests);
+      return Promise.all(relays.map((relay) => relay.follow(subscriber, interests)));
     });
     host.runtime.transports.watch((change) => this.#count(change));
   }

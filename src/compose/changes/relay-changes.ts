@@ -15,7 +15,7 @@ const kinds = ['tools', 'prompts', 'resources'] as const;
 
 const isListChange = (method: string): boolean => kinds.some((kind) => listChange(kind).method === method);
 
-/** The notifications that a listen asks for by a flag. The others need their subjects, which a proxy cannot know ahead. */
+/** The notifications that a listen asks for by a flag. The others are relayed for each caller's subjects. */
 const flagged = (): NotificationRow[] => Object.values(sentRows).filter(({ filter, filterBy }) => filter && !filterBy);
 
 /** Those of them that regenerating has added. */

@@ -4,10 +4,12 @@ import { within } from '../../protocol/support/timers.js';
 import type { Subscriber } from '../../server/changes/announcer.js';
 import { governorOf } from '../../server/changes/governor.js';
 import type { Host } from '../../server/composition/backend.js';
+import { sentRows } from '../../server/pipeline/notification-rows.js';
 import type { Interest } from '../../server/runtime/changes.js';
 import type { Followed } from './reopening.js';
-import { resourceUpdated, UpstreamWatch } from './upstream-watch.js';
+import { type SubjectRow, UpstreamWatch } from './upstream-watch.js';
 
+const resourceUpdated = 'notifications/resources/updated';
 /** How long a caller's subscription waits for the upstream's. */
 const patienceMs = 2_000;
 /** In the `_meta` of a listen or an update, the gateways that it has come through. They may mount each other. */
@@ -16,11 +18,18 @@ const mostGateways = 8;
 /** Made at need, since workerd has no random values at start-up. */
 const gatewayIds = new WeakMap<object, string>();
 
+/** The updates of resources, and any other notification with a subject that regenerating has added. */
+export const subjectRows = (): SubjectRow[] =>
+  Object.values(sentRows).filter((row): row is SubjectRow => Boolean(row.filter && row.filterBy));
+
+export const addedSubjectRows = (): SubjectRow[] => subjectRows().filter(({ method }) => method !== resourceUpdated);
+
 /**
- * Subscribes to the resources that a host's callers watch. Each caller has a listen of its own, as if it had come to the
+ * Subscribes to the subjects that a host's callers watch. Each caller has a listen of its own, as if it had come to the
  * upstream itself, so it is under the gateway's limits, and on workerd it belongs to that caller's request.
  */
 export class UpdateRelay {
+  readonly #row: SubjectRow;
   readonly #host: Host;
   readonly #upstream: () => Followed;
   readonly #watches = new Map<Subscriber, UpstreamWatch>();
@@ -28,24 +37,25 @@ export class UpdateRelay {
   #isStalled = false;
   #hasWarned = false;
 
-  constructor(host: Host, upstream: () => Followed) {
+  constructor(row: SubjectRow, host: Host, upstream: () => Followed) {
+    this.#row = row;
     this.#host = host;
     this.#upstream = upstream;
   }
 
   /** Replaces what one caller watches. Resolves once the upstream is listening for it, or is no longer waited for. */
   async follow(subscriber: Subscriber, interests: readonly Interest[]): Promise<void> {
-    const uris = interests.flatMap(([method, uri]) =>
-      method === resourceUpdated && uri && mayBeUpstream(subscriber, uri) ? uri : [],
+    const subjects = interests.flatMap(([method, subject]) =>
+      method === this.#row.method && subject && mayBeUpstream(subscriber, subject) ? subject : [],
     );
-    if (uris.length === 0) {
+    if (subjects.length === 0) {
       this.#watches.get(subscriber)?.change([]);
       this.#watches.delete(subscriber);
       return;
     }
     const watch = this.#watches.get(subscriber) ?? this.#open(subscriber);
     if (!watch) return;
-    const answered = watch.change(uris).then(() => {
+    const answered = watch.change(subjects).then(() => {
       this.#isStalled = false;
       return true;
     });
@@ -57,19 +67,24 @@ export class UpdateRelay {
   #open(subscriber: Subscriber): UpstreamWatch | undefined {
     const meta = stamped(subscriber.meta, subscriber);
     if (!meta) return undefined;
+    const { method, filterBy } = this.#row;
+    const isOfResources = method === resourceUpdated;
     const watch = new UpstreamWatch(this.#upstream(), {
+      row: this.#row,
       meta,
-      updated: (uri, sent) => {
+      updated: (subject, params) => {
         // An older upstream is sent no `_meta`, so a circle through one shows only in its updates.
-        const _meta = stamped(sent, subscriber);
-        if (!_meta) return;
-        this.#host.announce({ method: resourceUpdated, isDelivered: true });
-        subscriber.deliver(resourceUpdated, { uri, _meta });
+        const _meta = stamped(params?._meta, subscriber);
+        // A missed update of a resource needs only its URI to be made up for. Other notifications say more.
+        if (!_meta || !(params || isOfResources)) return;
+        if (isOfResources) this.#host.announce({ method, isDelivered: true });
+        subscriber.deliver(method, { ...params, [filterBy]: subject, _meta });
       },
       refused: (error) => {
-        // Only once, since callers choose the URIs.
+        const what = isOfResources ? 'resource updates' : method;
+        // Only once, since callers choose the subjects.
         if (!this.#hasWarned)
-          this.#host.runtime.log.warn(`An upstream's resource updates are not passed on: ${quote(messageOf(error))}`);
+          this.#host.runtime.log.warn(`An upstream's ${what} are not passed on: ${quote(messageOf(error))}`);
         this.#hasWarned = true;
       },
     });
@@ -85,7 +100,7 @@ function mayBeUpstream({ server }: Subscriber, uri: string): boolean {
 }
 
 /** The `_meta` with which a message is passed on, or nothing if it has been through this gateway already. */
-function stamped(meta: object | undefined, { server }: Subscriber): JsonRecord | undefined {
+function stamped(meta: unknown, { server }: Subscriber): JsonRecord | undefined {
   const id = gatewayIds.get(server) ?? crypto.randomUUID();
   gatewayIds.set(server, id);
   const via = [valueAt(meta, [viaKey])].flat().filter((each) => typeof each === 'string' && each.length === id.length);

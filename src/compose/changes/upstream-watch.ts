@@ -1,11 +1,14 @@
 import { errorCodes } from '../../../generated/constants.js';
+import type { SubscriptionFilter } from '../../../generated/types.js';
 import type { Subscription } from '../../client/calling/subscription.js';
 import { ClientError, isClientClosed, isUnreached, mayPass, RemoteError } from '../../client/errors.js';
-import type { JsonRecord } from '../../protocol/json.js';
+import { type JsonRecord, valueAt } from '../../protocol/json.js';
+import type { NotificationRow } from '../../protocol/table.js';
 import { canonicalUri } from '../../server/parsing/uri-spelling.js';
 import { type Followed, Pauses } from './reopening.js';
 
-export const resourceUpdated = 'notifications/resources/updated';
+/** A notification that a listen asks for by a list of subjects, as for a resource's updates by its URI. */
+export type SubjectRow = NotificationRow & { readonly filter: string; readonly filterBy: string };
 
 /** Past this many, one caller's listens are merged. */
 const mostListens = 8;
@@ -13,34 +16,35 @@ const mostListens = 8;
 const mostSplits = 16;
 
 interface Watcher {
+  readonly row: SubjectRow;
   /** The `_meta` of each listen. */
   readonly meta: JsonRecord;
-  /** @param meta The `_meta` of the upstream's notification, if there was one. */
-  updated(uri: string, meta?: object): void;
+  /** @param params Those of the upstream's notification. Without them, some may have been missed. */
+  updated(subject: string, params?: JsonRecord): void;
   refused(error: unknown): void;
 }
 
 interface Listen {
-  /** Its URIs, in their canonical spelling. */
+  /** Its subjects, in their canonical spelling. */
   readonly keys: ReadonlySet<string>;
   readonly ended: AbortController;
   isAcknowledged: boolean;
 }
 
 /**
- * One caller's listens on an upstream. Whenever the caller's URIs change or a listen is lost, it opens one for the URIs
- * that have none. An older client adds URIs one by one, so it may have several.
+ * One caller's listens on an upstream. Whenever the caller's subjects change or a listen is lost, it opens one for
+ * those that have none. An older client adds URIs one by one, so it may have several.
  */
 export class UpstreamWatch {
   readonly #upstream: Followed;
   readonly #watcher: Watcher;
   readonly #listens = new Set<Listen>();
   readonly #pauses = new Pauses();
-  /** The caller's spelling, by canonical URI. */
+  /** The caller's spelling, by the canonical one. */
   #wanted = new Map<string, string>();
-  /** URIs that the upstream will not listen for. */
+  /** Subjects that the upstream will not listen for. */
   readonly #refused = new Set<string>();
-  /** URIs whose updates may have been missed. Each counts as updated once it has a listen again. */
+  /** Subjects whose updates may have been missed. The watcher is told of each once it has a listen again. */
   readonly #missed = new Set<string>();
   #lastPass: Promise<void> = Promise.resolve();
   #isPassQueued = false;
@@ -51,16 +55,16 @@ export class UpstreamWatch {
     this.#watcher = watcher;
   }
 
-  /** Replaces the caller's URIs. Resolves once the upstream has answered, or has failed to. */
-  change(uris: readonly string[]): Promise<void> {
-    this.#wanted = new Map(uris.map((uri) => [canonicalUri(uri), uri]));
+  /** Replaces the caller's subjects. Resolves once the upstream has answered, or has failed to. */
+  change(subjects: readonly string[]): Promise<void> {
+    this.#wanted = new Map(subjects.map((subject) => [canonicalUri(subject), subject]));
     for (const keys of [this.#refused, this.#missed])
       for (const key of keys) if (!this.#wanted.has(key)) keys.delete(key);
     for (const listen of this.#listens) if (![...listen.keys].some((key) => this.#wanted.has(key))) this.#end(listen);
     return this.#queuePass();
   }
 
-  /** Notes that the caller takes itself to be subscribed to URIs that have no listen now. */
+  /** Notes that the caller takes itself to be subscribed to subjects that have no listen now. */
   noteGap(): void {
     for (const key of this.#unheard()) this.#missed.add(key);
   }
@@ -99,21 +103,24 @@ export class UpstreamWatch {
     }
   }
 
-  /** Gives `false` if the upstream refuses a listen for these URIs, and throws if trying again may work. */
+  /** Gives `false` if the upstream refuses a listen for these subjects, and throws if trying again may work. */
   async #open(given: readonly string[]): Promise<boolean> {
-    const resourceSubscriptions = given.flatMap((key) => this.#wanted.get(key) ?? []);
-    if (resourceSubscriptions.length === 0) return true;
-    const keys = new Set(resourceSubscriptions.map(canonicalUri));
+    const { row, meta } = this.#watcher;
+    const subjects = given.flatMap((key) => this.#wanted.get(key) ?? []);
+    if (subjects.length === 0) return true;
+    const filter: SubscriptionFilter = { [row.filter]: subjects };
+    const keys = new Set(subjects.map(canonicalUri));
     const listen: Listen = { keys, ended: new AbortController(), isAcknowledged: false };
     const { signal } = listen.ended;
     this.#listens.add(listen);
     try {
       const client = await this.#upstream.client();
-      const changes = client.serverCapabilities.resources?.subscribe
-        ? await client.listen({ resourceSubscriptions }, { reopens: false, signal, meta: this.#watcher.meta })
+      const changes = valueAt(client.serverCapabilities, row.capability ?? [])
+        ? await client.listen(filter, { reopens: false, signal, meta })
         : undefined;
       if (signal.aborted) return true;
-      if (changes?.granted.resourceSubscriptions?.length) this.#read(listen, changes);
+      const granted = valueAt(changes?.granted, [row.filter]) as string[] | undefined;
+      if (changes && granted?.length) this.#read(listen, changes, granted);
       else this.#giveUp(keys);
       return true;
     } catch (error) {
@@ -126,19 +133,19 @@ export class UpstreamWatch {
   }
 
   /** Passes updates on until the listen ends. Never rejects. */
-  async #read(listen: Listen, changes: Subscription): Promise<void> {
+  async #read(listen: Listen, changes: Subscription, granted: readonly string[]): Promise<void> {
+    const { row } = this.#watcher;
     listen.isAcknowledged = true;
-    const tell = (key: string, meta?: object): void => {
+    const tell = (key: string, params?: JsonRecord): void => {
       // An older upstream has one session for all, on which a URI's children would come too.
       const spelling = listen.keys.has(key) && this.#wanted.get(key);
-      if (spelling) this.#watcher.updated(spelling, meta);
+      if (spelling) this.#watcher.updated(spelling, params);
     };
     const failure = await this.#pauses
       .during(async () => {
-        for (const key of changes.granted.resourceSubscriptions?.map(canonicalUri) ?? [])
-          if (this.#missed.delete(key)) tell(key);
+        for (const key of granted.map(canonicalUri)) if (this.#missed.delete(key)) tell(key);
         for await (const { method, params } of changes)
-          if (method === resourceUpdated) tell(canonicalUri(params.uri), params._meta);
+          if (method === row.method) tell(canonicalUri(String(valueAt(params, [row.filterBy]))), { ...params });
       })
       .catch((error) => error);
     if (listen.ended.signal.aborted) return;
