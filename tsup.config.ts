@@ -49,7 +49,7 @@ const embedChecker: Plugin = {
 
 /** Until a revision has one of the kinds of gap in later-gaps.ts, their code is 0.4 KB of waste. */
 function unusedGaps(): [string, string][] {
-  const kinds = /(movesIn|movesOut|supplies|onlyTypes|substitutes|lacksVariants)"?:/;
+  const kinds = /(movesIn|movesOut|supplies|spares|onlyTypes|substitutes|lacksVariants)"?:/;
   const files = readdirSync('generated', { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.ts'));
   if (files.some((file) => kinds.test(readFileSync(`generated/${file}`, 'utf8')))) return [];
   const withoutGaps = `

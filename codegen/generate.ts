@@ -1,6 +1,6 @@
 import { assertSameMembers, assertStillServed } from './bridge/absorbed.js';
-import { warnOfAddedParams } from './bridge/added-params.js';
-import { assertBridgeable, warnOfChangedErrors } from './bridge/dead-ends.js';
+import { warnOfAddedParams, warnOfListParams } from './bridge/added-params.js';
+import { assertBridgeable, warnOfChangedErrors, warnOfNewErrors } from './bridge/dead-ends.js';
 import { warnOfLikelyMoves } from './bridge/losses.js';
 import { borrowedFolder, emitBorrowed } from './emit/borrowed.js';
 import type { EmittedChecks } from './emit/checks/inline.js';
@@ -59,8 +59,10 @@ export async function generate(schemas: readonly LoadedSchema[], options: Genera
   }
 
   warnOfChangedErrors(model, warn);
+  warnOfNewErrors(model, warn);
   warnOfLikelyMoves(model, overlay, warn);
   warnOfAddedParams(model, overlay, warn);
+  warnOfListParams(model, overlay, warn);
   const extensions = (options.extensions ?? []).map((extension) => ownPartOf(extension, schemas, model, options));
   const gaps = findAllGaps(
     model,
@@ -71,7 +73,7 @@ export async function generate(schemas: readonly LoadedSchema[], options: Genera
   const files: Files = {
     ...emitUnversioned(model, runtime),
     ...emitGaps(gaps, runtime),
-    'constants.ts': emitConstants(model),
+    'constants.ts': emitConstants(model, overlay),
     'facts.ts': emitFacts(model, overlay.facts, docs),
     'check-helpers.ts': emitCheckHelpers(runtime),
   };

@@ -1,4 +1,5 @@
 /** The shapes of the hand-kept data in schema/. Pointers start at a definition's name: `/Tool/properties/name`. */
+import type { Supply } from '../src/protocol/gaps.js';
 import { own } from '../src/protocol/json.js';
 import type { Definitions, Schema } from './schema.js';
 
@@ -85,9 +86,9 @@ export interface Overlay {
   readonly merged: Readonly<Record<string, Schema>>;
   /**
    * The value of each member that one modern revision requires and another does not, by `Type.member` or `*.member`:
-   * a constant, or a copy of the member beside it that `from` names.
+   * a constant, or a copy of the member beside it that `from` names, which `asText` makes a text block of JSON.
    */
-  readonly supplied: Readonly<Record<string, { readonly value?: unknown; readonly from?: string }>>;
+  readonly supplied: Readonly<Record<string, Pick<Supply, 'value' | 'from' | 'asText'>>>;
   /**
    * By `Type.member` or `*.member`, the member's place in a later revision, or each of its places. Either may be a path,
    * such as `display.title`, `_meta.KEY` or `extensions.ID`. The model keeps the first place.
@@ -100,6 +101,8 @@ export interface Overlay {
   readonly indispensable: readonly string[];
   /** The members, likewise, that a revision has dropped for good. */
   readonly dropped: readonly string[];
+  /** By name, whether a new param of a list is passed on to mounts, whose answers are merged. */
+  readonly passedToMounts: Readonly<Record<string, boolean>>;
   /**
    * What stands in for an enum value where a revision lacks it, by `Type`, `Type.member` or `*.member`, then by value.
    * `null` says that nothing can, so a message with that value fails under that revision.

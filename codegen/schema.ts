@@ -34,6 +34,10 @@ export const isIdentifier = (name: string): boolean => /^[A-Za-z][A-Za-z0-9_]*$/
 export const isAnnotation = (keyword: string): boolean =>
   keywordOf(keyword)?.role === 'annotation' || keyword.startsWith('x-');
 
+/** Whether a definition is the result of one request, as `CallToolResult` is of `CallToolRequest`. */
+export const isRequestsResult = (name: string, definitions: Definitions): boolean =>
+  name.endsWith('Result') && Object.hasOwn(definitions, name.replace(/Result$/, 'Request'));
+
 /** Follows references until it reaches a schema that is not one. */
 export function resolve(schema: Schema, definitions: Definitions): Schema {
   const name = refName(schema);

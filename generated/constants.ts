@@ -70,7 +70,7 @@ export const definitionFields = {
   annotations: "destructiveHint idempotentHint openWorldHint readOnlyHint title audience lastModified priority",
 } as const;
 
-/** The params of lists, apart from the cursor. */
+/** The params of lists that mounts are given. */
 export const listParams = [] as const;
 
 /** The requests that have the param `arguments`. */

@@ -1,6 +1,8 @@
 import type { Overlay } from '../codegen/overlay.js';
 
 const sharedOptions = ['replay', 'singleUse', 'scopes', 'tags'];
+/** A host that reads only a tool's `content` must still see its structured value. */
+const structureAsText = { from: 'structuredContent', asText: true, value: [] } as const;
 
 export const overlay: Overlay = {
   firstModernRevision: '2026-07-28',
@@ -61,8 +63,13 @@ export const overlay: Overlay = {
   checkedWhenRead: ['InputResponses'],
   checkedOften: ['CallToolRequestParams', 'RequestMetaObject', 'Implementation', 'CallToolResult', 'TextContent'],
   merged: {},
-  // A result with no cache hints is not to be kept.
-  supplied: { '*.ttlMs': { value: 0 }, '*.cacheScope': { value: 'private' } },
+  supplied: {
+    // A result with no cache hints is not to be kept.
+    '*.ttlMs': { value: 0 },
+    '*.cacheScope': { value: 'private' },
+    'CallToolResult.content': structureAsText,
+    'ToolResultContent.content': structureAsText,
+  },
   moved: {},
   indispensable: [
     ...['CallToolRequestParams.arguments', 'GetPromptRequestParams.arguments', 'ElicitResult.content'],
@@ -74,6 +81,7 @@ export const overlay: Overlay = {
     'NotificationMetaObject.io.modelcontextprotocol/subscriptionId',
   ],
   dropped: [],
+  passedToMounts: {},
   substitutes: {},
 
   errorCodes: [

@@ -75,3 +75,16 @@ export function warnOfAddedParams(model: Model, overlay: Overlay, warn: Warn): v
     );
   }
 }
+
+/** Warns of each undecided new param of the lists that mounts merge. A mount's "not modified" would read as no items. */
+export function warnOfListParams({ union, modern }: Model, { passedToMounts }: Overlay, warn: Warn): void {
+  const first = modern.at(-1) ?? union;
+  const added = first.clientRequests
+    .filter(({ paged, nameHeader }) => paged && !nameHeader)
+    .flatMap(({ method }) => [...paramsOf(method, union).keys()].filter((name) => !paramsOf(method, first).has(name)));
+  for (const name of new Set(added.filter((each) => !Object.hasOwn(passedToMounts, each)))) {
+    warn(
+      `${JSON.stringify(name)} is a new param of a list, which mounts are given too. Under \`passedToMounts\` in schema/overlay.ts, add ${JSON.stringify(name)}: true if it picks items, or false if it is about the whole list, as a version tag is.`,
+    );
+  }
+}

@@ -10,6 +10,18 @@ export function assertBridgeable(model: Model): void {
   assertDiscoverable(model);
   assertSameEnvelope(model);
   assertNumberedRequests(model);
+  assertStillPaged(model);
+}
+
+/** The runtime checks each item of a list against one definition. */
+function assertStillPaged({ modern, union }: Model): void {
+  for (const { method, paged } of modern.at(-1)?.clientRequests ?? []) {
+    const row = union.clientRequests.find((each) => each.method === method);
+    if (!paged || row?.paged) continue;
+    throw new GenerateError(
+      `The model's ${JSON.stringify(method)} is no longer a list of ${paged.item}, which the runtime relies on. Under \`merged\` in schema/overlay.ts, let ${row?.result}.${paged.field} keep its type.`,
+    );
+  }
 }
 
 /** A client begins with the newest revision, so one that cannot be discovered would cut it off from every server. */
@@ -51,6 +63,19 @@ export function warnOfChangedErrors({ modern }: Model, warn: Warn): void {
     if (changed.length === 0) continue;
     warn(
       `${revision} changes ${changed.join(', ')}. Errors and the envelope are sent as before, under every revision.`,
+    );
+  }
+}
+
+/** When a new error is due is said only in prose, so the runtime goes on with the codes that it had. */
+export function warnOfNewErrors({ modern }: Model, warn: Warn): void {
+  for (const [index, { revision, errorCodes }] of modern.slice(0, -1).entries()) {
+    const isKnown = (name: string): boolean =>
+      name === 'ResourceNotFound' || name in Object(modern[index + 1]?.errorCodes);
+    const added = Object.keys(errorCodes).filter((name) => !isKnown(name));
+    if (added.length === 0) continue;
+    warn(
+      `${revision} adds the errors ${added.join(', ')}. Tenon sends none of them by itself. A handler can throw one, by its name in \`errorCodes\`, and it then reaches callers of every revision.`,
     );
   }
 }

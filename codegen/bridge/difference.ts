@@ -141,6 +141,7 @@ function objectGaps(from: Placed[], to: Placed[], within: readonly Holder[], cro
       ...(passesAll ? [] : [...given.keys()].filter((name) => !taken.has(name))),
     ],
     supplies: [...supplies.filter(({ member }) => !demanded.some(([name]) => name === member)), ...holders],
+    spares: crossing.way === 'toModern' ? sparesOf(to, crossing) : [],
     schemaMaps: unsaid
       .filter(([, [member]]) => Object(member?.schema.additionalProperties).type === 'object')
       .map(([name]) => name),
@@ -221,6 +222,16 @@ function suppliesOf(from: Placed[], to: Placed[], crossing: Crossing): Supply[] 
       return supply ? [{ ...supply, ...when }] : [];
     });
   });
+}
+
+/** Where an object takes only one of several members, those that the overlay can make again from another. */
+function sparesOf(to: Placed[], { standIns, to: definitions }: Crossing): Supply[] {
+  return to.flatMap(({ schema, place }) =>
+    Object.keys(schema.oneOf || schema.not ? propertiesOf(schema, definitions) : {}).flatMap((member) => {
+      const line = standIns.lineFor({ member, holders: [place] });
+      return line?.from && !schema.required?.includes(member) ? { member, ...line } : [];
+    }),
+  );
 }
 
 /** The JSON types that the other side takes, if a value may be of another. */

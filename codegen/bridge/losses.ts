@@ -1,7 +1,7 @@
 import type { Model, RevisionModel } from '../model.js';
 import { isListed, type Overlay } from '../overlay.js';
 import { Faults, type Warn } from '../problems.js';
-import { type Definitions, propertiesOf, resolve, type Schema } from '../schema.js';
+import { type Definitions, propertiesOf, refName, resolve, type Schema } from '../schema.js';
 import { jsonTypesOf, memberAt, membersOfType, valuesOf } from './shapes.js';
 
 /*
@@ -18,6 +18,8 @@ interface Loss {
   readonly place?: string | undefined;
   /** It was required, and so is a new member. */
   readonly isReplaced?: boolean;
+  /** The name of its own type, if that has one. */
+  readonly held?: string | undefined;
 }
 
 /** Stops where a modern revision has lost an indispensable member or its paging, or has replaced a required member. */
@@ -26,7 +28,11 @@ export function assertNothingLost(model: Model, overlay: Overlay): void {
     const previous = model.modern[index + 1];
     const losses = lossesIn(each, previous, overlay);
     const paging = previous ? pagingLost(each, previous, losses) : [];
-    const grave = [...losses.filter((loss) => loss.isReplaced || isListed(overlay.indispensable, loss)), ...paging];
+    const isGrave = (loss: Loss): boolean =>
+      loss.isReplaced ||
+      isListed(overlay.indispensable, loss) ||
+      overlay.indispensable.some((key) => key.startsWith(`${loss.held}.`));
+    const grave = [...losses.filter(isGrave), ...paging];
     return describe(
       each.revision,
       grave.filter((loss) => !isListed(overlay.dropped, loss)),
@@ -123,7 +129,7 @@ function lossesIn(
         ([key, { from }]) => from && key === `${type}.${within}${name}`,
       );
       const isReplaced = requiresMore && !isDerived && Boolean(before.required?.includes(name));
-      return { type, member: within + name, place: place && within + place, isReplaced };
+      return { type, member: within + name, place: place && within + place, isReplaced, held: refName(then[name]) };
     });
     const inside = Object.entries(then).flatMap(([name, schema]) => {
       const kept = now[name];

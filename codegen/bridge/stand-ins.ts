@@ -25,12 +25,12 @@ export class StandIns {
   }
 
   /** What the overlay says of a member, if anything. */
-  lineFor({ member, holders }: Pick<Wanted, 'member' | 'holders'>): Pick<Supply, 'from' | 'value'> | undefined {
+  lineFor({ member, holders }: Pick<Wanted, 'member' | 'holders'>): Omit<Supply, 'member'> | undefined {
     return suppliedFor(this.#overlay, holders, member);
   }
 
   /**
-   * The value of a member that must have one. A constant and an empty `_meta` need no line.
+   * The value of a member that must have one. A constant, an empty `_meta` and `resultType` need no line.
    * @param metaKeys Those that the `_meta` beside it has on the side that it comes from.
    */
   supply(wanted: Wanted, reason: string, metaKeys: readonly string[]): Supply | undefined {
@@ -44,6 +44,7 @@ export class StandIns {
     if (line) return { member, ...line };
     if ('const' in schema) return { member, value: schema.const };
     if (member === '_meta') return { member, value: {} };
+    if (member === 'resultType') return { member, value: 'complete' };
     const moved = metaKeys.find((key) => key.split('/').at(-1) === member);
     if (moved !== undefined) {
       const line = `${JSON.stringify(`${holders[0]}._meta.${moved}`)}: ${JSON.stringify(member)}`;

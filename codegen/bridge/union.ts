@@ -3,7 +3,7 @@ import { mergeDefinitions, type Settle } from '../merge.js';
 import type { Overlay } from '../overlay.js';
 import { withNamedParams } from '../prepare/correct.js';
 import { GenerateError } from '../problems.js';
-import { type Definitions, mapValues, resolve, type Schema } from '../schema.js';
+import { type Definitions, isRequestsResult, mapValues, resolve, type Schema } from '../schema.js';
 import { Moves, withoutMoves } from './moves.js';
 import { findRenames, withOlderNames, withRetaggedApart } from './renames.js';
 import { alternativesOf, jsonTypesOf, type Placed, valuesOf } from './shapes.js';
@@ -67,7 +67,9 @@ function keepingPromises(revision: string, newer: Definitions, older: Definition
     const isNew = (type: string): boolean => !before?.map(asInTypeScript).includes(asInTypeScript(type));
     const added = before ? (after?.filter(isNew) ?? ['anything']) : [];
     const unexpected = [...added.filter((type) => type !== 'null'), ...untaggedNewcomers(next, newer, previous, older)];
-    if (unexpected.length === 0) unexpected.push(...widerChoices(next, newer, previous, older));
+    // The alternatives of one request's result have no method to tell them apart.
+    const areResultsTold = !isRequestsResult(pointer.slice(1), older);
+    if (unexpected.length === 0) unexpected.push(...widerChoices(next, newer, previous, older, areResultsTold));
     if (unexpected.length > 0) {
       throw new GenerateError(
         `${revision} lets ${pointer} be ${unexpected.join(' or ')}, which programs that read it do not expect. Under \`merged\` in schema/overlay.ts, add ${JSON.stringify(pointer)}: ${JSON.stringify(previous)} to keep its type, or give the wider one to change it.${listNote(after, before)}`,
@@ -107,7 +109,13 @@ function untaggedNewcomers(next: Schema, newer: Definitions, previous: Schema, o
 }
 
 /** What a value may newly be within its JSON type: any string where there was a list, or a union where there was one object. */
-function widerChoices(next: Schema, newer: Definitions, previous: Schema, older: Definitions): string[] {
+function widerChoices(
+  next: Schema,
+  newer: Definitions,
+  previous: Schema,
+  older: Definitions,
+  areResultsTold: boolean,
+): string[] {
   const now = alternativesOf([{ schema: next, place: '' }], newer);
   const then = alternativesOf([{ schema: previous, place: '' }], older);
   const isListed = ({ schema }: Placed): boolean => valuesOf(schema) !== undefined;
@@ -116,7 +124,7 @@ function widerChoices(next: Schema, newer: Definitions, previous: Schema, older:
   const objects = now.filter(({ schema }) => schema.properties);
   // Messages and results are told apart by their method, before a program sees them.
   const isTold = ({ schema, place }: Placed): boolean =>
-    place.endsWith('Result') || schema.properties?.method?.const !== undefined;
+    (areResultsTold && place.endsWith('Result')) || schema.properties?.method?.const !== undefined;
   const wasOneObject = then.length === 1 && then[0]?.schema.properties && !resolve(previous, older).anyOf;
   if (!wasOneObject || objects.length < 2 || objects.every(isTold)) return [];
   return objects.map(({ place }) => place || 'another object');

@@ -1,5 +1,6 @@
 import { alternativesOf, memberAt, membersOfType, type Placed, requiredOf, valuesOf } from '../bridge/shapes.js';
 import type { Model } from '../model.js';
+import type { Overlay } from '../overlay.js';
 import { refTo } from '../schema.js';
 import type { Method } from '../tables/methods.js';
 import { exportedConstant, literal, objectOf, printModule, type Statement } from './source.js';
@@ -14,7 +15,8 @@ export function errorCodesConstant(codes: Model['errorCodes']): Statement {
 const capabilityColumns = ({ capability = [], capabilityFlag }: Method): string =>
   literal({ capability, ...(capabilityFlag && { capabilityFlag }) });
 
-export function emitConstants(model: Model): string {
+export function emitConstants(model: Model, { passedToMounts }: Pick<Overlay, 'passedToMounts'>): string {
+  const withheld = Object.keys(passedToMounts).filter((name) => !passedToMounts[name]);
   const { definitions } = model;
   const { clientRequests, serverNotifications, inputRequests } = model.union;
   const membersAt = (name: string): Map<string, Placed[]> => membersOfType(name, definitions);
@@ -90,7 +92,11 @@ export function emitConstants(model: Model): string {
         annotations: namesIn(['ToolAnnotations', 'Annotations']).join(' '),
       }),
     ),
-    exportedConstant('listParams', 'The params of lists, apart from the cursor.', othersIn(lists, ['_meta', 'cursor'])),
+    exportedConstant(
+      'listParams',
+      'The params of lists that mounts are given.',
+      othersIn(lists, ['_meta', 'cursor', ...withheld]),
+    ),
     exportedConstant(
       'methodsWithArguments',
       'The requests that have the param `arguments`.',

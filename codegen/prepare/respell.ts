@@ -1,12 +1,27 @@
+import { isDeepStrictEqual } from 'node:util';
 import { areDisjoint } from '../emit/checks/plan.js';
-import { type Definitions, isAnnotation, mapValues, resolve, rewrite, type Schema } from '../schema.js';
+import {
+  type Definitions,
+  isAnnotation,
+  isRequestsResult,
+  mapValues,
+  resolve,
+  rewrite,
+  type Schema,
+} from '../schema.js';
+import { withoutProse } from './correct.js';
 
 /**
  * A later revision's definitions, spelt as the first modern one spells its own, so that a change in the tool that writes
- * upstream's JSON is no change in the protocol. A tagged union is an `anyOf`, and a definition lists what it inherits.
+ * upstream's JSON is no change in the protocol. A tagged union is an `anyOf`, a definition lists what it inherits, and
+ * a request's result is one object.
  */
 export function respelled(definitions: Definitions): Definitions {
-  const flat = mapValues(definitions, (definition) => flattened(definition, definitions));
+  const flat = mapValues(definitions, (definition, name) =>
+    isRequestsResult(name, definitions)
+      ? asOneObject(flattened(definition, definitions), definitions)
+      : flattened(definition, definitions),
+  );
   return mapValues(flat, (definition) =>
     rewrite(definition, (schema) => {
       const { oneOf, ...rest } = schema as Schema & { oneOf?: Schema[] };
@@ -29,6 +44,21 @@ function flattened(schema: Schema, definitions: Definitions): Schema {
     properties: Object.fromEntries(parts.flatMap(({ properties = {} }) => Object.entries(properties))),
     ...(required.length > 0 && { required }),
   };
+}
+
+/** A union of plain objects that agree on their shared members, as one object that keeps what each of them requires. */
+function asOneObject(schema: Schema, definitions: Definitions): Schema {
+  const keyword = schema.oneOf ? 'oneOf' : 'anyOf';
+  const { [keyword]: options, ...own } = schema;
+  if (!Array.isArray(options) || !Object.keys(own).every(isAnnotation)) return schema;
+  const parts = options.map((option) => flattened(resolve(option, definitions), definitions));
+  const members = parts.flatMap(({ properties = {} }) => Object.entries(withoutProse(properties)));
+  const properties = Object.fromEntries(members);
+  const agree = members.every(([name, member]) => isDeepStrictEqual(member, properties[name]));
+  if (!agree || !parts.every((part) => part.properties && isPlainObject(part))) return schema;
+  const required = Object.keys(properties).filter((name) => parts.every((part) => part.required?.includes(name)));
+  const choices = parts.map((part) => ({ required: part.required?.filter((name) => !required.includes(name)) ?? [] }));
+  return { ...own, type: 'object', properties, required: required.sort(), [keyword]: choices };
 }
 
 function isPlainObject(schema: Schema): boolean {

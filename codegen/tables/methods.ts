@@ -174,7 +174,8 @@ function requestRow(name: string, direction: Direction, scope: Scope): Method {
   );
   const extra = overlay.methods[row.method];
   const byName = `${name.replace(/Request$/, '')}Result`;
-  const result = [byName, extra?.result].find((found) => found && definitions[found]);
+  const inResponse = refName(definitions[`${byName}Response`]?.properties?.result);
+  const result = [byName, extra?.result, inResponse].find((found) => found && definitions[found]);
   if (result === undefined) {
     const advice = scope.extension
       ? `Define ${byName}. Or name one as its \`result\` under \`methods\` in an overlay.`
@@ -236,6 +237,9 @@ function pageOf(method: string, result: string, overlay: MethodOverlay, scope: S
       `${revision}: ${result} has the lists ${all.map(([name]) => name).join(', ')}. Name the one that is paged as the \`list\` of ${JSON.stringify(method)} under \`methods\` in schema/overlay.ts.`,
     );
   }
+  // A cursor may also say where a stream resumes.
+  if (all.length === 0 && !propertiesOf(definitions[result], definitions).nextCursor && key === undefined)
+    return undefined;
   warn(`${revision}: ${result} answers a cursor but does not have exactly one list, so its row is not paged.`);
   return undefined;
 }

@@ -10,6 +10,8 @@ export interface Gaps {
   readonly lacks?: readonly string[];
   /** Members that the other side requires, for a value that has none. */
   readonly supplies?: readonly Supply[];
+  /** Members that the other side refuses beside their `from`. One is left out if it says no more than its supply. */
+  readonly spares?: readonly Supply[];
   /** True if the other side takes a list here, and false if a single value. A list of one is traded for its item. */
   readonly asList?: boolean;
   /** The other side takes only these JSON types here. Anything else is left out. */
@@ -46,6 +48,8 @@ export interface Move extends Conditional {
 export interface Supply extends Conditional {
   readonly member: string;
   readonly from?: string;
+  /** The member is a list of content, and gets the JSON of `from` as one text block. */
+  readonly asText?: true;
   readonly value?: unknown;
 }
 

@@ -4,7 +4,7 @@ import type { ExtensionOverlay } from '../../codegen/overlay.js';
 import { type Definitions, refTo, type Schema } from '../../codegen/schema.js';
 import { extensions } from '../../schema/extensions.js';
 import { overlay } from '../../schema/overlay.js';
-import { generateFrom, message, object, smallSchema, text } from './small-schema.js';
+import { generateFrom, listTrees, message, object, smallSchema, text } from './small-schema.js';
 
 const [today, next] = ['2026-07-28', '2097-03-01'];
 const base = { ...overlay, httpStatusOfError: {} };
@@ -232,4 +232,32 @@ test('a capability that has gone is not taken to have moved to an unlike name', 
     (await generateFrom(twoRevisions(declaring(name), declaring('roots')))).warnings;
   expect(await warningsOn('partialResults')).toEqual([]);
   expect(await warningsOn('workspaceRoots')).toEqual([expect.stringContaining('"workspaceRoots" under `moved`')]);
+});
+
+test('a new error is said not to be sent by Tenon itself', async () => {
+  const BusyError = object({ code: { type: 'integer', const: -32030 } }, 'code');
+  const { warnings } = await generateFrom(twoRevisions({ BusyError }));
+  expect(warnings).toContainEqual(expect.stringContaining(`${next} adds the errors Busy.`));
+});
+
+test('a new param of a list warns, until the overlay says whether mounts get it', async () => {
+  const ListTreesRequest = message('trees/list', object({ cursor: text, ifNoneMatch: text }));
+  const schemas = twoRevisions({ ...listTrees, ListTreesRequest }, listTrees);
+  const undecided = expect.stringContaining('"ifNoneMatch" is a new param of a list');
+  expect((await generateFrom(schemas)).warnings).toContainEqual(undecided);
+  const { warnings } = await generateFrom(schemas, { overlay: { ...base, passedToMounts: { ifNoneMatch: false } } });
+  expect(warnings).not.toContainEqual(undecided);
+});
+
+test("a `merged` line that takes the type from a list's items stops generation", async () => {
+  const trees: Schema = { type: 'array', items: { anyOf: [refTo('Tree'), refTo('Shrub')] } };
+  const later = {
+    ...listTrees,
+    Shrub: object({ height: text }, 'height'),
+    ListTreesResult: object({ trees }, 'trees'),
+  };
+  const merged = { '/ListTreesResult/properties/trees': trees };
+  await expect(generateFrom(twoRevisions(later, listTrees), { overlay: { ...base, merged } })).rejects.toThrow(
+    'let ListTreesResult.trees keep its type',
+  );
 });

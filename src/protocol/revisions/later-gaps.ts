@@ -1,6 +1,7 @@
 /** The kinds of gap that only a regenerated protocol has. The build leaves them out until a revision has one. */
 import type { Gaps, Move, Supply } from '../gaps.js';
 import { isRecord, type JsonRecord, own, valueAt, withValueAt } from '../json.js';
+import { wellFormed } from '../wire/encode-message.js';
 
 /**
  * The value, or its substitute, or `undefined` if the other side takes neither.
@@ -19,23 +20,35 @@ function isOfType(value: unknown, type: string): boolean {
 }
 
 /**
- * Moves an object's members between their two places, and supplies the missing ones.
+ * Moves an object's members between their two places, supplies the missing ones and leaves out the spare.
  * @param bridgeMembers Gives a copy with all other gaps bridged.
  */
 export function rearranged(
   value: JsonRecord,
   bridgeMembers: (value: JsonRecord) => JsonRecord,
-  { supplies = [], movesIn = [], movesOut = [] }: Gaps,
+  { supplies = [], spares = [], movesIn = [], movesOut = [] }: Gaps,
 ): JsonRecord {
   const given = movesIn.filter(({ from }) => valueAt(value, from) !== undefined).reduce(withMove, value);
   const copy = bridgeMembers(given);
   for (const supply of supplies) {
-    const { member, from, value: constant } = supply;
+    const { member } = supply;
     if (Object.hasOwn(copy, member) || !applies(supply, given)) continue;
-    Object.assign(copy, bridgeMembers({ [member]: (from && own(given, from)) ?? structuredClone(constant) }));
+    Object.assign(copy, bridgeMembers({ [member]: suppliedBy(supply, given) }));
+  }
+  for (const spare of spares) {
+    const isRedundant = [suppliedBy(spare, given), spare.value].some((each) => isSameJson(each, given[spare.member]));
+    if (isRedundant && Object.hasOwn(copy, spare.from as string)) delete copy[spare.member];
   }
   return movesOut.reduce(withMove, copy);
 }
+
+function suppliedBy({ from, asText, value }: Supply, holder: JsonRecord): unknown {
+  const source = from && own(holder, from);
+  if (asText && source !== undefined) return [{ type: 'text', text: wellFormed(JSON.stringify(source)) }];
+  return source ?? structuredClone(value);
+}
+
+const isSameJson = (one: unknown, other: unknown): boolean => JSON.stringify(one) === JSON.stringify(other);
 
 function applies({ when = {} }: Supply | Move, holder: JsonRecord): boolean {
   return Object.entries(when).every(([name, values]) =>

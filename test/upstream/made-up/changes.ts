@@ -26,6 +26,7 @@ import { moves } from './moves.js';
 import { ownMoves, secondMoves } from './own-moves.js';
 import { refinements } from './refinements.js';
 import { deepenings, reshapings } from './reshapings.js';
+import { resultShapes } from './result-shapes.js';
 import { unpinned } from './unpinned.js';
 
 const leftOut = (what: string) => `[${what} content left out: this client's protocol revision cannot carry it]`;
@@ -435,12 +436,16 @@ const loosenings: Change[] = [
   {
     name: 'a required field that is now optional',
     edit: (schema) => loosen(at(schema, 'CallToolResult'), 'content'),
-    lines: { supplied: { 'CallToolResult.content': { value: [] } } },
-    advice: 'Under `supplied`, add "CallToolResult.content": { value: [] }',
     use: `const fetch = rewriting((message) => void delete message.result?.content);
       server.tool('mute', {}, () => 'Lost');
       return (await (await open(revision === next ? { fetch } : {})).callTool('mute')).content.length;`,
     gives: [0, 1, 1],
+  },
+  {
+    name: 'a required field that is now optional, and has no line yet',
+    edit: (schema) => loosen(at(schema, 'GetPromptResult'), 'messages'),
+    lines: { supplied: { 'GetPromptResult.messages': { value: [] } } },
+    advice: 'Under `supplied`, add "GetPromptResult.messages": { value: [] }',
   },
   {
     name: 'a required _meta key that is now optional',
@@ -629,6 +634,7 @@ export const rehearsals: Record<string, Change[][]> = {
   moves: [moves],
   'moves of what the runtime reads, and then more': [ownMoves, secondMoves],
   gateways: [gateways],
+  'new shapes of results': [resultShapes],
   'reshapings, and then another revision': [reshapings, deepenings],
 };
 
@@ -709,6 +715,15 @@ export const deadEnds: Change[] = [
       schema.Tool = { anyOf: [refTo('FunctionTool'), refTo('AgentTool')] };
     },
     advice: 'lets /Tool be FunctionTool or AgentTool',
+  },
+  {
+    name: "a request's result whose alternatives disagree about a member",
+    edit(schema) {
+      schema.PlainResult = at(schema, 'CallToolResult');
+      schema.BriefResult = object({ resultType: text, content: text }, 'resultType', 'content');
+      schema.CallToolResult = { anyOf: [refTo('PlainResult'), refTo('BriefResult')] };
+    },
+    advice: 'lets /CallToolResult be PlainResult or BriefResult',
   },
   {
     name: 'a field of another type',

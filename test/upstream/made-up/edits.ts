@@ -10,7 +10,7 @@ export interface Change {
   edit(schema: Definitions): void;
   /** The overlay lines that it takes. */
   readonly lines?: Partial<
-    Pick<Overlay, 'methods' | 'supplied' | 'substitutes' | 'merged' | 'moved' | 'dropped'> & {
+    Pick<Overlay, 'methods' | 'supplied' | 'substitutes' | 'merged' | 'moved' | 'dropped' | 'passedToMounts'> & {
       definitions: Pick<Overlay['definitions'], 'leftOut'>;
     }
   >;

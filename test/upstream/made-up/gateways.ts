@@ -295,6 +295,49 @@ export const gateways: Change[] = [
     gives: ['smoke', 'not granted', 'not granted'],
   },
   {
+    name: 'a notification that is listened for by a list, through a proxy',
+    edit(schema) {
+      addNotification(schema, 'ServerNotification', 'MailNotification', 'notifications/mail', {
+        box: text,
+        from: text,
+      });
+      add(at(schema, 'SubscriptionFilter'), 'boxes', { type: 'array', items: text });
+      add(at(schema, 'ServerCapabilities'), 'mail', refTo('JSONObject'));
+    },
+    lines: { methods: { 'notifications/mail': { capability: ['mail'], filter: 'boxes', filterBy: 'box' } } },
+    use: `${composing}
+      const upstream = defineServer({ name: 'far', version: '1', subscriptions: true, capabilities: { mail: {} } });
+      server.mount('up', proxy(await through(upstream)));
+      const mail = await (await open()).listen({ boxes: ['work'] });
+      if (!mail.granted.boxes) return 'not granted';
+      for (const box of ['home', 'work']) await upstream.notify.send('notifications/mail', { box, from: box + ' friend' });
+      const { value } = await mail.next();
+      return value?.method === 'notifications/mail' && value.params.from;`,
+    gives: ['work friend', 'not granted', 'not granted'],
+  },
+  {
+    name: 'a param about a whole list, which a mount is not given',
+    edit(schema) {
+      schema.ListResourcesRequestParams = structuredClone(at(schema, 'PaginatedRequestParams'));
+      for (const name of ['ifNoneMatch', 'topic']) add(at(schema, 'ListResourcesRequestParams'), name, text);
+      add(at(schema, 'ListResourcesRequest'), 'params', refTo('ListResourcesRequestParams'));
+    },
+    lines: { passedToMounts: { ifNoneMatch: false, topic: true } },
+    use: `${composing}
+      const heard: unknown[] = [];
+      const inner = another().resource('a://b', { name: 'b' }, () => '').use('resources/list', ({ params }, _, next) => {
+        heard.push(params.ifNoneMatch ?? null, params.topic ?? null);
+        return next();
+      });
+      await (await open({}, server.mount('in', inner))).request('resources/list', { ifNoneMatch: 'v1', topic: 'oak' });
+      return heard;`,
+    gives: [
+      [null, 'oak'],
+      [null, null],
+      [null, null],
+    ],
+  },
+  {
     name: 'a _meta key that shapes an answer, through both caches',
     edit(schema) {
       add(at(schema, 'RequestMetaObject'), `${prefix}language`, text);
