@@ -28,7 +28,8 @@ export function findAllGaps(model: Model, overlay: Overlay, extended: readonly M
     (each) => [each.revision, findModernGaps(union, each, modern, standIns, extended)] as const,
   );
   standIns.assertComplete();
-  // An older peer ignores the params and capabilities of the first modern revision that it does not know.
+  // Handshake peers ignore params and capabilities that they do not know, so they are sent the same requests, client
+  // notifications and capabilities as the first modern revision.
   const {
     requests = {},
     clientNotifications = {},
@@ -139,7 +140,10 @@ export function ownErrorCodes({ errorCodes }: RevisionModel, modern: Model['mode
 }
 
 function passage(from: RevisionModel, to: RevisionModel, crossing: Crossing, extended: readonly Method[]): Passage {
-  /** Adds the gaps of the definition that an extension's messages build on. The core's own must then each have a row. */
+  /**
+   * The gaps by method, with those of `base` under `*` for the methods of extensions. If there is a `*`, every core
+   * method gets a row, even an empty one, so that it does not fall back to `*`.
+   */
   const withBase = (part: 'params' | 'result', base: string): Record<string, Gaps> => {
     const rows = byMethod(from.clientRequests, to.clientRequests, part, crossing);
     const gaps = gapsBetween(base, base, crossing);
@@ -158,7 +162,7 @@ function passage(from: RevisionModel, to: RevisionModel, crossing: Crossing, ext
   };
 }
 
-/** An extension's page may list one of the core's types, as a directory of skills lists resources. */
+/** The gaps of extensions' paged results whose items are a core type, such as a skill directory's resources. */
 function pagesOfCoreItems(
   extended: readonly Method[],
   base: Gaps | undefined,
@@ -172,7 +176,10 @@ function pagesOfCoreItems(
   );
 }
 
-/** A modern result and `_meta` are open to members that their revision has never heard of, so only dropped ones go. */
+/**
+ * Modern results and `_meta` accept unknown members, so members that later revisions added are still sent. Only those
+ * that an earlier revision had, and this one dropped, stay in `lacks`.
+ */
 function keepingLaterMembers(gaps: Passage, own: RevisionModel, earlier: readonly RevisionModel[]): Passage {
   const membersOf = (name: string, definitions: Definitions): string[] =>
     Object.keys(propertiesOf(refTo(name), definitions));
@@ -201,7 +208,7 @@ function keepingLaterMembers(gaps: Passage, own: RevisionModel, earlier: readonl
   return { ...gaps, ...Object.fromEntries(parts.map((part) => [part, opened(part)])) };
 }
 
-/** A notification that goes both ways is lacked only if it goes neither. */
+/** The model's methods that a revision lacks. A two-way notification counts only if it lacks both directions. */
 function lackedMethods(model: RevisionModel, revision: RevisionModel): Pick<MessageGaps, 'lacksMethods'> {
   const known = methodsOf(revision);
   const lacksMethods = [...new Set(methodsOf(model))].filter((method) => !known.includes(method));

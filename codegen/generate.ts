@@ -28,7 +28,7 @@ import { cornerstones } from './tables/facts.js';
 
 export interface GenerateOptions {
   readonly extensions?: readonly LoadedExtension[];
-  /** The core's definitions that are borrowed by extensions whose output is left as it is. */
+  /** The core's definitions that are used by extensions which this run does not regenerate. */
   readonly stillBorrowed?: readonly string[];
   readonly onProgress?: (step: string) => void;
   readonly errata: readonly Erratum[];

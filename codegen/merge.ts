@@ -4,7 +4,10 @@ import type { Overlay } from './overlay.js';
 import { GenerateError } from './problems.js';
 import { type Definitions, isAnnotation, mapValues, resolve, type Schema } from './schema.js';
 
-/** Settles each place where the two sides differ, unless an override does. `mergeWith` merges a schema with `previous`. */
+/**
+ * Decides the merged schema wherever the two sides differ and no override applies. `mergeWith` does the default merge
+ * of a schema with `previous`.
+ */
 export type Settle = (
   place: { next: Schema; previous: Schema; pointer: string },
   mergeWith: (next: Schema) => Schema,
@@ -40,7 +43,7 @@ export function mergeDefinitions(
     );
   }
 
-  /** Two objects under different names become one, with no name. Nothing comes of two that contain themselves. */
+  /** Merges two differently named types into one inline type; `undefined` if they recurse or their tags differ. */
   function mergeUnfolded(after: Schema, before: Schema, pointer: string): Schema | undefined {
     if (unfolding.has(before) || !isDeepStrictEqual(tagsOf(after), tagsOf(before))) return undefined;
     unfolding.add(before);
@@ -51,7 +54,7 @@ export function mergeDefinitions(
 
   function mergeAlternatives(next: readonly Schema[], previous: readonly Schema[]): Schema[] {
     const methods = next.map((each) => resolve(each, newer).properties?.method?.const).filter(Boolean);
-    // Upstream writes a union of one message as a copy of it, which the message's own name makes needless.
+    // Upstream writes a union of one message as a copy of it. The copy is dropped once the union names that message.
     const isCopy = (each: Schema): boolean => methods.includes(each.properties?.method?.const);
     return union(
       next,
@@ -121,7 +124,7 @@ const tagsOf = ({ properties }: Schema): { type: unknown; method: unknown } => (
   method: properties?.method?.const,
 });
 
-/** The members of `next`. One that an open `previous` left to its author may still be anything. */
+/** The members of `next`. If `previous` allowed any extra member, those that `next` adds may still hold any value. */
 function membersBeside({ properties = {} }: Schema, previous: Schema): Definitions {
   if (!isDeepStrictEqual(previous.additionalProperties, {})) return properties;
   return mapValues(properties, (member, name) => (previous.properties?.[name] ? member : {}));

@@ -12,7 +12,7 @@ export interface RevisionModel extends Methods {
   readonly modern: boolean;
   readonly primesStreams: boolean;
   readonly definitions: Definitions;
-  /** The same, with the model's names for the types that this revision renamed, and its places for moved members. */
+  /** `definitions`, with renamed types under the model's names and moved members in the model's places. */
   readonly aligned?: Definitions;
   readonly errorCodes: Readonly<Record<string, number>>;
 }
@@ -21,7 +21,7 @@ export interface RevisionModel extends Methods {
 export interface Model {
   readonly modern: readonly [RevisionModel, ...RevisionModel[]];
   readonly legacy: readonly RevisionModel[];
-  /** What handlers and callers are held to. It is one of `modern`, unless none of them holds all the others. */
+  /** The model itself. It is one of `modern` if that revision contains all the others, and otherwise a merge. */
   readonly union: RevisionModel;
   readonly definitions: Definitions;
   readonly facts: readonly SchemaFact[];
@@ -45,7 +45,7 @@ export function buildModel(schemas: readonly LoadedSchema[], overlay: Overlay, w
   if (!newest) throw new GenerateError(`There must be a revision dated ${overlay.firstModernRevision} or later.`);
 
   const errorCodes = uniteErrorCodes([newest, ...earlier]);
-  // What is amiss in the union is amiss in a revision too, and has been reported there.
+  // The union's warnings are dropped, as each has already been given for one of the revisions.
   const union = [newest, ...earlier].find((each) => isDeepStrictEqual(each.definitions, definitions)) ?? {
     ...buildRevision({ revision: newest.revision, definitions }, undefined, overlay, () => undefined),
     errorCodes,
@@ -101,7 +101,7 @@ function buildRevision(
   };
 }
 
-/** The runtime has one code for each error, so a new number would reach the peers of earlier revisions too. */
+/** Merges the error codes. Throws if a revision renumbers an error, as the runtime sends one code to all of them. */
 function uniteErrorCodes(modern: readonly RevisionModel[]): Record<string, number> {
   const united: Record<string, number> = {};
   for (const { revision, errorCodes } of modern.toReversed()) {

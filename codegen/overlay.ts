@@ -12,7 +12,7 @@ interface Span {
 export const covers = ({ since, until }: Span, revision: string): boolean =>
   revision >= (since ?? revision) && revision <= (until ?? revision);
 
-/** The keys under which the overlay may speak of a member, the most particular first. */
+/** The overlay keys that can refer to a member, most specific first: `Type.member`, then `*.member`. */
 export const keysOf = (types: readonly string[], member: string): string[] =>
   [...types, '*'].map((type) => `${type}.${member}`);
 
@@ -34,7 +34,7 @@ export interface Erratum extends Span {
   readonly why: string;
   /** The place to correct, or a function that lists the places. */
   readonly at: string | ((definitions: Definitions) => string[]);
-  /** What must be there now, descriptions aside; `undefined` for nothing. */
+  /** The value that upstream must have there, ignoring descriptions; `undefined` if it must have none. */
   readonly was: unknown;
   readonly now: unknown;
 }
@@ -80,7 +80,7 @@ export interface Overlay {
   readonly checkedAs: Readonly<Record<string, Schema>>;
   /** Definitions that other validators only require to be objects. */
   readonly checkedWhenRead: readonly string[];
-  /** Definitions that nearly every modern request meets. Their validators are written for speed, the others for size. */
+  /** Definitions checked on nearly every modern request. Their validators are written for speed, others for size. */
   readonly checkedOften: readonly string[];
   /** The unversioned type of each place where modern revisions disagree beyond merging. */
   readonly merged: Readonly<Record<string, Schema>>;
@@ -95,11 +95,11 @@ export interface Overlay {
    */
   readonly moved: Readonly<Record<string, string | readonly string[]>>;
   /**
-   * The members, likewise, without which a message would mean something else. Generation stops if a revision removes one,
-   * and does not warn if one is a new param.
+   * The members, as `Type.member` or `*.member`, without which a message would mean something else. Generation stops if
+   * a revision removes one. Listing a new param here silences the warning about it.
    */
   readonly indispensable: readonly string[];
-  /** The members, likewise, that a revision has dropped for good. */
+  /** The members, as `Type.member` or `*.member`, that a revision has removed rather than moved. */
   readonly dropped: readonly string[];
   /** By name, whether a new param of a list is passed on to mounts, whose answers are merged. */
   readonly passedToMounts: Readonly<Record<string, boolean>>;

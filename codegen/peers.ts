@@ -4,7 +4,7 @@ import { GenerateError } from './problems.js';
 
 type Peer = 'ajv' | 'json-schema-to-typescript' | 'ts-morph';
 
-/** Call it before importing a module that needs these optional peers. It throws the one line that installs them. */
+/** Throws the install command if any of these optional peers is missing. Call it before importing what needs them. */
 export function requirePeers(...peers: Peer[]): void {
   const missing = peers.filter((peer) => installedMajor(peer) !== wantedMajor(peer));
   if (missing.length === 0) return;

@@ -4,10 +4,10 @@ import { messageOf } from '../src/protocol/errors.js';
 import { nestsDeeperThan } from '../src/protocol/json.js';
 import { GenerateError } from './problems.js';
 
-/** How deep a fault is looked for, since the parser that knows positions is recursive. */
+/** How deep to search for a syntax error. The parser that gives positions is recursive, and could overflow. */
 const deepestSearch = 1_000;
 
-/** A byte order mark, CRLF, or the UTF-16 in which Windows PowerShell saves output, does not make it another file. */
+/** Reads UTF-8 or UTF-16 (as PowerShell saves), dropping any byte order mark and turning CRLF into LF. */
 export function readText(file: string, maxBytes: number): string {
   try {
     return readTextFileSync(file, { mostBytes: maxBytes, takesUtf16: true }).replaceAll('\r\n', '\n');
@@ -23,7 +23,7 @@ export function faultIn(source: string, text: string, problem: string, offset?: 
   return new GenerateError(`${source} ${problem} (line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1})`);
 }
 
-/** Like `JSON.parse`, whose own errors often have no position. */
+/** Like `JSON.parse`, but its errors give a line and column, which the built-in ones often lack. */
 export function parseJson(text: string, source: string, maxDepth?: number): unknown {
   try {
     const value: unknown = JSON.parse(text);

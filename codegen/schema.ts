@@ -30,7 +30,7 @@ export const refName = (schema: Schema | undefined): string | undefined => schem
 
 export const isIdentifier = (name: string): boolean => /^[A-Za-z][A-Za-z0-9_]*$/.test(name);
 
-/** Whether a keyword says nothing about which values are valid. `format` is one: its usual checks overflow the stack. */
+/** Whether a keyword is ignored in validation. That includes `format`, whose usual checks can overflow the stack. */
 export const isAnnotation = (keyword: string): boolean =>
   keywordOf(keyword)?.role === 'annotation' || keyword.startsWith('x-');
 
@@ -57,7 +57,10 @@ export function mapValues<From, To>(
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
 }
 
-/** A copy of `schema` with `change` applied to each schema directly inside it. Flags that close an object stay flags. */
+/**
+ * A copy of `schema` with `change` applied to each schema directly inside it. Booleans in `additionalProperties`,
+ * `unevaluatedProperties` and `dependencies` are left as they are.
+ */
 export function mapChildren(schema: Schema, change: (child: Schema) => Schema): Schema {
   return mapSubschemas(schema, (child, [keyword]) => {
     const isFlag = typeof child === 'boolean' && /^((additional|unevaluated)Properties|dependencies)$/.test(keyword);

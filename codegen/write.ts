@@ -16,9 +16,9 @@ import { GenerateError } from './problems.js';
 
 /** How one generator tells its own files from everyone else's. */
 interface Ownership {
-  /** The first line of each. */
+  /** The first line of every file that the generator writes. */
   readonly banner: string;
-  /** The paths in `folder` at which an earlier run may have left one. */
+  /** The paths in `folder` at which an earlier run may have left a generated file. */
   earlierFiles(folder: string): readonly string[];
 }
 

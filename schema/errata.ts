@@ -12,7 +12,7 @@ const completeResultTypes = (definitions: Definitions): string[] =>
     .filter((name) => name === 'CacheableResult' || name.replace(/Result$/, 'Request') in definitions)
     .map((name) => `/${name}/properties/resultType`);
 
-/** The place for `_meta` in the inline params that lack it, of the definitions whose names end in `kind`. */
+/** Points to `_meta` in each message whose name ends in `kind` and whose inline params do not declare it. */
 const missingMeta =
   (kind: string) =>
   (definitions: Definitions): string[] =>

@@ -48,7 +48,7 @@ export const extensions: Readonly<Record<string, ExtensionOverlay>> = {
     identifier: 'io.modelcontextprotocol/ui',
     core: '2026-07-28',
     link: 'https://github.com/modelcontextprotocol/ext-apps',
-    // The rest passes between a host and its frame, and never reaches a server.
+    // The other definitions are for messages between a host and its iframe, which never reach a server.
     only: [
       'McpUiToolMeta',
       'McpUiToolVisibility',

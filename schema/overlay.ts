@@ -59,12 +59,12 @@ export const overlay: Overlay = {
 
   // Whatever was parsed from JSON is JSON, and a check that recursed into it could overflow the stack.
   checkedAs: { JSONValue: {}, JSONObject: { type: 'object' }, JSONArray: { type: 'array' } },
-  // An answer can be judged only against its question, and one that nobody asked for is ignored.
+  // An answer is checked when it is read, against its question. An answer that nobody asked for is ignored.
   checkedWhenRead: ['InputResponses'],
   checkedOften: ['CallToolRequestParams', 'RequestMetaObject', 'Implementation', 'CallToolResult', 'TextContent'],
   merged: {},
   supplied: {
-    // A result with no cache hints is not to be kept.
+    // A result with no cache hints must not be cached.
     '*.ttlMs': { value: 0 },
     '*.cacheScope': { value: 'private' },
     'CallToolResult.content': structureAsText,

@@ -5,11 +5,12 @@ import { type Definitions, refTo, resolve, type Schema } from '../schema.js';
 import { methodsOf } from '../tables/methods.js';
 import { memberAt } from './shapes.js';
 
-/* A revision may take an extension into the core. The extension then goes on serving it, with its own messages. */
+/* A revision may move an extension's features into the core. The extension's code then serves that revision too. */
 
 /**
- * Stops where a revision has taken part of an extension into the core. What the model has is kept from the revisions that
- * lack it, which would end the extension for them, and the newer peers would declare it where nobody looks.
+ * Throws if a revision has moved part of an extension into the core and the overlay does not say so. Otherwise its
+ * methods and filters would be refused under the revisions whose core lacks them, and newer peers would declare its
+ * capability in a place that the extension does not read.
  */
 export function assertStillServed(extension: LoadedExtension, { union }: Model): void {
   const { name, overlay } = extension;
@@ -32,7 +33,10 @@ export function assertStillServed(extension: LoadedExtension, { union }: Model):
   );
 }
 
-/** An extension's own members are not translated, so this stops where one side requires a member that the other lacks. */
+/**
+ * Compares an extension's types with those of each revision that has its methods. These types are not translated, so a
+ * member that only one side has is an error if it is required, and otherwise a warning.
+ */
 export function assertSameMembers(extension: LoadedExtension, { modern }: Model, warn: Warn): void {
   const { name, overlay, definitions: ours } = extension;
   const borrowed = modern.find(({ revision }) => revision === overlay.core)?.definitions ?? {};

@@ -8,14 +8,15 @@ import type { Method } from '../tables/methods.js';
 import { jsonTypesOf, membersOfType, type Placed } from './shapes.js';
 
 /*
- * Without a param such as `dryRun` or `range`, a request would do something else and still succeed. No schema says which
- * params are like that, so each new one is taken to be, unless the overlay calls it dispensable.
+ * If a param such as `dryRun` or `range` were dropped for a revision that lacks it, the request would succeed but do
+ * something else. The schema does not say which params matter in that way, so every new one is assumed to, unless the
+ * overlay lists it as `dispensable`.
  */
 
 /** A param that a request has gained since the first revision that had the request. */
 interface AddedParam {
   readonly row: Method;
-  /** Its name, and the value that means the same as its absence, if one does. */
+  /** The param's name and, if there is one, the value that means the same as leaving the param out. */
   readonly absence: Supply;
 }
 
@@ -27,7 +28,7 @@ function paramsOf(
   return row ? membersOfType(row.params, aligned) : new Map();
 }
 
-/** A list's params are not among them: without one, the list is only longer or in another order. */
+/** The added params that must not be dropped. A list's are exempt: without one, it is only longer or reordered. */
 export function addedParams({ union, modern, definitions }: Model, overlay: Overlay): AddedParam[] {
   const requests = union.clientRequests.filter(({ paged, nameHeader }) => !paged || nameHeader);
   const retryParams = ['_meta', ...Object.keys(propertiesOf(definitions.InputResponseRequestParams, definitions))];
@@ -40,7 +41,8 @@ export function addedParams({ union, modern, definitions }: Model, overlay: Over
       const isFlag = jsonTypesOf(schema, definitions)?.join() === 'boolean';
       const value = declared.schema.default ?? schema.default ?? (isFlag ? false : undefined);
       const line = suppliedFor(overlay, [row.params], member);
-      // Clients fill this one in themselves, with a copy that no longer matches once a mount has renamed the original.
+      // Clients fill this param with a copy of another. When a mount strips its prefix from the original, the copy no
+      // longer matches it, so by default the copy may be dropped.
       if (line?.from && !isListed(overlay.indispensable, { type: row.params, member })) return [];
       return { row, absence: { member, ...(line ?? (value !== undefined && { value })) } };
     });
@@ -61,7 +63,10 @@ export function indispensableIn(
   return Object.keys(indispensable).length > 0 ? { indispensable } : {};
 }
 
-/** Warns of each undecided param of a method that the runtime serves itself, since its handlers never see the param. */
+/**
+ * Warns of each added param that the overlay lists as neither `dispensable` nor `indispensable`. Only the methods of
+ * the first modern revision count: the runtime serves those itself, so users' handlers never see the param.
+ */
 export function warnOfAddedParams(model: Model, overlay: Overlay, warn: Warn): void {
   const isDecided = ({ row, absence }: AddedParam): boolean =>
     isListed(overlay.indispensable, { type: row.params, member: absence.member });
@@ -76,7 +81,10 @@ export function warnOfAddedParams(model: Model, overlay: Overlay, warn: Warn): v
   }
 }
 
-/** Warns of each undecided new param of the lists that mounts merge. A mount's "not modified" would read as no items. */
+/**
+ * Warns of each new param of a list that `passedToMounts` does not mention. Passing one on can be wrong: a mount given
+ * a version tag might answer "not modified", which would be merged as an empty list.
+ */
 export function warnOfListParams({ union, modern }: Model, { passedToMounts }: Overlay, warn: Warn): void {
   const first = modern.at(-1) ?? union;
   const added = first.clientRequests

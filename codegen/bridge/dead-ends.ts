@@ -13,7 +13,7 @@ export function assertBridgeable(model: Model): void {
   assertStillPaged(model);
 }
 
-/** The runtime checks each item of a list against one definition. */
+/** A paged list must keep a single item type in the model, as the runtime checks every item against one definition. */
 function assertStillPaged({ modern, union }: Model): void {
   for (const { method, paged } of modern.at(-1)?.clientRequests ?? []) {
     const row = union.clientRequests.find((each) => each.method === method);
@@ -24,7 +24,7 @@ function assertStillPaged({ modern, union }: Model): void {
   }
 }
 
-/** A client begins with the newest revision, so one that cannot be discovered would cut it off from every server. */
+/** A client first sends `server/discover` under the newest revision, so it could not connect if that lacked it. */
 function assertDiscoverable({ modern }: Model): void {
   const lacking = modern.filter((each) => !methodsOf(each).includes('server/discover'));
   if (lacking.length === 0 || lacking.length === modern.length) return;
@@ -35,7 +35,7 @@ function assertDiscoverable({ modern }: Model): void {
 
 const envelope = ['JSONRPCRequest', 'JSONRPCNotification', 'JSONRPCResultResponse', 'JSONRPCErrorResponse', 'Error'];
 
-/** Gaps reach params and results only, so nothing would supply a member that is newly required around them. */
+/** Only params and results are translated, so nothing could supply a newly required member of the envelope. */
 function assertSameEnvelope({ modern, definitions }: Model): void {
   for (const { revision, aligned = {} } of modern) {
     const added = envelope.flatMap((name) => {
@@ -52,7 +52,7 @@ function assertSameEnvelope({ modern, definitions }: Model): void {
 const inOrder = (schema: Schema = {}): Schema =>
   rewrite(schema, (each) => (each.required ? { ...each, required: each.required.toSorted() } : each));
 
-/** Gaps do not reach an error either, so nothing is sent or shown of what one gains. */
+/** Warns if a revision changes an error or the envelope. Neither is translated, so the change has no effect. */
 export function warnOfChangedErrors({ modern }: Model, warn: Warn): void {
   for (const [index, { revision, aligned: newer = {} }] of modern.entries()) {
     const older = modern[index + 1]?.aligned ?? {};
@@ -67,7 +67,7 @@ export function warnOfChangedErrors({ modern }: Model, warn: Warn): void {
   }
 }
 
-/** When a new error is due is said only in prose, so the runtime goes on with the codes that it had. */
+/** Warns of new error codes. Only the specification's prose says when to send one, so the runtime never does. */
 export function warnOfNewErrors({ modern }: Model, warn: Warn): void {
   for (const [index, { revision, errorCodes }] of modern.slice(0, -1).entries()) {
     const isKnown = (name: string): boolean =>
@@ -80,7 +80,7 @@ export function warnOfNewErrors({ modern }: Model, warn: Warn): void {
   }
 }
 
-/** A client numbers its requests, and no gap reaches an id. */
+/** The client's request ids are integers, and ids are not translated, so every revision must accept integers. */
 function assertNumberedRequests({ modern }: Model): void {
   for (const { revision, aligned = {} } of modern) {
     if (admits(jsonTypesOf(refTo('RequestId'), aligned) ?? ['integer'], 'integer')) continue;

@@ -5,10 +5,10 @@ import { changesAnything, Recurrence } from './recurrence.js';
 import { admits, alternativesOf, jsonTypesOf, membersOf, type Placed, requiredOf, valuesOf } from './shapes.js';
 import type { StandIns } from './stand-ins.js';
 
-/** One way between the model and a revision. */
+/** One direction of translation between the model and a revision. */
 export interface Crossing {
   readonly revision: string;
-  /** A handshake revision's own edge supplies what it requires, so only what it lacks is looked for. */
+  /** `toHandshake` looks for no values to supply, as `src/legacy/` adds what those revisions require. */
   readonly way: 'toHandshake' | 'toModern' | 'toModel';
   readonly from: Definitions;
   readonly to: Definitions;
@@ -17,7 +17,7 @@ export interface Crossing {
   readonly standIns: StandIns;
 }
 
-/** Where a value stands. */
+/** One position in a message, with the schemas that apply to it on each side. */
 interface Slot {
   readonly from: readonly Placed[];
   readonly to: readonly Placed[];
@@ -29,7 +29,7 @@ interface Slot {
   readonly within: readonly Holder[];
 }
 
-/** A slot that holds the one being compared, and what stands for its gaps until they are known. */
+/** A slot that encloses the one being compared, with a placeholder for its gaps, which are not known yet. */
 interface Holder {
   readonly slot: Slot;
   readonly recurrence: Recurrence;
@@ -63,7 +63,7 @@ function isSameSlot(one: Slot, other: Slot): boolean {
   return one.dispensable === other.dispensable && isSame('from') && isSame('to');
 }
 
-/** Where one side takes only lists, or none, and the other may give their items singly, or in a list. */
+/** Sets `asList` to true if single values must be wrapped in a list, or to false if a list must be unwrapped. */
 function listGaps({ from, to }: Pick<Slot, 'from' | 'to'>, crossing: Crossing): Pick<Gaps, 'asList'> | undefined {
   const [given, taken] = [typesOf(from, crossing.from), typesOf(to, crossing.to)];
   if (!given || !taken || given.includes('null')) return undefined;
@@ -104,7 +104,7 @@ function contentGaps(slot: Slot, within: readonly Holder[], crossing: Crossing):
 /** The alternatives of a union with no tag are taken together: a member counts if any of them has it. */
 function objectGaps(from: Placed[], to: Placed[], within: readonly Holder[], crossing: Crossing): Gaps | undefined {
   const [given, taken] = [membersOf(from, crossing.from), membersOf(to, crossing.to)];
-  // What an open object holds is its author's, and passes whole.
+  // An object with `additionalProperties` holds members of its author's choosing, so none of them is removed.
   const isOpen = from.some(({ schema }) => schema.additionalProperties);
   const isUnsaid = (name: string): boolean =>
     given.get(name)?.every(({ schema }) => isOpen && Object.keys(schema).length === 0) ?? true;
@@ -117,7 +117,8 @@ function objectGaps(from: Placed[], to: Placed[], within: readonly Holder[], cro
   const takesAnything = from.every(({ schema }) => schema.type === undefined);
   const takesOnlyObjects = to.every(({ schema }) => schema.type === 'object') && (takesAnything || demanded.length > 0);
   const supplies = crossing.way === 'toHandshake' ? [] : suppliesOf(from, to, crossing);
-  // A handshake revision may leave an object's members unsaid, where a modern one has dropped them.
+  // A target that declares no members accepts them all. The exception is an empty `properties` in a modern revision,
+  // which means that the members were dropped.
   const passesAll =
     isOpen ||
     crossing.way === 'toModel' ||
@@ -150,7 +151,7 @@ function objectGaps(from: Placed[], to: Placed[], within: readonly Holder[], cro
         const there = taken.get(member);
         // Each ask and each answer is translated by its own method.
         if (!there || member === 'inputRequests' || member === 'inputResponses') return [member, undefined];
-        // A constant that tells alternatives apart cannot be changed without making the value another one.
+        // A union's tag is never translated, as changing it would turn the value into a different alternative.
         if (isTag(schemas)) return [member, undefined];
         const dispensable =
           supplies.some((supply) => supply.member === member) ||
@@ -190,7 +191,7 @@ function entryGaps(from: Placed[], to: Placed[], within: readonly Holder[], cros
   const slot = { from: entriesOf(from), to: entriesOf(to), dispensable: false, within };
   if (slot.from.length === 0 || slot.to.length === 0) return undefined;
   if (crossing.way !== 'toHandshake') return gapsOf(slot, crossing);
-  // The legacy edge adapts a form's fields as the first modern revision has them, so they are only brought down to that.
+  // The legacy edge expects form fields as the first modern revision has them, so translation stops at that revision.
   const name = refName(slot.from[0]?.schema);
   return gapsBetween(name, name, { ...crossing, way: 'toModern', to: crossing.firstModern ?? {} });
 }
@@ -224,7 +225,7 @@ function suppliesOf(from: Placed[], to: Placed[], crossing: Crossing): Supply[] 
   });
 }
 
-/** Where an object takes only one of several members, those that the overlay can make again from another. */
+/** For an object whose members may exclude each other: the optional ones that `supplied` derives from a sibling. */
 function sparesOf(to: Placed[], { standIns, to: definitions }: Crossing): Supply[] {
   return to.flatMap(({ schema, place }) =>
     Object.keys(schema.oneOf || schema.not ? propertiesOf(schema, definitions) : {}).flatMap((member) => {
@@ -234,7 +235,7 @@ function sparesOf(to: Placed[], { standIns, to: definitions }: Crossing): Supply
   );
 }
 
-/** The JSON types that the other side takes, if a value may be of another. */
+/** The JSON types that the target accepts, or `[]` if it accepts every type that the source can send. */
 function typesTaken({ from, to }: Pick<Slot, 'from' | 'to'>, crossing: Crossing): string[] {
   const [given, taken] = [typesOf(from, crossing.from), typesOf(to, crossing.to)];
   return !taken || given?.every((type) => admits(taken, type)) ? [] : taken;
@@ -270,7 +271,7 @@ export function defined<Value>(entries: readonly (readonly [string, Value | unde
   return Object.fromEntries(entries.filter((entry): entry is [string, Value] => entry[1] !== undefined));
 }
 
-/** The gaps without their empty members; `undefined` if that leaves none. An empty `onlyObjectWith` still says something. */
+/** The gaps without empty members, or `undefined` if none remain. An empty `onlyObjectWith` means "any object". */
 export function withoutEmpty(gaps: Gaps): Gaps | undefined {
   const kept = Object.entries(gaps).filter(
     ([name, value]) => name === 'onlyObjectWith' || Object.keys(value).length > 0,

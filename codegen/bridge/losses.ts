@@ -5,8 +5,8 @@ import { type Definitions, propertiesOf, refName, resolve, type Schema } from '.
 import { jsonTypesOf, memberAt, membersOfType, valuesOf } from './shapes.js';
 
 /*
- * A member that a revision lacks is left out of its messages, or is given a constant. That is wrong, and nothing fails,
- * where the member has only moved, or where the message means something else without it.
+ * Translation drops a member that a revision lacks, or fills it with a constant. That is silently wrong if the member
+ * has only moved, or if the message means something else without it. This file looks for those cases.
  */
 
 /** A member that has gone from a type since the revision before. */
@@ -16,9 +16,9 @@ interface Loss {
   readonly member: string;
   /** The one new place that it may have moved to. */
   readonly place?: string | undefined;
-  /** It was required, and so is a new member. */
+  /** The member was required, and its object has gained a new required member, which probably replaces it. */
   readonly isReplaced?: boolean;
-  /** The name of its own type, if that has one. */
+  /** The name of the definition that the member refers to, if it is a reference. */
   readonly held?: string | undefined;
 }
 
@@ -63,7 +63,7 @@ function describe(revision: string, losses: readonly Loss[]): string[] {
   return [...new Set(messages)];
 }
 
-/** A client that knows no cursor takes the first page for the whole list. */
+/** The `cursor` and `nextCursor` members that are lost. Without them, the first page looks like the whole list. */
 function pagingLost(own: RevisionModel, previous: RevisionModel, losses: readonly Loss[]): Loss[] {
   const has = ({ definitions, aligned = definitions }: RevisionModel, type: string, member: string): boolean =>
     membersOfType(type, aligned).has(member);
@@ -89,7 +89,7 @@ function areNamesakes(...names: [string, string]): boolean {
   return one.includes(other) || other.includes(one);
 }
 
-/** Equal for members of which one could take the other's values. */
+/** A summary of a schema's JSON types and enum values. A renamed member is expected to keep the same summary. */
 function kindOf(schema: Schema = {}, definitions: Definitions): string {
   return `${jsonTypesOf(schema, definitions)} ${valuesOf(resolve(schema, definitions))?.toSorted()}`;
 }
@@ -101,7 +101,10 @@ function lossesIn(
 ): Loss[] {
   const older: Definitions = previous?.aligned ?? {};
 
-  /** Looks in one object, and in those that are written inside it. @param within Its own path, with a final dot. */
+  /**
+   * The losses in an object and in the objects declared inline in it.
+   * @param within The object's path in `type`, with a final dot.
+   */
   function lossesOf(type: string, within: string, before: Schema, after: Schema): Loss[] {
     const [then, now] = [before.properties ?? {}, propertiesOf(after, newer)];
     const come = Object.keys(now).filter((name) => !(name in then));
@@ -117,7 +120,7 @@ function lossesIn(
       const isAlike = (schema: Schema | undefined, definitions: Definitions): boolean =>
         kindOf(schema, definitions) === kindOf(then[name], older);
       const alike = come.filter((other) => isAlike(now[other], newer));
-      // Capabilities all look alike, so there only a name is evidence.
+      // Capabilities all have similar types, so only a similar name suggests that one was renamed.
       const isOnlyPair =
         !type.endsWith('Capabilities') &&
         alike.length === 1 &&

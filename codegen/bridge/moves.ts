@@ -7,9 +7,9 @@ import { type Definitions, mapValues, propertiesOf, resolve, rewrite, type Schem
 import { memberAt, requiredOf } from './shapes.js';
 
 /*
- * The model has each member in one place, where it first stood, so that whatever reads or edits it sees all there is.
- * A later revision's definitions are compared with their members put back there, and its messages get their own
- * places last on the way out, and give them up first on the way in.
+ * The model keeps each member in the place where it first appeared, so code has only one place to read or edit. Before
+ * a later revision is compared with the model, its moved members are put back there. At run time, moving them is the
+ * last step in translating an outgoing message, and the first for an incoming one.
  */
 
 type Path = readonly string[];
@@ -17,13 +17,16 @@ type Path = readonly string[];
 const movesKeyword = 'x-moves';
 const holdersKeyword = 'x-holders';
 
-/** These say what a message is or whose it is, and so are read before it is translated. */
+/** These members identify or route a message. They are read before it is translated, so they cannot move. */
 const readFirst = /^(_meta|resultType|inputRequests|method|type|mode|requestId|.*\/(protocolVersion|subscriptionId))$/;
 
 /** The moves that were undone in a definition, from the model's place to the revision's. */
 export const movesOf = (schema: Schema): Move[] => (schema[movesKeyword] as Move[] | undefined) ?? [];
 
-/** An object's members that held only what was moved, and so are not in the model. A required one has its empty value. */
+/**
+ * The wrapper objects that held nothing but moved members, and so are not in the model. A required wrapper comes with
+ * the empty value to send for it.
+ */
 export const holdersOf = (schema: Schema): Supply[] => (schema[holdersKeyword] as Supply[] | undefined) ?? [];
 
 export const withoutMoves = (definitions: Definitions): Definitions =>
@@ -33,7 +36,7 @@ export const withoutMoves = (definitions: Definitions): Definitions =>
 export class Moves {
   readonly #lines: readonly { readonly key: string; readonly place: string }[];
   readonly #used = new Set<object>();
-  /** The lines whose new place was a member of its own already. */
+  /** The lines that cannot apply, because earlier revisions already have another member at the new place. */
   readonly #taken = new Set<object>();
 
   constructor(moved: Overlay['moved']) {
@@ -62,7 +65,8 @@ export class Moves {
           if (older && !keeps) this.#taken.add(line);
           continue;
         }
-        // Where only prose names the new place, such as a key of `_meta`, the move shows in the loss of the old one.
+        // If the schema does not declare the new place, as with a `_meta` key, the only sign of the move is that the
+        // old member is gone.
         const hasMoved = newer ? older || from.length > 1 || type === '*' || !own(model, modelName) : older && !keeps;
         if (!hasMoved) continue;
         if (readFirst.test(`${from.at(-1)}`)) {
@@ -99,7 +103,10 @@ export class Moves {
   }
 }
 
-/** Splits text such as `_meta.com.example/key` into members. Its last may be any key of an object that is declared. */
+/**
+ * Splits a dotted path such as `_meta.com.example/key` into member names, or gives `undefined` if the schema lacks it.
+ * The last name need not be declared if it is nested and has a `/`.
+ */
 export function pathIn(schema: Schema, text: string, definitions: Definitions, isInside = false): Path | undefined {
   const members = propertiesOf(schema, definitions);
   if (Object.hasOwn(members, text)) return [text];
@@ -119,7 +126,7 @@ function isRequiredAt(schema: Schema, [name = '', ...rest]: Path, definitions: D
   return rest.length === 0 || isRequiredAt(memberAt(schema, [name], definitions) ?? {}, rest, definitions);
 }
 
-/** An object without a member, and without any object that was new and has held nothing else. */
+/** Removes the member at `path`, and any wrapper object on that path that is new and is left empty. */
 function without(given: Schema, path: Path, definitions: Definitions, before: Schema, model: Definitions): Schema {
   if (!memberAt(given, path, definitions)) return given;
   const [name = '', ...rest] = path;

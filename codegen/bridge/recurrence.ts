@@ -1,14 +1,14 @@
 import type { Gaps } from '../../src/protocol/gaps.js';
 
-/** Stands, inside the gaps of a type that contains itself, for those same gaps. */
+/** A placeholder by which the gaps of a recursive type refer to themselves. */
 export class Recurrence {
-  /** Set once they are known. */
+  /** Set when the comparison of the type has finished. */
   gaps: Gaps | undefined = undefined;
 }
 
 /**
- * Whether gaps change any value. Those that only lead back to themselves do not.
- * @param undecided The gaps that hold these, which may yet turn out to change something.
+ * Whether applying `gaps` can change a value. Gaps that only refer back to themselves cannot.
+ * @param undecided The enclosing gaps that are still being worked out. A reference to one counts as a change.
  */
 export function changesAnything(gaps: Gaps | false, undecided: readonly Recurrence[]): boolean {
   if (gaps === false) return true;

@@ -1,8 +1,9 @@
 import { type Definitions, mapValues, refName, refTo, resolve, rewrite, type Schema } from '../schema.js';
 
 /**
- * The definitions that `newer` renamed, each with its older name. A name that only `newer` has replaces one that only
- * `older` has if the two stand in the same place, are the message or result of the same method, or have the same tag.
+ * Maps each definition that `newer` renamed to its older name. A name found only in `newer` is paired with one found
+ * only in `older` if both are used in the same place, are the message or result of the same method, or have the same
+ * tag in a union.
  */
 export function findRenames(newer: Definitions, older: Definitions): Map<string, string> {
   const renames = new Map<string, string>();
@@ -45,12 +46,12 @@ const tagOf = ({ properties }: Schema): unknown => properties?.method?.const ?? 
 /** What an alternative of a union is known by: its tag, or else the members that it requires. */
 const signOf = (schema: Schema): unknown => tagOf(schema) ?? `${schema.type} ${schema.required?.toSorted()}`;
 
-/** Upstream writes a union of one message as a copy of it, so the method of these may change. */
+/** Upstream writes a union of one message as a copy of that message, so a new method in these is not a new type. */
 const messageUnion = /^(Client|Server|Input)(Request|Notification)$/;
 
 /**
- * A definition that keeps its name and changes its method or `type` is another thing, which the model needs beside the
- * first. So it gets a name of its own, such as `ListToolsV2Request`, and its result a name to match.
+ * A definition that keeps its name but changes its method or `type` is a different type, and the model needs both. This
+ * renames the newer one, as in `ListToolsV2Request`, and gives its result a matching name.
  */
 export function withRetaggedApart(newer: Definitions, older: Definitions): Definitions {
   const names = new Map<string, string>();

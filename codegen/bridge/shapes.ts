@@ -35,7 +35,7 @@ export function membersOf(alternatives: readonly Placed[], definitions: Definiti
   return members;
 }
 
-/** The same for the alternatives of a definition. */
+/** Like `membersOf`, for the alternatives of the definition called `name`. */
 export function membersOfType(name: string, definitions: Definitions): Map<string, Placed[]> {
   return membersOf(alternativesOf([{ schema: refTo(name), place: name }], definitions), definitions);
 }

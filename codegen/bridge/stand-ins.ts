@@ -5,7 +5,7 @@ import { Faults } from '../problems.js';
 import { type Definitions, propertiesOf, resolve, type Schema } from '../schema.js';
 import { admits, alternativesOf, jsonTypeOf, jsonTypesOf, type Placed, requiredOf, valuesOf } from './shapes.js';
 
-/** One member, under each name that the overlay may know its holder by. */
+/** A member that needs a value. `holders` are the names by which the overlay may refer to the type that has it. */
 interface Wanted {
   readonly member: string;
   readonly holders: readonly string[];
@@ -30,8 +30,9 @@ export class StandIns {
   }
 
   /**
-   * The value of a member that must have one. A constant, an empty `_meta` and `resultType` need no line.
-   * @param metaKeys Those that the `_meta` beside it has on the side that it comes from.
+   * The value to supply for a required member. If the overlay has none, records that for `assertComplete`. Constants,
+   * `_meta` and `resultType` need no line in the overlay.
+   * @param metaKeys The keys of the source object's `_meta`, used to suggest that the member has moved out of it.
    */
   supply(wanted: Wanted, reason: string, metaKeys: readonly string[]): Supply | undefined {
     const { member, holders, definitions } = wanted;
@@ -57,8 +58,9 @@ export class StandIns {
   }
 
   /**
-   * What becomes of an enum value that is not among those `taken`.
-   * @param reason Set if the value cannot be left out.
+   * Decides what to send for an enum value that is not in `taken`: `[[value, substitute]]` replaces it, `[[value]]`
+   * leaves it out, and `[]` lets the message be refused.
+   * @param reason The side that lacks the value, for the error message. Set only if the value cannot be left out.
    */
   substitute(
     value: unknown,
@@ -70,7 +72,7 @@ export class StandIns {
       places
         .map((place) => own(own(this.#overlay.substitutes, place) ?? {}, `${of}`))
         .find((each) => each !== undefined);
-    // A substitute may itself be newer than the revision.
+    // The revision may lack the substitute too, so substitutes are followed until one is accepted.
     const tried = new Set([value]);
     let substitute = given(value);
     while (substitute !== undefined && substitute !== null && !tried.has(substitute)) {

@@ -12,7 +12,7 @@ import { alternativesOf, jsonTypesOf, type Placed, valuesOf } from './shapes.js'
 export interface Aligned {
   /** With each moved member where the model has it. */
   readonly settled: Definitions;
-  /** The same, under the model's names. */
+  /** `settled`, with renamed types under the model's names. */
   readonly aligned: Definitions;
 }
 
@@ -34,7 +34,8 @@ export function unite(
       const undone = union ? moves.undo(definitions, model, names) : definitions;
       return [undone, withRetaggedApart(withOlderNames(undone, renames), model)];
     };
-    // A line may name a type that this revision renames, and a rename may show only once a move is undone.
+    // Two passes are needed: a `moved` line may name a type that this revision renames, and a rename may be found only
+    // after a move is undone.
     const [, draft] = settle(renames);
     const [settled, known] = settle(new Map([...renames, ...findRenames(draft, model)]));
     const found = findRenames(known, model);
@@ -59,7 +60,10 @@ function withoutMembers(definitions: Definitions, paths: readonly string[]): Def
   });
 }
 
-/** A program reads what was required without looking, and expects the types that it was written for. */
+/**
+ * Merges so that existing programs keep compiling: required members stay required, and a type that widens in a way they
+ * would not expect stops generation.
+ */
 function keepingPromises(revision: string, newer: Definitions, older: Definitions): Settle {
   return ({ next, previous, pointer }, mergeWith) => {
     const [after, before] = [jsonTypesOf(next, newer), jsonTypesOf(previous, older)];
@@ -67,7 +71,7 @@ function keepingPromises(revision: string, newer: Definitions, older: Definition
     const isNew = (type: string): boolean => !before?.map(asInTypeScript).includes(asInTypeScript(type));
     const added = before ? (after?.filter(isNew) ?? ['anything']) : [];
     const unexpected = [...added.filter((type) => type !== 'null'), ...untaggedNewcomers(next, newer, previous, older)];
-    // The alternatives of one request's result have no method to tell them apart.
+    // Results are normally told apart by their request's method, but the alternatives of one result share a method.
     const areResultsTold = !isRequestsResult(pointer.slice(1), older);
     if (unexpected.length === 0) unexpected.push(...widerChoices(next, newer, previous, older, areResultsTold));
     if (unexpected.length > 0) {
@@ -80,7 +84,7 @@ function keepingPromises(revision: string, newer: Definitions, older: Definition
   };
 }
 
-/** What keeping its type comes to, where a single value became a list or the reverse. */
+/** Extra advice for the error message, if a single value became a list or the reverse. */
 function listNote(after: readonly string[] = [], before: readonly string[] = []): string {
   if (
     after.includes('array') === before.includes('array') ||
@@ -92,7 +96,7 @@ function listNote(after: readonly string[] = [], before: readonly string[] = [])
 
 const asInTypeScript = (type: string): string => (type === 'integer' ? 'number' : type);
 
-/** The objects that join a union with no constant to tell them by, so that a program would take them for another. */
+/** The objects added to a union with no constant to identify them. A program would mistake one for another. */
 function untaggedNewcomers(next: Schema, newer: Definitions, previous: Schema, older: Definitions): string[] {
   const objectsOf = (schema: Schema, definitions: Definitions): Placed[] =>
     alternativesOf([{ schema, place: '' }], definitions).filter((each) => each.schema.properties);
@@ -102,13 +106,13 @@ function untaggedNewcomers(next: Schema, newer: Definitions, previous: Schema, o
     const isKnown = then.some(
       (old) => (place && old.place === place) || old.schema.required?.every((name) => name in properties),
     );
-    // A result is told by the method that it answers.
+    // A result needs no tag, as the method of its request identifies it.
     const isTold = place.endsWith('Result') || Object.values(properties).some((member) => 'const' in member);
     return isKnown || isTold ? [] : place || 'another object';
   });
 }
 
-/** What a value may newly be within its JSON type: any string where there was a list, or a union where there was one object. */
+/** Finds widening within one JSON type: an enum that now allows any value, or an object that became a union. */
 function widerChoices(
   next: Schema,
   newer: Definitions,
@@ -130,7 +134,7 @@ function widerChoices(
   return objects.map(({ place }) => place || 'another object');
 }
 
-/** A `null` is received as if the member were absent. */
+/** Removes `null` from a schema. The model does not need it, as a received `null` is read as an absent member. */
 function withoutNull(schema: Schema): Schema {
   const anyOf = schema.anyOf?.filter(({ type }) => type !== 'null');
   if (anyOf) return anyOf.length === 1 && anyOf[0] ? anyOf[0] : { ...schema, anyOf };

@@ -4,8 +4,8 @@ import type { Files } from './source.js';
 export const borrowedFolder = 'borrowed';
 
 /**
- * A file for each check that extensions take from the model, which re-exports it. So an extension follows the model
- * even when its own output is left as it is.
+ * Emits a file that re-exports each check that extensions take from the model. Extensions import these files, so they
+ * get the current model's checks even when they are not regenerated.
  * @param homes The file of each check, in the model's `folder`.
  */
 export function emitBorrowed(names: readonly string[], folder: string, homes: ReadonlyMap<string, string>): Files {

@@ -80,7 +80,7 @@ export function emitFacts(model: Pick<Model, 'facts'>, overlay: Overlay['facts']
   ]);
 }
 
-/** Even a required key may be undefined, as from an older client, unless the overlay gives it an empty value. */
+/** A fact is optional unless the overlay gives it an empty value, as older clients omit even required keys. */
 function fieldOf({ name, source, key, schema }: SchemaFact, overlay: Overlay['facts']): Field {
   const [owner, read] = source === 'meta' ? ['RequestMetaObject', 'keys'] : ['InputResponseRequestParams', 'params?.'];
   const target = refName(schema);

@@ -4,9 +4,9 @@ import { escapeInvisible } from '../user-schema/text.js';
 import { exportedConstant, type Files, importPath, printModule, type Runtime } from './source.js';
 
 /**
- * The source of gaps. Those of a type that contains itself get a name, and reach themselves through a getter.
+ * Writes gaps as source. The gaps of a recursive type become a constant that refers to itself through a getter.
  * @param type `MessageGaps` or `RevisionGaps`, whichever the module imports.
- * @param print Writes the gaps of types that do not.
+ * @param print Writes the gaps instead, if none of them is recursive.
  */
 export function gapsSource(gaps: object, type: string, print: (json: object) => string = indented): string {
   const named: Recurrence[] = [];
@@ -24,7 +24,7 @@ export function gapsSource(gaps: object, type: string, print: (json: object) => 
   const whole = sourceOf(gaps);
   if (named.length === 0) return print(gaps);
   const declarations: string[] = [];
-  // Writing one may name another, which the loop then reaches.
+  // Writing one declaration may add to `named`, and the loop visits those additions too.
   for (const [index, each] of named.entries())
     declarations.push(`const recurrence${index}: NonNullable<${type}["implementation"]> = ${sourceOf(each.gaps)};\n`);
   return `/* @__PURE__ */ (() => {\n${declarations.join('')}return ${whole};\n})()`;

@@ -16,8 +16,8 @@ function rows(cells, direction = "clientToServer") {
 }`;
 
 /**
- * `legacy-server.ts`: all that a server needs of the handshake revisions. Every bundle of a server carries the four,
- * so they are written here for size, and their own folders for reading and for the validators.
+ * Emits `legacy-server.ts`, a compact copy of all that a server needs from the handshake revisions, since every server
+ * bundle includes them all. Each revision's own folder has the readable version and the public validators.
  */
 export function emitLegacyServer(
   { modern, legacy, union }: Model,
@@ -68,8 +68,8 @@ export function emitLegacyServer(
 }
 
 /**
- * The methods of a revision whose rows a server can come to read: those that the model has, and the session's own
- * requests, unless they need a capability that the model has no place for.
+ * The rows of a handshake revision that a server can need: the model's methods, and that revision's own requests, such
+ * as `ping`, unless they need a capability that the model does not have.
  */
 function servedBy(each: RevisionModel, model: RevisionModel): Record<'requests' | 'notifications' | 'asks', Method[]> {
   const among = (known: readonly Method[]) => (row: Method) => known.some(({ method }) => method === row.method);

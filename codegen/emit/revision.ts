@@ -20,7 +20,7 @@ export interface EmitOptions {
 
 /**
  * The files of one revision's folder, and which of them holds each check.
- * @param lent The definitions that extensions use, which must not make them load every other check.
+ * @param lent The definitions that extensions use. Their checks stay out of `rest.ts`, so extensions need not load it.
  */
 export async function emitRevision(
   model: RevisionModel,
@@ -100,7 +100,7 @@ export async function emitRevision(
   return { ...checks, files };
 }
 
-/** The rules name the model's definitions, and hold too for those that a revision renamed. */
+/** The overlay's rules use the model's names. This extends them to the names that a revision has for the same types. */
 function rulesFor(
   { definitions, aligned = {} }: RevisionModel,
   { checkedAs, checkedWhenRead, checkedOften }: EmitOptions['rules'],
@@ -123,7 +123,7 @@ function rulesFor(
 
 /** @param issues The source of the specifier that exports `validator`. */
 export function emitValidate(definitions: Definitions, checks: CheckModules, issues: string): string {
-  // No definition's name begins with a small letter.
+  // If a definition is called `Validator`, the import gets a lower-case alias, which no definition can clash with.
   const [type, imported] = definitions.Validator
     ? ['validatorOf', 'Validator as validatorOf']
     : ['Validator', 'Validator'];

@@ -3,12 +3,12 @@ import { type Definitions, mapChildren, refName, type Schema } from '../schema.j
 import { escapeInvisible } from '../user-schema/text.js';
 import { literal, printModule } from './source.js';
 
-/** Nothing else of a schema reaches the compiler, so no keyword such as `tsType` can become source. */
+/** Only these keywords are copied for json-schema-to-typescript, so a schema cannot inject source through `tsType`. */
 const shapeKeywords = [
   ...['type', 'const', 'enum', 'properties', 'required', 'additionalProperties', 'items'],
   ...['anyOf', 'allOf', 'oneOf'],
 ];
-/** The compiler gives these member names a meaning of its own, so they pass through it under this prefix. */
+/** A prefix that hides member names which json-schema-to-typescript treats specially. It is removed afterwards. */
 const disguise = '\u0001';
 const needsDisguise = (key: string): boolean =>
   key in Object.prototype || key === '[k: string]' || key.startsWith(disguise);
@@ -86,6 +86,6 @@ const hasShape = (schema: Schema): boolean =>
     (keyword) => keyword === '$ref' || (keyword !== 'required' && shapeKeywords.includes(keyword)),
   );
 
-/** A line separator would start a line of the compiler's output, which is searched by line. */
+/** Makes text safe in a doc comment. Line separators are escaped, as `declare` would take them for line starts. */
 const commentText = (text: string): string =>
   escapeInvisible(text.replace(/\r\n?/g, '\n').replaceAll('\t', '  ')).replaceAll('*/', '*\\/');

@@ -2,7 +2,7 @@ import type { Model, RevisionModel } from '../model.js';
 import type { Method } from '../tables/methods.js';
 import { exportedConstant, type Files, importPath, literal, objectOf, printModule, type Runtime } from './source.js';
 
-/** The folder of a revision's files, or of the model's where that is no revision. */
+/** The folder for a revision's files: its date, or `model` for a union that is not identical to any revision. */
 export const folderOf = (each: RevisionModel, { modern, legacy }: Model): string =>
   modern.includes(each) || legacy.includes(each) ? each.revision : 'model';
 

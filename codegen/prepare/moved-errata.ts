@@ -5,7 +5,7 @@ import { memberAt } from '../bridge/shapes.js';
 import { type Erratum, keysOf, type Overlay } from '../overlay.js';
 import { type Definitions, refName, refTo, type Schema } from '../schema.js';
 
-/** The errata as they read for a revision that has moved members: the fault moves with its member. */
+/** Adjusts the errata for a revision that has moved members, so that each applies at its member's new place. */
 export function followingMoves(
   errata: readonly Erratum[],
   definitions: Definitions,

@@ -21,8 +21,8 @@ export function targetOf(ref: string): string | undefined {
 }
 
 /**
- * The `given` definitions, and after them each nested one that they refer to as if it were at the root, as a schema
- * that was pasted into a bundle does. A name means the `root`'s definition if there is one, and else the nearest.
+ * The `given` definitions, followed by each nested definition that they refer to as `#/$defs/<name>`, as happens when a
+ * schema is pasted into a bundle. Such a name means the definition in `root`, or else the nearest enclosing one.
  */
 export function withNested(given: Definitions, root: Definitions): Map<string, Placed> {
   /** Each definition with the schemas around it, innermost first. */

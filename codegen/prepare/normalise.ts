@@ -9,7 +9,7 @@ export function normalised(given: Schema | boolean): Schema {
   return withLoneReference(mapChildren(schema, normalised));
 }
 
-/** Rules beside a reference hold as well as it does. */
+/** Moves a `$ref` that has other rules beside it into `allOf`, so that both it and those rules apply. */
 function withLoneReference(schema: Schema): Schema {
   const { $ref, ...beside } = schema;
   if ($ref === undefined || Object.keys(beside).every(isAnnotation)) return schema;

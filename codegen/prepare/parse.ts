@@ -18,13 +18,13 @@ const isDerivedName = (name: string): boolean => /^[A-Z][A-Za-z0-9]*(<.+>|_\w+)$
 let metaValidator: Ajv2020 | undefined;
 
 interface ParseOptions {
-  /** Gives another name to a definition whose own no type can have. */
+  /** Renames a definition whose name is not a valid type name, instead of failing. */
   readonly rename?: boolean;
   /** Reads these definitions alone. */
   readonly only?: readonly string[] | undefined;
 }
 
-/** The definitions of a schema file, checked and written one way. Errors name `source`, and give line and column. */
+/** The definitions of a schema file, validated and normalised. Errors name `source`, and give line and column. */
 export function parseDefinitions(text: string, source: string, { rename, only }: ParseOptions = {}): Definitions {
   function fail(problem: string, offset?: number): never {
     throw faultIn(source, text, problem, offset);

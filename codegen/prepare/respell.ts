@@ -12,9 +12,9 @@ import {
 import { withoutProse } from './correct.js';
 
 /**
- * A later revision's definitions, spelt as the first modern one spells its own, so that a change in the tool that writes
- * upstream's JSON is no change in the protocol. A tagged union is an `anyOf`, a definition lists what it inherits, and
- * a request's result is one object.
+ * Rewrites a later revision's definitions in the style of the first modern one, so that a change in upstream's schema
+ * tool is not mistaken for a change in the protocol. A tagged union becomes an `anyOf`, inherited members are copied
+ * in, and a request's result becomes one object.
  */
 export function respelled(definitions: Definitions): Definitions {
   const flat = mapValues(definitions, (definition, name) =>

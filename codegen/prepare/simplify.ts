@@ -14,7 +14,7 @@ import {
 const objectKeywords = ['type', 'properties', 'required', 'additionalProperties', 'dependencies'];
 const maxAlternatives = 64;
 
-/** Refers to a definition wherever another holds a copy of it, as schemas that are exported from zod do. */
+/** Replaces each inline copy of a definition with a reference. Schemas exported from zod have such copies. */
 export function withoutCopies(definitions: Definitions): Definitions {
   const names = new Map(
     Object.entries(definitions)

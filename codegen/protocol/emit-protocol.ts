@@ -20,7 +20,7 @@ const runtime: Runtime = { table: entry, issues: entry, keywords: entry };
 /** A draft is later than any revision, so it inherits each erratum that has no end. */
 const draftDate = '9999-12-31';
 
-/** The files that one schema gives and the next may not. */
+/** The files that only some schemas produce. One left by an earlier run is removed if this run does not write it. */
 export const optionalFiles = ['methods', 'facts', 'checks/server', 'checks/client', 'checks/inputs', 'checks/rest'].map(
   (name) => `${name}.ts`,
 );
@@ -41,7 +41,7 @@ export async function emitProtocol(
   const model = buildExtension(source, withNamedParams(withNamedItems(whole ? corrected : simplified(corrected))), {
     identifier,
     methods: { ...known, ...mapValues(methods, (columns, method) => ({ ...known[method], ...columns })) },
-    // What a model warns of is mended in Tenon's own overlay, which is not the user's to change.
+    // These warnings ask for changes to Tenon's own overlay, which the user cannot edit.
     warn: () => undefined,
   });
   const rows = [

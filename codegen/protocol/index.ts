@@ -13,7 +13,7 @@ export interface GenerateProtocolOptions {
   readonly out: string;
   /** The extension's key in `capabilities.extensions`, which each of its methods then needs. */
   readonly extension?: string | undefined;
-  /** The path of a JSON file that gives the columns which a schema cannot, such as the key of a paged item. */
+  /** The path of a JSON file with what a schema cannot say about its methods, such as the key of a paged item. */
   readonly overlay?: string | undefined;
   /** Hears of each keyword that is not checked, and each of Tenon's corrections that does not fit a revision. */
   readonly warn?: Warn | undefined;

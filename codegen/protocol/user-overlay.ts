@@ -9,7 +9,7 @@ const maxDepth = 8;
 
 type Rule = readonly [fits: (value: unknown) => boolean, expected: string];
 
-/** The others settle differences between the core's revisions. */
+/** The columns that a user's overlay may set. The excluded ones are only for Tenon's own overlay. */
 type Column = Exclude<keyof MethodOverlay, 'list' | 'dispensable' | 'leftToExtension'>;
 
 const name: Rule = [(value) => typeof value === 'string', 'a string'];
@@ -45,7 +45,7 @@ export function readUserOverlay(file: string): Overlay['methods'] {
   return given.methods as Overlay['methods'];
 }
 
-/** Stops at a line that reached no row, as it names a method or a member that the schema lacks. */
+/** Throws if an entry of the overlay had no effect, because it names a method or a member that the schema lacks. */
 export function assertApplied(methods: Overlay['methods'], rows: readonly Method[]): void {
   for (const [method, columns] of Object.entries(methods)) {
     const found = rows.filter((row) => row.method === method).map((row) => ({ ...row, key: row.paged?.key }));

@@ -21,7 +21,7 @@ export const isRevision = (definitions: Definitions): boolean =>
 export const borrowedBy = (definitions: Definitions): string[] =>
   [...reachableFrom(Object.keys(definitions), definitions)].filter((name) => !(name in definitions));
 
-/** An official extension's own definitions. Those that it copied from `core` are left as references to that. */
+/** An official extension's own definitions, corrected. Its copies of the core's are removed, so `core`'s are used. */
 export function correctExtension(
   name: string,
   given: Definitions,

@@ -45,7 +45,7 @@ interface Scope {
   readonly definitions: Definitions;
   readonly overlay: Pick<Overlay, 'methods'>;
   readonly warn: Warn;
-  /** Set for a schema that is emitted by itself: the capability of each method that the overlay gives none. */
+  /** Set for an extension's or a user's schema. `capability` is the default for methods with none in the overlay. */
   readonly extension?: { readonly capability: readonly string[] | undefined };
 }
 
@@ -114,7 +114,7 @@ function messageRow(name: string, direction: Direction, capabilities: string, sc
   if (!path && scope.extension) return { ...row, capability: scope.extension.capability };
   if (!path) warn(`${revision}: ${adviceOnNewMethod(row, definitions[capabilities], definitions)}`);
   const declared = path?.reduce((parent, key) => memberOf(parent, key, definitions), definitions[capabilities]);
-  // An extension's schema seldom holds the capabilities, so there the overlay's word is taken.
+  // An extension's schema seldom defines the capabilities, so the overlay's path is used unchecked.
   if (path?.length && scope.extension && !declared && (!definitions[capabilities] || path[0] === 'extensions'))
     return { ...row, capability: path, capabilityFlag };
   if (path?.length && !declared && scope.modern) {
@@ -145,7 +145,7 @@ function filterOf({ method, params }: Method, scope: Scope): Pick<Method, 'filte
   const { definitions, overlay, revision } = scope;
   const extra = overlay.methods[method];
   const field = propertiesOf(definitions.SubscriptionFilter, definitions)[extra?.filter ?? ''];
-  // An extension adds its field to the filter in prose.
+  // An extension adds its field to `SubscriptionFilter` only in prose, so the overlay's name is used unchecked.
   if (scope.extension && !field) return { filter: extra?.filter, filterBy: extra?.filterBy };
   const filter = modernMember('SubscriptionFilter', extra?.filter, scope);
   if (!filter || resolve(field ?? {}, definitions).type !== 'array') return { filter };
@@ -189,7 +189,7 @@ function requestRow(name: string, direction: Direction, scope: Scope): Method {
     ...row,
     result,
     paged: params.cursor && pageOf(row.method, result, extra ?? {}, scope),
-    // An extension may use either name alone for something else, as that for tasks does.
+    // An extension must have both members of each pair, as it may use one for something else, like a task's `ttlMs`.
     cacheable: answer.ttlMs && (!scope.extension || answer.cacheScope) && true,
     inputRequired: params.inputResponses && (!scope.extension || params.requestState) && true,
     readOnly: extra?.readOnly,
@@ -198,7 +198,7 @@ function requestRow(name: string, direction: Direction, scope: Scope): Method {
   };
 }
 
-/** The runtime knows a complete result and one that asks. What any other kind means is said only in prose. */
+/** Warns of results that are neither complete nor `input_required`. The runtime handles only those two kinds. */
 function warnOfOtherResults(method: string, result: string, { definitions, revision, warn }: Scope): void {
   const { anyOf = [] } = propertiesOf(definitions[`${result}Response`], definitions).result ?? {};
   for (const name of anyOf.map(refName)) {
@@ -231,13 +231,13 @@ function pageOf(method: string, result: string, overlay: MethodOverlay, scope: S
     warn(`${revision}: the overlay gives ${item}.${key} as a key, which this revision lacks.`);
     return { field, item };
   }
-  // A method with a key is one that programs page through already.
+  // Programs already page through a method that has a `key`, so losing its paging is an error, not a warning.
   if (key !== undefined && field === undefined && all.length > 1 && !scope.extension) {
     throw new GenerateError(
       `${revision}: ${result} has the lists ${all.map(([name]) => name).join(', ')}. Name the one that is paged as the \`list\` of ${JSON.stringify(method)} under \`methods\` in schema/overlay.ts.`,
     );
   }
-  // A cursor may also say where a stream resumes.
+  // With no list and no `nextCursor`, the cursor is not for paging (it may resume a stream), so there is no warning.
   if (all.length === 0 && !propertiesOf(definitions[result], definitions).nextCursor && key === undefined)
     return undefined;
   warn(`${revision}: ${result} answers a cursor but does not have exactly one list, so its row is not paged.`);

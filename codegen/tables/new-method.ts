@@ -1,7 +1,7 @@
 import { requiredOf } from '../bridge/shapes.js';
 import { type Definitions, propertiesOf, refTo, type Schema } from '../schema.js';
 
-/** The param by which a request names one of the definitions that a capability stands for. */
+/** By capability, the param that names the tool, prompt or resource that a request is about. */
 const subjectParams = new Map([
   ['tools', 'name'],
   ['prompts', 'name'],

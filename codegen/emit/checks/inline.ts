@@ -8,15 +8,15 @@ export interface EmittedChecks extends Pick<CheckModules, 'homes' | 'shapes'> {
 }
 
 export interface Inliner {
-  /** The source of a check's shape, with those that it calls in place. */
+  /** The source of a check's shape, with the checks that it calls inlined or imported. */
   shapeOf(checks: EmittedChecks, name: string): string;
-  /** What the sources given so far import, in a file at the top of the output folder. */
+  /** The imports that the results of `shapeOf` need so far, for a file at the top of the output folder. */
   readonly imports: ReadonlySet<string>;
 }
 
 /**
- * Writes out the checks of other revisions. One that the model's tables have too is imported, as is one that needs
- * code. The rest are repeated wherever they are used, which gzips better than a name for each.
+ * Inlines the checks of other revisions. A check is imported instead if the model has an identical one, or if it cannot
+ * be a shape. The rest are repeated wherever they are used, which gzips better than naming each.
  */
 export function inlinerBeside(model: EmittedChecks): Inliner {
   const loaded = [...model.homes].filter(([, group]) => group === 'server' || group === 'inputs');
@@ -46,7 +46,7 @@ function sourceOf({ shapes }: EmittedChecks, name: string, called: Called, tag?:
   return shapeSource({ ...schema, properties, required }, called);
 }
 
-/** A check with all that it calls in place. Checks with equal texts behave alike. */
+/** A check's source with every check that it calls inlined. Checks with the same text behave the same. */
 function meaningOf(owner: EmittedChecks, name: string): string {
   return sourceOf(owner, name, (called) => meaningOf(owner, called)) ?? `<${name} of ${owner.folder}>`;
 }

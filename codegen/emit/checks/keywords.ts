@@ -17,7 +17,7 @@ const maxInlineMembers = 8;
 const json = (value: unknown): { json: unknown } => ({ json: value });
 const sub = (schema: unknown): { schema: Schema } => ({ schema: schema === false ? { not: {} } : asSchema(schema) });
 const asSchema = (schema: unknown): Schema => (typeof schema === 'object' ? (schema as Schema) : {});
-/** Ajv's code finds these on every object: a name that is inherited, or an empty one that is required. */
+/** Ajv's code treats these keys as present on every object: inherited names, and an empty name in `required`. */
 const isMisread = (key: string): boolean => key in Object.prototype || key === '';
 const isComposite = (value: unknown): boolean => typeof value === 'object' && value !== null;
 
@@ -66,7 +66,7 @@ export function splitKeywords(schema: Schema): { inline: Schema; calls: KeywordC
     inline.properties = Object.fromEntries([...members].filter(([key]) => !isMisread(key)));
     inline.required = inline.required?.filter((key) => !isMisread(key)) ?? [];
   }
-  // The members that `dependencies` forbids join the known ones later.
+  // `planChecks` later adds the members that `dependencies` forbids to `properties`, so they count as well.
   const known = names.length + Object.keys(inline.dependencies ?? {}).length;
   if (sources.length + misread.length > 0 || known > maxInlineMembers) {
     const others = sub(take('additionalProperties'));

@@ -26,7 +26,7 @@ export interface CheckOptions {
   readonly depth?: number;
   /** The checks to write as code, which is faster. The others are shapes where they can be, a fraction of the size. */
   readonly asCode?: readonly string[] | 'all';
-  /** The revision, in a folder beside this one, that has the definitions which these only refer to. */
+  /** Where to import the checks of definitions that are referred to but not emitted here: a sibling folder. */
   readonly core?: {
     readonly revision: string;
     readonly definitions: Definitions;
@@ -70,7 +70,7 @@ export function emitChecks(
     });
   }
 
-  // A shape holds the checks that it calls, so they must exist before it, which one that leads back to it cannot.
+  // A shape refers to other checks by value, so they must be defined before it. A recursive check cannot be a shape.
   const shapes = new Map<string, Schema>();
   for (const [name, plan] of plans)
     if ('schema' in plan && isShape(plan.schema) && !isRecursive(name, plans)) shapes.set(name, plan.schema);
@@ -99,7 +99,7 @@ export function emitChecks(
         if ('source' in plan) return `${head} /* @__PURE__ */ ${plan.source};`;
         if (asShape(name)) return `${head} /* @__PURE__ */ shapeCheck(${shapeSource(plan.schema, checkName)});`;
         return [
-          // By its own name, a check is the same short name in each function once minified, and so gzips better.
+          // A named function expression gets the same short minified name in every check, which gzips better.
           `${head} function ${checkName(name)}(data) {`,
           ...indent(tighten(compiler.module(name, plan.schema), checkName(name), plan.schema)),
           '};',

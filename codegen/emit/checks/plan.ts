@@ -12,7 +12,10 @@ export interface Tagged {
   readonly absent?: string;
 }
 
-/** One alternative of a union with no tag. A value that has its `sign`, a member of its own, was meant to fit it. */
+/**
+ * One alternative of a union with no tag. `sign` is a required member that no other alternative declares. If an invalid
+ * value has that member, only this alternative's errors are reported.
+ */
 export interface Alternative {
   readonly check: string;
   readonly sign?: string | undefined;
@@ -138,7 +141,7 @@ export function planChecks(
       const lowered = mapChildren(Object.fromEntries(kept), lower);
       // An erratum adds `_meta` last. In its usual place, the revisions' checks read alike, and so gzip better.
       if (lowered.properties?._meta) lowered.properties = { _meta: lowered.properties._meta, ...lowered.properties };
-      // Naming the allowed values says more than naming their type.
+      // An error that lists the allowed values is more useful than one that names their type.
       if (valuesFitType(lowered)) delete lowered.type;
       if (keywordCalls.length > 0) lowered.also = keywordCalls.map(checkOfKeyword);
       for (const [member, rule] of Object.entries(dependencies)) {

@@ -2,7 +2,7 @@ import type { Schema } from '../../schema.js';
 import { literal, objectOf } from '../source.js';
 import type { Alternative, Tagged } from './plan.js';
 
-/** The keywords that a shape can say, in the order that Ajv tries them, and the one type that each must stand with. */
+/** The keywords that a shape can express, in the order that Ajv tries them, each with the `type` that it needs. */
 const typeNeeded: Readonly<Record<string, string | undefined>> = {
   type: undefined,
   const: undefined,
@@ -19,7 +19,7 @@ const typeNeeded: Readonly<Record<string, string | undefined>> = {
   either: undefined,
 };
 
-/** The forms of these keywords check their type as well. */
+/** In a shape these keywords also check the value's type, so no separate type check is written. */
 const typed = ['items', 'required', 'properties', 'additionalProperties', 'tagged'];
 
 /** Whether `shapeCheck` can do all that a planned schema asks. */
@@ -30,13 +30,14 @@ export function isShape(schema: Schema | boolean): boolean {
     Object.hasOwn(typeNeeded, keyword) && [undefined, schema.type].includes(typeNeeded[keyword]);
   if (!keywordsOf(schema).every(isKnown) || additionalProperties === false) return false;
   if (properties && !isAnything(additionalProperties)) return false;
-  // The mark of a required member would be misread on the one, and would change the place of the other.
+  // A shape marks a required member with a final `!`. A key that already ends in `!` would be misread, and adding one
+  // to a numeric key would change the order of the keys.
   if ([...Object.keys(properties ?? {}), ...required].some((key) => /!$|^\d+$/.test(key))) return false;
   const parts = [...Object.values(properties ?? {}), ...allOf, additionalProperties ?? true, items ?? true];
   return parts.every((part) => isShape(part as Schema));
 }
 
-/** Gives the source that stands for another check. @param tag A member that has been checked by then. */
+/** Gives the source for a use of another check. @param tag A union's tag, which has already been checked. */
 export type Called = (check: string, tag?: string) => string;
 
 /** The source of the argument of `shapeCheck`, for a planned schema that `isShape` accepts. */
@@ -53,7 +54,8 @@ function partsFor(keyword: string, schema: Schema, called: Called): string | str
   const given = schema[keyword];
   const inner = (part: unknown): string => shapeSource(part as Schema, called);
   const { properties = {}, required = [] } = schema;
-  // Missing members are reported in the order of `required`, so it stands apart unless the members have that order.
+  // Missing members must be reported in the order of `required`. So they are marked with `!` in `properties` only if
+  // that has the same order, and are otherwise checked separately.
   const isMarked = literal(Object.keys(properties).filter((key) => required.includes(key))) === literal(required);
   const marked = (key: string): string => (isMarked && required.includes(key) ? `${key}!` : key);
   switch (keyword) {
@@ -91,7 +93,7 @@ function indentedObject(members: readonly (readonly [key: string, source: string
   return objectOf(members).replace(/\n(?!}$)/g, '\n  ');
 }
 
-/** The keywords that ask for something, in order. */
+/** The keywords that constrain a value, in the order in which they are checked. */
 function keywordsOf(schema: Schema): string[] {
   const order = Object.keys(typeNeeded);
   return Object.keys(schema)

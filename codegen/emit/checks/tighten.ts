@@ -7,10 +7,10 @@ import { literal } from '../source.js';
 const counter = /^(errors|vErrors|_errs\d+|valid\d+)$/;
 const missingMember = /^let missing\d+;$/;
 const integerTest = /\(\(typeof (\w+) == "number"\) && \(!\(\1 % 1\) && !isNaN\(\1\)\)\) && \(isFinite\(\1\)\)/g;
-/** What a tightened body must no longer need. */
+/** Names from Ajv's module that do not exist in the generated file, so the output must not use them. */
 const unavailable = /^(require|instancePath|(schema|func|pattern|validate|missing)\d+)$/;
 
-/** Ajv's keyword → the one that `issuesOf` words, and the error param that holds its detail. */
+/** Maps Ajv's keyword to the keyword that `issuesOf` knows, and to the error param that holds its detail. */
 const failures: Readonly<Record<string, readonly [keyword: string, param?: string]>> = {
   type: ['type', 'type'],
   required: ['required'],
@@ -25,9 +25,9 @@ const failures: Readonly<Record<string, readonly [keyword: string, param?: strin
 };
 
 /**
- * The lines of the function in Ajv's standalone `module`, with the same tests in the same order, but flat: counters
- * and copies of the schema are gone, as is each second look for a required member, and each error is a call of `fail`.
- * Stops at code that it does not know.
+ * Rewrites the function in Ajv's standalone `module` as flat lines, with the same tests in the same order. Counters,
+ * copies of the schema and repeated tests for a required member are removed, and each error becomes a call of `fail`.
+ * Throws on code that it does not recognise.
  */
 export function tighten(module: string, self: string, schema: Schema): string[] {
   const file = ts.createSourceFile('check.js', module, ts.ScriptTarget.Latest);
@@ -135,7 +135,7 @@ export function tighten(module: string, self: string, schema: Schema): string[] 
     if (ts.isVariableStatement(node) && node.declarationList.declarations.every(({ name }) => isCounter(name)))
       return [];
     if (missingMember.test(node.getText(file))) return [];
-    // Ajv's own returns follow an assignment to `errors`, which stands for them.
+    // Ajv's own returns are dropped, as the assignment to `errors` before each becomes `return fail(…)`.
     if (ts.isReturnStatement(node) && !(node.expression && ts.isCallExpression(node.expression))) return [];
     if (ts.isExpressionStatement(node) && ts.isBinaryExpression(node.expression)) {
       const { left, right } = node.expression;
