@@ -13,13 +13,13 @@ import { Inspector } from './inspector/inspector.js';
 import { Overview } from './overview.js';
 import { Switch } from './switch.js';
 
-/** A phone shows one at a time. */
+/** On a narrow screen, only one of these panes is shown at a time. */
 const panes = ['Browse', 'Try', 'Inspect'] as const;
 
 export function App({ workbench }: { workbench: Workbench }): VNode {
   const connection = useStore(workbench.connector.connection);
   const asks = useStore(workbench.asks.open);
-  // The address holds what is open, for a reload.
+  // The URL's fragment names the open entry, so that it survives a reload.
   const [selected, setSelected] = useState(() => new URLSearchParams(location.hash.slice(1)).get('open') ?? undefined);
   const [pane, setPane] = useState<(typeof panes)[number]>(selected ? 'Try' : 'Browse');
   const { status, entries, failure, peer, route } = connection;

@@ -9,10 +9,10 @@ import { clip } from '../model/format.js';
 import { SchemaForm } from './form/schema-form.js';
 import { Json, LongText } from './long-text.js';
 
-/** The longest that a double-click takes, by the default of most systems. */
+/** How long a card ignores its buttons after it appears or moves. This is the usual time limit of a double-click. */
 const unseenMs = 500;
 
-/** @param asks All that are open. When they change, cards move, and a click may be meant for the one that was here. */
+/** @param asks All open questions. When they change, cards move, so a click may have been aimed at another card. */
 export function AskCard({ ask, asks }: { ask: Ask; asks: readonly Ask[] }): VNode {
   const card = useRef<HTMLElement>(null);
   const [seenAmong, setSeenAmong] = useState<readonly Ask[]>();
@@ -34,7 +34,8 @@ export function AskCard({ ask, asks }: { ask: Ask; asks: readonly Ask[] }): VNod
   const accept = (value: JsonRecord): void => {
     if (!isSeen || !isOpenable) return;
     const answer = ask.answerOf(value);
-    // The JSON view sends what the schema forbids, to see it refused, as long as the protocol can carry it.
+    // The JSON view skips the question's schema, so that a server's refusal can be tested. The answer must still be
+    // valid in the protocol.
     const misses = draft.view === 'Form' ? issuesIn(value, schema) : [];
     const found = misses.length > 0 ? misses : ask.faultsOf(answer);
     setIssues(found);
@@ -64,7 +65,7 @@ export function AskCard({ ask, asks }: { ask: Ask; asks: readonly Ask[] }): VNod
       class="card ask"
       aria-label={heading}
       tabIndex={-1}
-      // However slow a double-click is, its second half belongs to what was there before.
+      // The second click of a double-click, however slow, was aimed at whatever was here before this card.
       onClickCapture={(event) => {
         if (event.detail < 2 || !(event.target as Element).matches('.actions > button')) return;
         event.preventDefault();

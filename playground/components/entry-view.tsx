@@ -13,7 +13,7 @@ const verbs: Record<Kind, string> = { tool: 'Call', resource: 'Read', prompt: 'G
 interface Props {
   entry: Entry;
   workbench: Workbench;
-  /** The open questions of its call. */
+  /** The cards for the open questions of this entry's call. */
   children: ComponentChildren;
 }
 
@@ -52,7 +52,7 @@ export function EntryView({ entry, workbench, children }: Props): VNode {
   );
 }
 
-/** These follow the run by themselves, so that its progress does not redraw the form. */
+/** A separate component, so that the run's progress redraws only the buttons and not the form. */
 function Buttons({ verb, trial }: { verb: string; trial: Trial }): VNode {
   const isRunning = useStore(trial.run).status === 'running';
   return (

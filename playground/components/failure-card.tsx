@@ -19,7 +19,7 @@ export function FailureCard({ failure, workbench: { link, connector } }: Props):
   const card = useRef<HTMLElement>(null);
   useEffect(() => {
     card.current?.closest('main')?.scrollTo({ top: 0 });
-    // What a server said last is why it ended.
+    // Scrolls to the end of the server's output, which usually says why it exited.
     const output = card.current?.querySelector('pre');
     output?.scrollTo({ top: output.scrollHeight });
   }, [failure]);

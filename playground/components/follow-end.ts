@@ -1,7 +1,7 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 
-/** Within this many pixels of the end, a list follows what is added. */
+/** A list that is scrolled to within this many pixels of its end keeps scrolling as items are added. */
 const nearEnd = 40;
 
 interface Following<Scroller> {
@@ -16,7 +16,7 @@ export function useFollowEnd<Scroller extends HTMLElement>(): Following<Scroller
   const { current: state } = useRef({ isFollowing: true, top: 0 });
   const onScroll = (): void => {
     const { scrollHeight = 0, scrollTop = 0, clientHeight = 0 } = ref.current ?? {};
-    // The event for our own scrolling may come when the list has grown again.
+    // The event for our own scrolling may arrive after the list has grown again, so only scrolling up stops following.
     state.isFollowing =
       scrollHeight - scrollTop - clientHeight < nearEnd || (state.isFollowing && scrollTop >= state.top);
   };

@@ -9,7 +9,7 @@ const paths = {
   remove: 'M4 4l8 8M12 4l-8 8',
 };
 
-/** Decoration: whatever holds it has the label. */
+/** An icon that is hidden from screen readers. The element around it must have the label. */
 export function Icon({ name }: { name: keyof typeof paths }): VNode {
   return (
     <svg class={`icon ${name}`} viewBox="0 0 16 16" aria-hidden="true">

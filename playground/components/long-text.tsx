@@ -4,7 +4,7 @@ import { pretty } from '../model/exact-json.js';
 import { count } from '../model/format.js';
 import { SaveButton } from './save-button.js';
 
-/** Laying text out takes a browser about a second a megabyte. */
+/** Text is shown in parts of this many characters, as a browser takes about a second to lay out a megabyte. */
 const firstPart = 20_000;
 const laterPart = 100_000;
 
@@ -17,7 +17,7 @@ interface Props {
   decorate?(part: string): ComponentChildren;
 }
 
-/** A server's text of any length: a first part, with more and the whole on request. */
+/** Shows the start of a text of any length, with buttons to show more and to download it all. */
 export function LongText({ text, prose, fileName = 'text.txt', decorate }: Props): VNode {
   const [wanted, setWanted] = useState({ text, parts: 1 });
   const parts = wanted.text === text ? wanted.parts : 1;
@@ -42,7 +42,7 @@ export function LongText({ text, prose, fileName = 'text.txt', decorate }: Props
   );
 }
 
-/** Each part is laid out by itself, so it ends with a line where it can, and never within a character. */
+/** Each part is drawn as its own block, so it ends at a line break if possible, and never inside a surrogate pair. */
 function partsOf(text: string, wanted: number): string[] {
   const parts: string[] = [];
   for (let start = 0; start < text.length && parts.length < wanted; ) {
@@ -83,7 +83,7 @@ export function Json({ value, fileName = 'value.json' }: { value: unknown; fileN
   return <LongText text={text} fileName={fileName} decorate={coloured} />;
 }
 
-/** The part may end within a string. */
+/** Matches a JSON token. A string's closing quote is optional, as the text may be cut off inside a string. */
 const token = /("[^"\\]*(?:\\.[^"\\]*)*(?:":?)?|-?\d[\d.eE+-]*|true|false|null)/;
 
 function coloured(json: string): ComponentChildren {

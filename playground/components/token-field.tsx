@@ -5,11 +5,11 @@ import type { Connector } from '../model/connection/connector.js';
 export function TokenField({ connector, isRefused }: { connector: Connector; isRefused: boolean }): VNode {
   const input = useRef<HTMLInputElement>(null);
   useEffect(() => {
-    // Somebody who is filling in a form must not find themselves typing here.
+    // The focus is not taken from another field, where the person may be typing.
     if (isRefused && !document.activeElement?.matches('input, textarea')) input.current?.focus();
   }, [isRefused]);
 
-  // Connecting moves things on the page, so it waits for the end of a click that has taken the focus away.
+  // Connecting shifts the layout, so if a click took the focus away, it waits until that click has ended.
   const leave = (): void => {
     const apply = (): void => void setTimeout(() => connector.applyToken());
     if (document.querySelector(':active')) addEventListener('pointerup', apply, { once: true });

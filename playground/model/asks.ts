@@ -21,12 +21,12 @@ export interface Ask extends Question {
   reply(reply: Reply): void;
 }
 
-/** The person would not stand in for the model or list roots. The protocol has no answer that says so. */
+/** Thrown when the person declines sampling or roots. The protocol has no result for declining those. */
 export class Declined extends Error {}
 
 const mostRemembered = 100;
 
-/** The server's open questions. A person answers all of them, in place of a model too. */
+/** The server's open questions. The person answers them all, including sampling requests. */
 export class Asks {
   readonly open = new Store<readonly Ask[]>([]);
   readonly #running: () => string[];
@@ -41,7 +41,7 @@ export class Asks {
     this.#running = running;
   }
 
-  /** The callbacks for one entry's call, or without `owner` for the client. */
+  /** The callbacks that ask the person: for the call of the entry `owner`, or else for the whole client. */
   answerers(originals: Originals, owner?: string): CallOptions {
     const insist = async (question: Question, signal: AbortSignal): Promise<object> => {
       const reply = await this.#ask(question, owner, signal);
@@ -49,7 +49,7 @@ export class Asks {
       throw new Declined('You declined');
     };
     return {
-      // The form starts with the defaults, and `onElicit` would send them for the fields that the person has emptied.
+      // Not `onElicit`, which would fill in the defaults of fields that the person has deliberately emptied.
       onAsk: {
         'elicitation/create': async (params, { signal }) => {
           const { message, requestedSchema } = params as ElicitRequestFormParams;
@@ -70,7 +70,10 @@ export class Asks {
     };
   }
 
-  /** Withdraws the questions that nobody waits for now. After a failure, the next call starts with their answers. */
+  /**
+   * Cancels the questions that no running call waits for. Entered answers are forgotten only if the call succeeded, so
+   * that a retry starts with them.
+   */
   callEnded(entryId: string, hasSucceeded: boolean): void {
     for (const [ask, callers] of this.#callers) {
       if (callers.delete(entryId) && callers.size === 0) ask.reply({ action: 'cancel' });

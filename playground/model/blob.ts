@@ -1,6 +1,6 @@
 interface ReadBlob {
   readonly bytes: Uint8Array<ArrayBuffer>;
-  /** If the bytes are text, whatever their type claims. */
+  /** The decoded text, if the bytes are text. That can be so even if the MIME type is not `text/*`. */
   readonly text: string | undefined;
   readonly fileName: string;
 }

@@ -22,7 +22,7 @@ export interface Entry {
   readonly uri?: string;
   readonly definition: Tool | Resource | ResourceTemplate | Prompt;
   readonly schema: unknown;
-  /** How to name it when asking the server to complete an argument. */
+  /** The `ref` to send in `completion/complete` for one of this entry's arguments. */
   readonly reference?: CompleteRequestParams['ref'];
   requestFor(input: JsonRecord): Request;
 }

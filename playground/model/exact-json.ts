@@ -8,7 +8,7 @@
 const mark = `digits-${crypto.getRandomValues(new Uint32Array(3)).join('-')}:`;
 const marked = new RegExp(`"${mark}([^"]+)"`, 'g');
 
-/** The value for a number as JSON writes it. */
+/** Parses a JSON number. It becomes a marked string if JavaScript would write it with different digits. */
 export const exactNumber = (digits: string): number | string =>
   String(Number(digits)) === digits ? Number(digits) : mark + digits;
 
@@ -44,7 +44,7 @@ export const withDigits = (json: string): string => json.replace(marked, '$1');
 export const compact = (value: unknown): string => withDigits(JSON.stringify(value) ?? '');
 export const pretty = (value: unknown): string => withDigits(JSON.stringify(value, undefined, 2) ?? '');
 
-/** The value with ordinary numbers, for a check. */
+/** The value with its marked strings turned into ordinary numbers, so that it can be validated. */
 export const rounded = (value: unknown): unknown => JSON.parse(compact(value));
 
 /** Whether parsing `text` into `value` has dropped a member, because its key stands twice. */
@@ -55,7 +55,10 @@ export function repeatsKey(text: string, value: unknown): boolean {
   return surplus > 0;
 }
 
-/** Visits each number of valid JSON, and each string's opening quote. A pattern for whole strings overflows on long ones. */
+/**
+ * Visits each number and each string's opening quote in valid JSON. Strings are skipped in a loop, as a regular
+ * expression would overflow the stack on a long one.
+ */
 function visitTokens(json: string, visit: (token: string, at: number) => void): void {
   const start = /"|-?\d[\d.eE+-]*/g;
   for (let found = start.exec(json); found; found = start.exec(json)) {

@@ -17,7 +17,7 @@ export function failureOf(error: unknown): Failure {
   const isUnauthorized = statusOf(error) === 401;
   if (error instanceof RemoteError) return { message: `${error.message} (code ${error.code})`, isUnauthorized };
   if (messageOf(error) === 'The client is closed') return { message: 'A new connection ended it.', isUnauthorized };
-  // The client keeps a message on one line, by ending it with the server's words as a JSON string.
+  // The client appends the server's output to its error message as a JSON string. This splits the two apart.
   const [, message, quoted = ''] = /^(The server .*?): (".*")$/s.exec(messageOf(error)) ?? [];
   const output = parseJson(quoted);
   if (message === undefined || typeof output !== 'string') return { message: messageOf(error), isUnauthorized };
@@ -28,7 +28,7 @@ export function isShutdown(error: unknown): boolean {
   return error instanceof RemoteError && error.message === shuttingDown;
 }
 
-/** Whether the error says that the server is gone or will not have us, rather than that one request went wrong. */
+/** Whether the error means that the server is gone or refuses this client, rather than that one request failed. */
 export function isLoss(error: unknown): boolean {
   if (!(error instanceof ClientError)) return isShutdown(error);
   return error.kind === 'closed' || error.kind === 'timeout' || [401, 404, 502, 503, 504].includes(error.status ?? 0);

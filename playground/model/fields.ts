@@ -39,7 +39,7 @@ export type Field = Shape & {
   readonly preset: unknown;
 };
 
-/** A schema may be huge, or refer to itself, and so may a value. Beyond these, their parts are edited as JSON. */
+/** Schemas and values may be huge or recursive. Whatever exceeds these limits is edited as JSON. */
 const mostFields = 500;
 const mostDepth = 5;
 const mostChoices = 1_000;
@@ -104,7 +104,7 @@ export function startingValue(field: Field, isRequired: boolean): unknown {
   return field.preset !== undefined || !isRequired ? field.preset : blankValue(field);
 }
 
-/** The least that a control can hold and still be sent. A number, a choice and JSON have none. */
+/** The empty value that a control sends, such as `''` or `[]`. Numbers, single choices and JSON have none. */
 export function blankValue(field: Field): unknown {
   if (field.kind === 'text') return '';
   if (field.kind === 'boolean') return false;
@@ -114,14 +114,14 @@ export function blankValue(field: Field): unknown {
   return Object.fromEntries(values.filter(([, value]) => value !== undefined));
 }
 
-/** Whether the field's own control shows all of this value. The parts of a list or a group answer for themselves. */
+/** Whether the field's control can show this value in full. Items and members are checked by their own controls. */
 export function canShow(field: Field, value: unknown): boolean {
   if (value === undefined || field.kind === 'json') return true;
   if (field.kind === 'choice') return indexOf(field.choices, value) >= 0;
   if (value === null) return field.isNullable;
   switch (field.kind) {
     case 'text':
-      // A text box hides these, and drops a carriage return.
+      // A textarea hides control characters and lone surrogates, and drops carriage returns.
       return isText(value) && !/[^\P{Cc}\n\t]|\p{Cs}/u.test(value);
     case 'number':
       return Number.isFinite(Number(digitsOf(value)));
@@ -196,7 +196,7 @@ function choicesOf({ enum: listed, enumNames, oneOf, anyOf, ...rest }: JsonRecor
   return options.map((option) => choice(option.const, option.title));
 }
 
-/** Choices that would read the same, such as 1 and "1", are all shown as JSON. */
+/** If two choices have the same label, as 1 and "1" do, every choice is labelled with its JSON instead. */
 function distinct(choices: readonly Choice[]): readonly Choice[] {
   if (new Set(choices.map(({ label }) => label)).size === choices.length) return choices;
   return [...new Map(choices.map(({ value }) => [compact(value), { value, label: compact(value) }])).values()];

@@ -12,7 +12,7 @@ export function size(bytes: number): string {
 export const count = (amount: number, noun: string): string =>
   `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
 
-/** For a line or a label, whose whole text is in the wire view. */
+/** Shortens a server's text for a line or a label. The full text is still in the wire view. */
 export const clip = (text = '', most = 2_000): string => shorten(text, most);
 
 export const withoutColours = (text: string): string => text.replace(/\p{Cc}\[[\d;]*m/gu, '');

@@ -23,7 +23,7 @@ export class Store<Value> {
     this.set({ ...this.#value, ...changes });
   }
 
-  /** For what a server may send without pause: however often this is called, followers hear of it once a frame. */
+  /** Like `set`, but followers are told at most once a frame. Use it for updates that a server can send in floods. */
   stream(value: Value): void {
     this.#value = value;
     this.#frame ??= requestAnimationFrame(() => {

@@ -23,7 +23,7 @@ export interface Run {
   readonly status: 'idle' | 'running' | 'done' | 'failed' | 'cancelled' | 'declined';
   readonly logs: readonly { readonly id: number; readonly level: string; readonly text: string }[];
   readonly progress?: ProgressNotificationParams;
-  /** As the server last described it. */
+  /** The call's task, as the server last described it. */
   readonly task?: { readonly id: string; readonly status: string; readonly message: string | undefined };
   /** The result or the error of the latest answer, as the server wrote it. */
   readonly raw?: unknown;
@@ -79,7 +79,7 @@ export class Trial {
     let logged = 0;
     const options: CallOptions = {
       ...given,
-      // The person has a button for that.
+      // There is no timeout, as the person can press Cancel.
       timeout: { idleMs: Infinity, totalMs: Infinity },
       onProgress: (progress) => run.stream({ ...run.value, progress }),
       onLog({ level, logger, data: value }) {
@@ -119,13 +119,13 @@ export class Trial {
         });
     return {
       blocks: result.content.map((block) => ({ block })),
-      // The client's own may have been made from the text.
+      // Read from the raw response, as the client may have derived its `structuredContent` from the text.
       structured: valueAt(this.run.value.raw, task ? ['result', 'structuredContent'] : ['structuredContent']),
       isError: result.isError,
     };
   }
 
-  /** A server need not obey, so the task is read once more, and shown as it then is. */
+  /** Cancels the task. A server may ignore that, so the task is read once more to show its real status. */
   async #cancelTask(client: Client, taskId: string): Promise<void> {
     const options = { timeout: { totalMs: 5_000 } };
     try {

@@ -10,7 +10,7 @@ import { Store } from './store.js';
 import { Trial } from './trial.js';
 import { WireLog } from './wire/wire-log.js';
 
-/** Gives the values that the server offers for an argument, after `text`. Never rejects. */
+/** Gives the server's completions of `text` for the argument `name`. Never rejects. */
 export type Suggest = (name: string, text: string, signal: AbortSignal) => Promise<readonly string[]>;
 
 const stderrKept = 100_000;
@@ -60,7 +60,7 @@ export class Workbench {
   suggesterFor(entry: Entry): Suggest | undefined {
     const { reference: ref } = entry;
     const client = this.connector.connection.value.peer?.client;
-    // The oldest revision has the method, and no capability for it.
+    // 2024-11-05 has `completion/complete` but no capability for it, so its servers are always asked.
     if (!ref || !(client?.serverCapabilities.completions || client?.protocolVersion === '2024-11-05')) return undefined;
     return async (name, value, signal) => {
       const others = Object.entries(this.trialOf(entry).draft.value).filter(

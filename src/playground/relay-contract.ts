@@ -18,7 +18,7 @@ export interface TargetSummary {
   readonly label: string;
   /** Absent for a spawned server. */
   readonly url?: string;
-  /** The one to start with, from `--protocol-version`. */
+  /** The revision that the page selects at first, from `--protocol-version`. */
   readonly revision?: Revision | undefined;
 }
 

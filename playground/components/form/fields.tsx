@@ -94,7 +94,10 @@ function Labelled({ name, label, field, isRequired, value, onChange, suggest }: 
 
 type ControlProps = Editing & Suggesting & { field: Field; label: string };
 
-/** A value that its control cannot show is edited as JSON, and stays so until it is reset, so that typing goes on. */
+/**
+ * A value that its control cannot show is edited as JSON. The JSON editor then stays until it is reset, so that it does
+ * not vanish in the middle of typing when the value starts to fit.
+ */
 function Value(props: ControlProps): VNode {
   const { field, label, suggest: _, ...editing } = props;
   const [resets, setResets] = useState(0);
@@ -120,7 +123,7 @@ function Value(props: ControlProps): VNode {
 }
 
 function Control({ field, label, suggest, ...editing }: ControlProps): VNode {
-  // An emptied list is left out, unless that would bring its default back.
+  // An emptied optional list is left out, unless it has a default, which the server would then apply.
   const keepsEmpty = editing.required || field.preset !== undefined;
   switch (field.kind) {
     case 'text': {

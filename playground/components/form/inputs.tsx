@@ -15,7 +15,7 @@ export interface Editing {
   'aria-describedby'?: string | undefined;
 }
 
-/** What an input with no text stands for. */
+/** The placeholder that says whether an empty input means no value, `null` or an empty string. */
 function placeholderOf(value: unknown): string {
   if (value === undefined) return 'Not set';
   return value === null ? 'null' : value === '' ? 'Empty text' : '';
@@ -130,13 +130,13 @@ export function ChoicesInput({
 
 interface JsonProps extends Editing {
   needsObject?: boolean;
-  /** Where text that is not yet a value is kept while the editor is off the screen. */
+  /** Keeps text that is not yet valid JSON while the editor is unmounted. */
   keeper?: { unfinished: string | undefined };
 }
 
 export function JsonInput({ value, onChange, needsObject = false, keeper, ...rest }: JsonProps): VNode {
   const editor = useRef<HTMLTextAreaElement>(null);
-  // The text belongs to a value. If another value comes from outside, the text is written afresh.
+  // The typed text is stored with its value. If the parent passes a different value, the text is made from that.
   const [typed, setTyped] = useState(() => ({ value, text: keeper?.unfinished ?? pretty(value) }));
   const text = typed.value === value ? typed.text : pretty(value);
   useLayoutEffect(() => editor.current?.setCustomValidity(read(text, needsObject).fault), [text, needsObject]);

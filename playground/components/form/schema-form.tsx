@@ -37,7 +37,7 @@ export function SchemaForm({ schema, draft, suggest, remarks, onChange, onSubmit
   };
   const change = (next: unknown): void => update({ value: isRecord(next) ? next : {} });
   const switchTo = (next: typeof view): void => {
-    // Text that is not yet a value would be lost.
+    // Switching views would lose text that does not parse yet, so its error is shown instead.
     const inputs = [...(form.current?.querySelectorAll<HTMLInputElement>('textarea, input') ?? [])];
     const unfinished = inputs.find(({ validity }) => validity.customError || validity.badInput);
     if (unfinished) unfinished.reportValidity();

@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { clip } from '../../model/format.js';
 
-/** Gives what the server offers after `text`. Never rejects. */
+/** Gives the server's completions of `text`. Never rejects. */
 export type SuggestValue = (text: string, signal: AbortSignal) => Promise<readonly string[]>;
 
 interface Props {
@@ -22,7 +22,7 @@ export function Suggestions({ text, suggest, onChoose, children }: Props): VNode
   const box = useRef<HTMLFieldSetElement>(null);
   const [visits, setVisits] = useState(0);
   const [values, setValues] = useState<readonly string[]>([]);
-  // Each visit asks again, as the other arguments may have changed.
+  // Completions are fetched again each time the input gets the focus, as the other arguments may have changed.
   useEffect(() => {
     if (visits === 0) return;
     const stale = new AbortController();

@@ -4,7 +4,7 @@ import type { Row } from '../../model/wire/wire-log.js';
 import { useFollowEnd } from '../follow-end.js';
 import { WireRow } from './wire-row.js';
 
-/** For a row that has not been drawn yet. */
+/** The height, in pixels, assumed for a row that has not been measured yet. */
 const usualHeight = 32;
 /** Rows are drawn this many pixels beyond the view, so that scrolling shows no gap. */
 const margin = 600;
@@ -35,7 +35,7 @@ export function RowList({ rows, outdatedUpTo }: Props): VNode {
   const measure = (): void => {
     for (const [at, element] of [...(ref.current?.querySelectorAll('.row') ?? [])].entries()) {
       const { height } = element.getBoundingClientRect();
-      // On a phone the pane may be hidden.
+      // On a phone the pane may be hidden, and its rows then have no height.
       if (height > 0 && drawn[at]) heights.set(drawn[at], height);
     }
   };

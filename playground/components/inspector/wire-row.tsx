@@ -11,7 +11,7 @@ const mostFindings = 50;
 
 interface Props {
   row: Row;
-  /** The rows that are open. They stay so while they are out of view. */
+  /** The expanded rows. The list keeps this, as a row is unmounted when it scrolls out of view. */
   opened: WeakSet<Row>;
   isOutdated: boolean;
 }

@@ -32,7 +32,7 @@ function partsOf(block: ContentBlock): [labels: (string | undefined)[], body: VN
   return [[uri, mimeType], body];
 }
 
-/** Media, or a kind of content that regenerating has added. */
+/** Draws an image or audio. A content type from a newer protocol schema is drawn as media or as JSON. */
 function otherParts(block: { type: string; data?: unknown; mimeType?: unknown }): [labels: string[], body: VNode] {
   const { type, data, mimeType } = block;
   if (typeof data === 'string' && typeof mimeType === 'string')

@@ -15,7 +15,7 @@ const words = { running: 'Running', done: 'Done', failed: 'Failed', cancelled: '
 
 interface Props {
   trial: Trial;
-  /** The last words of a crashed server, if they stand above already. */
+  /** The output of a crashed server that the failure card already shows, so that it is not repeated here. */
   shownOutput: string | undefined;
 }
 
@@ -23,7 +23,7 @@ export function RunView({ trial, shownOutput }: Props): VNode | null {
   const { status, progress, task, logs, raw, outcome, failure, elapsedMs } = useStore(trial.run);
   const [view, setView] = useState<(typeof views)[number]>('Content');
   const card = useRef<HTMLElement>(null);
-  // Under a long form the run would go unseen. An old result stays where it is.
+  // A long form can push the result out of view, so a run scrolls to it. Reopening an old result does not.
   const isWatched = useRef(false);
   useLayoutEffect(() => {
     isWatched.current ||= status === 'running';

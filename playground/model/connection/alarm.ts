@@ -1,13 +1,13 @@
-/** Why the server is looked at again, from the least pressing to the most. */
+/** Why the server is checked for changes, from the least urgent to the most. */
 const reasons = ['routine', 'suspicion', 'announcement'] as const;
 export type Reason = (typeof reasons)[number];
 
-/** Wakes the one loop that watches a server. Rings that come while that is busy count as one. */
+/** Wakes the loop that watches a server. Rings that come while the loop is busy count as one, the most urgent. */
 export class Alarm {
   #rung: Reason | undefined;
   #wake: (() => void) | undefined;
 
-  /** Why it has rung since it was last waited for. */
+  /** The most urgent reason for a ring since `next` last returned, if there has been one. */
   get pending(): Reason | undefined {
     return this.#rung;
   }

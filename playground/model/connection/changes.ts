@@ -43,7 +43,10 @@ export function findChange(
   });
 }
 
-/** Under a handshake revision the client notices by itself, as its session has ended. */
+/**
+ * Whether the server's revision, capabilities, identity or instructions have changed since connecting. Always false
+ * under a handshake revision, where the client notices a restart itself because its session ends.
+ */
 async function isAnother(client: Client): Promise<boolean> {
   const { protocolVersion, serverCapabilities, serverInfo, instructions } = client;
   if (!modernRevisions.some((revision) => revision === protocolVersion)) return false;

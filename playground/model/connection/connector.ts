@@ -13,7 +13,7 @@ import { openPeer, type Peer } from './peer.js';
 
 export interface Connection {
   readonly status: 'connecting' | 'connected' | 'failed';
-  /** Those of the last connection, until there is a new one. */
+  /** The entries of the last successful connection. They stay listed until a new one succeeds. */
   readonly entries: readonly Entry[];
   readonly peer?: Peer;
   readonly route?: Route;
@@ -22,7 +22,7 @@ export interface Connection {
 
 interface Preferences {
   readonly revision?: Revision | undefined;
-  /** As it is being typed. Kept in memory only. */
+  /** The current text of the token field, which may not have been applied yet. Kept in memory only. */
   readonly token?: string | undefined;
 }
 
@@ -35,12 +35,12 @@ interface Surroundings {
   onEvent(event: WatchEvent): void;
 }
 
-/** How often a server at a URL is looked at. A spawned one needs no looking: the relay says when it ends. */
+/** How often a server at a URL is polled. A spawned server is not polled, as the relay reports when it exits. */
 const routineMs = { loopback: 3_000, elsewhere: 15_000 };
-/** After a slow look the pause is this many times as long as the look, up to this many routine pauses. */
+/** The pause after a slow poll is this many times the poll's duration, up to this many normal intervals. */
 const restPerLook = 10;
 
-/** Keeps one connection to the server, and keeps what the page says of that server true. */
+/** Keeps one connection to the server, and keeps the page's status and lists up to date. */
 export class Connector {
   readonly connection = new Store<Connection>({ status: 'connecting', entries: [] });
   readonly preferences = new Store<Preferences>({});
@@ -78,12 +78,12 @@ export class Connector {
     return peer;
   }
 
-  /** Looks at a server at a URL now, as there is reason to think that it has changed or gone. */
+  /** Polls a server at a URL at once, because it may have changed or gone. */
   suspect(): void {
     this.#alarm.ring('suspicion');
   }
 
-  /** Says that there is no connection. A server at a URL is then waited for. */
+  /** Marks the connection as failed. A server at a URL is then polled until it is back, unless it answered 401. */
   fail(error: unknown): void {
     const { status, route } = this.connection.value;
     const failure = { ...failureOf(error), wasConnected: status === 'connected' };
@@ -128,7 +128,7 @@ export class Connector {
       }),
       onEnd: (cause) => onEnd?.(cause),
     });
-    // Until now an older server may have died of the first request, and been started again.
+    // Set only after connecting, as an older server may exit on the first request and be restarted by the client.
     onEnd = (cause) => signal.aborted || this.fail(cause);
     try {
       const entries = await loadCatalog(peer, (message) => log.warn(message));
@@ -152,7 +152,7 @@ export class Connector {
         if (!routine) continue;
         const began = performance.now();
         const change = await findChange(peer, this.connection.value.entries, reason === 'suspicion').catch((error) => {
-          // A server with one thread is silent for as long as its tool works.
+          // A single-threaded server cannot answer while its tool runs, so a timeout during a call is ignored.
           if (!(error instanceof ClientError && error.kind === 'timeout' && isBusy())) throw error;
         });
         tookMs = Math.min(performance.now() - began, routine);
@@ -168,7 +168,7 @@ export class Connector {
     }
   }
 
-  /** The attempts are made out of sight, so that the failure stays readable. Never rejects. */
+  /** Reconnects once the server is back. Attempts are not shown, so the failure stays readable. Never rejects. */
   async #awaitReturn(route: Route, signal: AbortSignal): Promise<void> {
     const alarm = this.#alarm;
     while (!signal.aborted) {

@@ -6,13 +6,13 @@ export interface Route {
   /** A URL, or the way to a spawned server. */
   readonly target: string | Transport;
   readonly fetch?: ClientOptions['fetch'];
-  /** The one to start with. */
+  /** The revision that is selected at first. */
   readonly revision?: ClientOptions['protocolVersion'];
 }
 
 /** How the page reaches its one server. */
 export interface Link {
-  /** Whether credentials are the page's business. */
+  /** Whether the person enters a token in the page. Under `tenon dev`, the relay holds the credentials instead. */
   readonly takesToken: boolean;
   route(onEvent: (event: WatchEvent) => void): Promise<Route>;
 }

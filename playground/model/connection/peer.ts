@@ -27,7 +27,7 @@ export async function openPeer(route: Route, { log, clientOptions, onEnd }: Peer
     clientInfo: { name: 'tenon-playground', version: '1' },
     extensions: [clientTasks()],
     cache: false,
-    // A crash is news. The page starts the server again itself, as a new connection.
+    // The client must not hide a crash by reconnecting. The page reports it, and restarts the server itself.
     ...(typeof target !== 'string' && { limits: { reconnects: 0 } }),
     fetch: (url, init) => send(url, exactRequest(init)),
     onMessage: (direction, text) => tap.onMessage(direction, text),
@@ -36,7 +36,7 @@ export async function openPeer(route: Route, { log, clientOptions, onEnd }: Peer
   return { client, tap };
 }
 
-/** An argument may be mirrored in a header. */
+/** Restores exact numbers in the body, and in the headers, which may mirror an argument. */
 function exactRequest({ headers, body = null, ...rest }: RequestInit): RequestInit {
   return {
     ...rest,

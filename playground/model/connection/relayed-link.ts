@@ -35,7 +35,7 @@ function subscribe(onEvent: (event: WatchEvent) => void): Promise<void> {
     const events = new EventSource(address(relayPaths.events));
     events.onmessage = ({ data }) => onEvent(JSON.parse(data));
     events.onopen = () => resolve();
-    // It tries again by itself, and if the relay is gone, connecting says so.
+    // `EventSource` retries by itself. If the relay is gone, the connection attempt that follows reports that.
     events.onerror = () => resolve();
   });
 }
@@ -51,7 +51,7 @@ const relayedProcess: Transport = {
         reject(error);
         listener.onClose(error);
       };
-      // Separate requests could overtake each other.
+      // Messages are posted one at a time, as concurrent requests could arrive out of order.
       let sending: Promise<unknown> = Promise.resolve();
       const sender = (id: string) => (body: string) => {
         const post = (): Promise<Response> => ask(address(relayPaths.process, { id }), { method: 'POST', body });

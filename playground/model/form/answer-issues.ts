@@ -9,7 +9,7 @@ import { isText, rounded } from '../exact-json.js';
 const isDate = (text: string): boolean => /^\d{4}-\d\d-\d\d$/.test(text) && new Date(text).toJSON()?.startsWith(text);
 const time = /^T([01]\d|2[0-3]):[0-5]\d:([0-5]\d|60)(\.\d+)?(Z|[+-]\d\d:\d\d)$/i;
 
-/** The formats that a question's form may name. To the schema checker a format is only a remark. */
+/** The formats that an elicitation form may use. They are checked here, as the schema checker ignores `format`. */
 const formats: Record<string, readonly [expected: string, fits: (text: string) => boolean]> = {
   email: ['an email address', (text) => /^[^\s@]+@[^\s@]+$/.test(text)],
   uri: ['a URI', (text) => URL.canParse(text)],
@@ -20,7 +20,7 @@ const formats: Record<string, readonly [expected: string, fits: (text: string) =
   ],
 };
 
-/** Where an answer misses the schema of its question, which is one object of plain values and lists. */
+/** The ways in which an answer violates its question's schema, which is a flat object of plain values and lists. */
 export function issuesIn(value: JsonRecord, given: unknown): readonly Issue[] {
   const schema = rounded(given) as JsonRecord;
   const textIssues = Object.entries(value).flatMap(([name, member]) => {
@@ -44,7 +44,7 @@ function unmet({ format, pattern }: JsonRecord, text: string): string[] {
 
 /** A server's pattern could run for ever. The browser limits the work of an input's `pattern`, unlike a `RegExp`'s. */
 function matches(pattern: string, value: string): boolean {
-  // That attribute must match the whole text, and wants more of a class's punctuation escaped.
+  // The `pattern` attribute must match the whole text, and needs more punctuation escaped in a character class.
   const escaped = pattern.replace(/\\.|\[(\^?)((?:\\.|[^\]\\])*)\]/gs, (whole, not: string, members?: string) =>
     members === undefined
       ? whole

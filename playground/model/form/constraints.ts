@@ -15,7 +15,7 @@ const wordings: Record<string, (bound: string) => string> = {
 
 const counted = (bound: string, noun: string): string => `${bound} ${noun}${bound === '1' ? '' : 's'}`;
 
-/** A bound's digits. zod states the range of safe integers, which says nothing. */
+/** A bound as text. The limits of safe integers are ignored, as zod puts them on every integer. */
 export function boundOf(value: unknown): string | undefined {
   const digits = digitsOf(value);
   return Math.abs(Number(digits)) === Number.MAX_SAFE_INTEGER ? undefined : digits;

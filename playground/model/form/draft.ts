@@ -6,13 +6,13 @@ import { type Field, fieldOf, startingValue } from '../fields.js';
 export class Draft {
   value: JsonRecord = {};
   view: 'Form' | 'JSON' = 'Form';
-  /** The JSON view's text, while that is not yet a value. */
+  /** The JSON view's text, while it is not valid. */
   unfinished: string | undefined;
   /** The members that were taken out when the schema last changed. */
   dropped: string[] = [];
   #shape: { readonly schema: unknown; readonly field: Field } | undefined;
 
-  /** Gives the form for `schema`, and carries the value over if that is a new one. */
+  /** Gives the form for `schema`. If the schema has changed, the entered value is adapted to it. */
   fieldFor(schema: unknown): Field {
     const before = this.#shape;
     const isSame = before && (before.schema === schema || compact(before.schema) === compact(schema));
@@ -25,7 +25,7 @@ export class Draft {
     return field;
   }
 
-  /** Members that the schema has lost go. New and untouched ones start afresh, and the rest stay as they are. */
+  /** Drops members that the schema has lost, resets new and unedited ones to their defaults, and keeps the rest. */
   #carry(value: unknown, before: Field, after: Field, path: string): unknown {
     if (before.kind === 'list' && after.kind === 'list' && Array.isArray(value)) {
       return value.map((item, at) => this.#carry(item, before.item, after.item, `${path}${at}.`));

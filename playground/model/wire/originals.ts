@@ -2,9 +2,9 @@ import { isRecord, valueAt } from '../../../src/protocol/json.js';
 
 const mostKept = 10_000;
 
-/** The client rounds long numbers. This gives the schemas, messages and log data that it hands over their digits back. */
+/** The client rounds long numbers as it parses. This restores their digits in schemas, sampling messages and logs. */
 export class Originals {
-  /** By the JSON of the rounded value. The latest message counts. */
+  /** The exact values, by the JSON of their rounded form. If two round alike, the one received last wins. */
   readonly #exact = new Map<string, unknown>();
 
   note(message: unknown, exact: () => unknown): void {

@@ -46,7 +46,7 @@ export class Tap {
     return () => this.#watchers.delete(watcher);
   }
 
-  /** Keeps the lists and discoveries that `work` asks for out of the log, where they would bury the person's own. */
+  /** Runs `work` without logging its list and discovery requests, which would bury the person's own calls. */
   async quietly<Result>(work: () => Promise<Result>): Promise<Result> {
     this.#isQuiet = true;
     try {
@@ -81,7 +81,7 @@ export class Tap {
   onDiagnostic({ message, issues, isBlameless }: Diagnostic): void {
     if (this.#isQuiet && this.#reported.has(message)) return;
     if (this.#reported.size < mostOpen) this.#reported.add(message);
-    // The message's own row has these issues, at their place in what was sent rather than in what the client kept.
+    // The issues are left out here, as the message's own row already shows them, with paths into the raw message.
     if (issues.length > 0) this.#log.note(message.replace(`: ${describeIssues(issues)}`, ''));
     else if (isBlameless || this.#isTakingFaulty) this.#log.note(message);
     else this.#log.warn(message);

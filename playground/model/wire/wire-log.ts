@@ -8,7 +8,7 @@ export interface Message {
   readonly elapsedMs: number | undefined;
 }
 
-/** A message, or without one a remark of the page or the client. */
+/** One line of the log: a message, or a note from the page or the client if `message` is absent. */
 export interface Row {
   readonly id: number;
   readonly at: number;
@@ -22,7 +22,7 @@ export interface Findings {
   readonly rows: readonly Row[];
   /** Rows up to this id are about the server as it was before a restart or a change. */
   readonly outdatedUpTo: number;
-  /** The findings since then, whether or not their rows are still kept. */
+  /** The number of findings after `outdatedUpTo`, including those whose rows have been dropped. */
   readonly total: number;
   /** How many of those the person has cleared. */
   readonly cleared: number;
@@ -52,7 +52,7 @@ export class WireLog {
     this.add('', [finding]);
   }
 
-  /** What was found so far may no longer be true. */
+  /** Marks all findings so far as outdated, because the server has restarted or changed. */
   outdate(): void {
     this.findings.patch({ outdatedUpTo: this.#count, total: 0, cleared: 0 });
   }
@@ -62,7 +62,7 @@ export class WireLog {
   }
 }
 
-/** The oldest rows make room. */
+/** Appends a row, and drops the oldest rows to stay within `mostRows` and `mostCharacters`. */
 function withRow(rows: readonly Row[], row: Row): Row[] {
   const all = [...rows, row].slice(-mostRows);
   let room = mostCharacters;
