@@ -1,7 +1,7 @@
 /**
  * A development dependency that the source imports is copied into the build, so that nobody has to install it. That
- * suits what only the command, or one small feature, uses. What reads tokens, streams or YAML stays a dependency, which
- * users can update on their own.
+ * suits packages that only the command or one small feature uses. Packages that parse tokens, streams or YAML stay real
+ * dependencies, so that users can update them on their own.
  */
 import { readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';

@@ -5,7 +5,9 @@
 import { readFileSync } from 'node:fs';
 import { legacyRevisions, modernRevisions } from './generated/revisions.js';
 
-/** The files of checks that servers and clients load. One may borrow from its namesake, or from the first. */
+/**
+ * The check files that servers and clients load. Each may import from the same file, or `server`, of another revision.
+ */
 const groups = ['server', 'client', 'inputs'];
 /** A check, as code or as a shape: its name, and the text from its bracket to its last line. */
 const declaration =
@@ -39,8 +41,8 @@ export function sharedChecks(): Map<string, string> {
 }
 
 /**
- * Writes a shape in place where one other shape is all that calls it, since in a bundle a name costs more than it saves.
- * Its own export stays, for the validators.
+ * Inlines each shape that is used by exactly one other shape, since in a bundle its name would cost more than it saves.
+ * The shape's own export stays, for the validators.
  */
 function withInlinedShapes(source: string): string {
   const tables = [`generated/${modelFolder()}/inputs.ts`, 'generated/legacy-server.ts'];
@@ -59,13 +61,13 @@ function modelFolder(): string {
   return /"\.\/([^/]+)\/types\.js"/.exec(readFileSync('generated/types.ts', 'utf8'))?.[1] ?? modernRevisions[0];
 }
 
-/** Gives the function that writes a check out with all that it calls in place. Checks with equal texts behave alike. */
+/** Gives a function that expands a check's source by inlining those it calls. Equal texts mean equal behaviour. */
 function meanings(revision: string, source: string): (name: string) => string {
   const bodies = new Map([...source.matchAll(declaration)].map(([, name, body]) => [name, body]));
   return function meaningOf(name, callers: readonly string[] = []): string {
     if (callers.includes(name)) return `<caller ${callers.indexOf(name)}>`;
     const body = bodies.get(name)?.replace(/\bcheck[A-Z][\w$]*/g, (called) => meaningOf(called, [...callers, name]));
-    // What is neither code nor a shape is equal to nothing in another revision.
+    // A check with no body here is tagged with its revision, so that it never equals one from another revision.
     return `<${body ?? `${name} of ${revision}`}>`;
   };
 }

@@ -10,14 +10,14 @@ interface Chunk {
 
 const serverRoots = ['src/index.ts', 'src/transports/stdio/serve-stdio.ts', 'src/wiring/stream.ts'];
 
-/** What a plain server or client loads at start-up. Few files load sooner on Node, and gzip better in a bundle. */
+/** Groups modules that load together. Fewer files load faster on Node, and gzip better in a bundle. */
 const chunks: Readonly<Record<string, Chunk>> = {
-  // The parsers' `import()`s would keep a bundler from shaking the chunk that they are in.
+  // The schema parsers are here, as their `import()`s keep a bundler from tree-shaking whichever chunk holds them.
   server: {
     roots: serverRoots,
     members: /^src\/(server|transports|wiring)\/|^src\/json-schema\/(parse|library)\/|^generated\/facts/,
   },
-  // A client walks and links a schema only once a tool's definition calls for that.
+  // Leaves most of `json-schema/` to `linking`, which a client loads only when a tool's schema needs it.
   protocol: {
     roots: serverRoots,
     members:
@@ -45,7 +45,7 @@ const chunks: Readonly<Record<string, Chunk>> = {
   },
   checker: { roots: ['src/json-schema/check/compile.ts'], members: /^src\/json-schema\/(check\/|wording)/ },
   http: { roots: ['src/transports/http/endpoint.ts'], members: /^src\/transports\/http\// },
-  // Middleware that runs in a server imports the client's errors.
+  // The client's errors are left out, as server middleware imports them and must not load the whole client.
   client: { roots: ['src/client.ts'], members: /^src\/client\/(?!errors)|^src\/transports\/client\// },
 };
 

@@ -22,8 +22,8 @@ function write(file: string, text: string): void {
 }
 
 /**
- * Jest cannot run `import()`, so each becomes a `require`. That of the playground's page is hidden from this: it is the
- * largest file, and only a browser's visit needs it, so both halves load the same one.
+ * Jest cannot run `import()`, so the build turns each into a `require`. This plugin exempts the playground's page: it
+ * is the largest file, and only a browser's visit needs it, so the ES and CommonJS builds share one copy.
  */
 const sharePage: Plugin = {
   name: 'share-page',
@@ -57,7 +57,7 @@ for (const file of reached) {
   const text = readFileSync(file, 'utf8');
   for (const [, path] of text.matchAll(/\b(?:from |import |import\()['"](\.[^'"]*)\.js['"]/g)) {
     const imported = posix.join(file, '..', `${path}.d.ts`);
-    // An example in a comment may import a file of its reader's.
+    // The match may be an import in a doc comment's example, of a file that does not exist.
     if (existsSync(imported)) reached.add(imported);
   }
   write(file.replace('dist/types', `${out}/types`), text.replace(bundledImport, asTypeImport));

@@ -37,7 +37,7 @@ const embedPlayground: Plugin = {
   },
 };
 
-/** Likewise the checker that generated modules embed. */
+/** The package also holds, as text, the checker that generated modules embed. */
 const embedChecker: Plugin = {
   name: 'embed-checker',
   setup(build) {
@@ -47,7 +47,7 @@ const embedChecker: Plugin = {
   },
 };
 
-/** Until a revision has one of the kinds of gap in later-gaps.ts, their code is 0.4 KB of waste. */
+/** Stubs out later-gaps.ts, which saves 0.4 KB, unless some revision has one of the kinds of gap that it handles. */
 function unusedGaps(): [string, string][] {
   const kinds = /(movesIn|movesOut|supplies|spares|onlyTypes|substitutes|lacksVariants)"?:/;
   const files = readdirSync('generated', { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.ts'));

@@ -1,6 +1,6 @@
 /**
- * The source names its bounds. In a bundle with lazy parts each such name is declared, assigned and then read, and no
- * minifier folds that. So the build writes a file's own numbers where they are used, which saves a server 0.4 KB.
+ * The source gives its limits names. In a bundle with lazy parts, each such constant is declared, assigned and then
+ * read, which no minifier folds. So the build inlines each file's private numeric constants, saving a server 0.4 KB.
  */
 import { readdirSync, readFileSync } from 'node:fs';
 import { sep } from 'node:path';

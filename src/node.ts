@@ -25,7 +25,7 @@ export async function serveHttp(server: ServerMethods, options: ServeHttpOptions
     options,
     'port host path keepAliveTimeoutMs allowedOrigins allowedHosts playground identify locals',
   );
-  // Before a port is taken.
+  // A server that is not ready must fail before the port is bound.
   serviceOf(server).lifecycle.assertReady();
   const listening = await listenOnPort(serviceOf(server), options, endpointParts);
   const close = loadAheadUntil(listening.close);

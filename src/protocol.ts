@@ -11,7 +11,7 @@ export {
   type Revision,
 } from '../generated/revisions.js';
 export { type ServerRequests, serverTables } from '../generated/server.js';
-// A named export wins over a `*`, so a new revision's definition cannot displace one. A second `*` could clash with it.
+// Keep this the only `export *`: a new revision's type could clash with a second one, but never with a named export.
 export type * from '../generated/types.js';
 export * as validate from '../generated/validate.js';
 export { describeIssues, type Issue, issuesOf, type Validation, type Validator, validator } from './protocol/issues.js';

@@ -48,7 +48,7 @@ export async function listenOnPort(
   if (!path.startsWith('/')) throw new TypeError('path must start with "/"');
   if (!host) throw new TypeError('host is empty; to listen on every interface, use "0.0.0.0" or "::"');
   const name = host.includes(':') ? `[${host}]` : host;
-  // Loopback has many names and spellings, so the address decides.
+  // Loopback has many names and spellings, so the resolved address is tested instead of `host`.
   const { address, family } = await lookup(host);
   const { hostname } = new URL(`http://${family === 6 ? `[${address.replace(/%.*/, '')}]` : address}`);
   const isLoopback = /^(127\.|\[::1]|\[::ffff:7f..:)/.test(hostname);
@@ -60,7 +60,10 @@ export async function listenOnPort(
   function onSent(this: ServerResponse): void {
     unsent.delete(this);
   }
-  /** While an older client's call runs, its answers and its cancellation may have no way in but a kept connection. */
+  /**
+   * Whether a call in a handshake session is running. Once the port is closed, its client can send answers or a
+   * cancellation only on a connection that is already open.
+   */
   const keepsConnections = (): boolean =>
     [...endpoint.open.calls.values()].some(({ channel }) => channel.http?.header('mcp-session-id'));
   const listener = createServer((request, response) => {
@@ -79,19 +82,19 @@ export async function listenOnPort(
   await once(listener.listen(port, address), 'listening');
   const release = service.lifecycle.open();
 
-  /** A load balancer sends requests down a kept connection until that is closed, and each would be refused. */
+  /** Closes idle connections while draining, or a load balancer would keep sending requests on them, to be refused. */
   const turnAway = (): void => {
     const isSending = [...unsent.values()].some(({ writableEnded }) => writableEnded);
     if (!isSending && !keepsConnections()) listener.closeIdleConnections();
   };
   const shutDown = async (): Promise<void> => {
-    // node:http takes a connection for idle once its response has ended, sent or not, and its `close` cuts those.
+    // Uses the `close` of node:net, as that of node:http also cuts connections whose response has ended but is unsent.
     const stopped = new Promise((resolve) => Server.prototype.close.call(listener, resolve));
     const turningAway = setInterval(turnAway, 10);
     await endpoint.close();
     await release();
     clearInterval(turningAway);
-    // Its own `close` must come before the wait, as not every node:http says that it has stopped without one.
+    // The `close` of node:http must be called before `stopped` is awaited, as Bun does not report stopping until then.
     const sweeping = setInterval(() => unsent.size === 0 && listener.close().closeIdleConnections(), 10);
     const cutOff = setTimeout(() => listener.close().closeAllConnections(), lastReadMs);
     await stopped;

@@ -9,7 +9,7 @@ export function divertStdout({ name, logger }: Log): () => void {
   stderr.on('error', ignore);
   stdout.write = (...args: unknown[]) => {
     Reflect.apply(stderr.write, stderr, args);
-    // A writer told to wait would listen for `drain` on the wrong stream, for ever.
+    // Given `false`, a writer would wait for `drain` on stdout, which would never come.
     return true;
   };
   if (writesPastStdout(logger))
@@ -20,7 +20,7 @@ export function divertStdout({ name, logger }: Log): () => void {
   };
 }
 
-/** By default pino writes to the descriptor itself, which nothing can divert, even in the middle of an answer. */
+/** Detects pino's default of writing straight to descriptor 1, which cannot be diverted and can corrupt an answer. */
 function writesPastStdout(logger: object | null | undefined): boolean {
   if (!logger) return false;
   const key = Object.getOwnPropertySymbols(logger).find(({ description }) => description === 'pino.stream');
