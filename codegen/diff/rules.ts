@@ -2,13 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Schema } from '../schema.js';
 import { boundOf, itemsOf } from './bounds.js';
 import { type Effect, effect, type Finding, narrower, wider } from './effect.js';
-import { show, typeOf, valuesFor } from './shapes.js';
+import { conditionOf, partsOf, show, typeOf } from './shapes.js';
 
 const lowerBounds = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties', 'minContains'];
 const upperBounds = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems', 'maxProperties', 'maxContains'];
 /** Adding one of these narrows, dropping one widens, and changing one may do both. */
 const otherRules = [
-  ...['$ref', 'pattern', 'format', 'multipleOf', 'uniqueItems', 'contains', 'not', 'if', 'then', 'else'],
+  ...['$ref', 'pattern', 'format', 'multipleOf', 'uniqueItems', 'contains', 'not', 'if'],
   ...['patternProperties', 'dependencies', 'dependentRequired', 'dependentSchemas', 'additionalItems'],
   ...['unevaluatedProperties', 'unevaluatedItems'],
 ];
@@ -54,14 +54,17 @@ function isAbout(keyword: string, type: string | undefined): boolean {
 
 /** A keyword's values, less those that rule nothing out. */
 function rulesOf(schema: Schema, keyword: string): unknown[] {
-  const values = valuesFor(keyword === 'maxItems' ? { maxItems: itemsOf(schema).most } : schema, keyword);
+  const values = partsOf(keyword === 'maxItems' ? { maxItems: itemsOf(schema).most } : schema)
+    .map((part) => (keyword === 'if' ? conditionOf(part) : part[keyword]))
+    .filter((value) => value !== undefined);
   return keyword === 'uniqueItems' || /^min(Length|Items|Properties)/.test(keyword) ? values.filter(Boolean) : values;
 }
 
 function ruleMessage(keyword: string, was: unknown, now: unknown): string {
-  if (was === undefined) return `now has ${keyword} ${show(now)}`;
-  if (now === undefined) return `no longer has ${keyword} ${show(was)}`;
-  return `has ${keyword} ${show(now)} in place of ${show(was)}`;
+  const rule = keyword === 'if' ? 'the condition' : keyword;
+  if (was === undefined) return `now has ${rule} ${show(now)}`;
+  if (now === undefined) return `no longer has ${rule} ${show(was)}`;
+  return `has ${rule} ${show(now)} in place of ${show(was)}`;
 }
 
 function ruleEffect(keyword: string, was: unknown, now: unknown): Effect {
@@ -81,7 +84,12 @@ const rules = new Set([
 /** Whether `outer` plainly allows every value of `inner`: it names that type, or none, and has no other rule. */
 export function holds(outer: Schema, inner: Schema): boolean {
   if ('const' in outer) return 'const' in inner && isDeepStrictEqual(outer.const, inner.const);
-  if (Object.keys(outer).some((keyword) => rules.has(keyword))) return false;
+  if (
+    partsOf(outer)
+      .flatMap(Object.keys)
+      .some((keyword) => rules.has(keyword))
+  )
+    return false;
   const [wide, narrow] = [typeOf(outer), typeOf(inner)];
   return wide === undefined || wide === narrow || (wide === 'number' && narrow === 'integer');
 }

@@ -104,11 +104,14 @@ function intersect(first: Schema, second: Schema): Schema | undefined {
   }
 
   const both = new Map(Object.entries(first));
+  const repeat = (rule: Schema): void => void both.set(repeated, [...listOf(both.get(repeated) as Schema[]), rule]);
+  const condition = conditionOf(second);
+  if (condition) repeat(condition);
   for (const [keyword, value] of Object.entries(second)) {
+    if (isConditional(keyword)) continue;
     const joined = both.has(keyword) ? combined(keyword, both.get(keyword), value) : value;
     if (joined !== undefined) both.set(keyword, joined);
-    else if (!isAnnotation(keyword) && !isDeepStrictEqual(both.get(keyword), value))
-      both.set(repeated, [...listOf(both.get(repeated) as Schema[]), { [keyword]: value }]);
+    else if (!isAnnotation(keyword) && !isDeepStrictEqual(both.get(keyword), value)) repeat({ [keyword]: value });
   }
   if (types.size === 1) both.set('type', [...types][0]);
   return Object.fromEntries(both);
@@ -117,17 +120,24 @@ function intersect(first: Schema, second: Schema): Schema | undefined {
 /** Where a shape keeps the rules whose keyword it has already, such as the second of two patterns. */
 const repeated = 'x-repeated-rules';
 
-/** Every value that a shape has for a keyword. It has several if they came from parts of an `allOf`. */
-export function valuesFor(schema: Schema, keyword: string): unknown[] {
-  const values = [schema, ...listOf(schema[repeated] as Schema[])].map((part) => part?.[keyword]);
-  return values.filter((value) => value !== undefined);
-}
+/** A shape's own rules, and then those that parts of an `allOf` have repeated. */
+export const partsOf = (schema: Schema): Schema[] => [schema, ...listOf(schema[repeated] as Schema[])];
+
+/** These three keywords mean something only together, so they are kept and compared as one rule. */
+export const conditionOf = (schema: Schema): Schema | undefined =>
+  schema.if === undefined
+    ? undefined
+    : Object.fromEntries(Object.entries(schema).filter(([key]) => isConditional(key)));
+
+const isConditional = (keyword: string): boolean => /^(if|then|else)$/.test(keyword);
 
 /** One value of a keyword that says what both say; `undefined` if there is none. */
 function combined(keyword: string, first: unknown, second: unknown): unknown {
   if (/min|max/i.test(keyword) && typeof first === 'number' && typeof second === 'number') {
     return /min/i.test(keyword) ? Math.max(first, second) : Math.min(first, second);
   }
+  if (keyword === 'multipleOf' && Number.isInteger(first) && Number.isInteger(second))
+    return (Number(first) / greatestDivisor(Number(first), Number(second))) * Number(second);
   if (keyword === 'uniqueItems') return first || second;
   if (keyword === 'required' || keyword === repeated) return [...listOf(first as []), ...listOf(second as [])];
   if (/^(items|additionalProperties|propertyNames)$/.test(keyword)) return { allOf: [first, second] };
@@ -144,6 +154,8 @@ function combined(keyword: string, first: unknown, second: unknown): unknown {
   }
   return Object.fromEntries(members);
 }
+
+const greatestDivisor = (a: number, b: number): number => (b === 0 ? a : greatestDivisor(b, a % b));
 
 export function membersOf(schema: Schema): Map<string, { schema: unknown; required: boolean }> {
   const required = new Set(listOf(schema.required));

@@ -13,6 +13,8 @@ const [narrower, wider, other] = [
   [true, true],
 ];
 const [a, b] = [{ pattern: 'a' }, { pattern: 'b' }];
+const needs = (kind: string, member: string) =>
+  JSON.parse(`{ "if": { "properties": { "kind": { "const": "${kind}" } } }, "then": { "required": ["${member}"] } }`);
 
 test.each<[string, Schema, Schema, boolean[][]]>([
   ["zod's second pattern changes", file('.md'), file('.txt'), [other]],
@@ -26,6 +28,30 @@ test.each<[string, Schema, Schema, boolean[][]]>([
     all('integer', { multipleOf: 2 }, { multipleOf: 3 }),
     all('integer', { multipleOf: 2 }, { multipleOf: 5 }),
     [other],
+  ],
+  [
+    'two factors become their product',
+    all('integer', { multipleOf: 4 }, { multipleOf: 6 }),
+    all('integer', { multipleOf: 12 }),
+    [],
+  ],
+  [
+    'two conditions swap what they require',
+    all('object', needs('file', 'path'), needs('web', 'url')),
+    all('object', needs('file', 'url'), needs('web', 'path')),
+    [other, other],
+  ],
+  [
+    'a condition comes to require what another does',
+    all('object', needs('file', 'path'), needs('dir', 'path'), needs('web', 'url')),
+    all('object', needs('file', 'url'), needs('dir', 'path'), needs('web', 'url')),
+    [other],
+  ],
+  [
+    'a condition moves into an allOf',
+    { type: 'object', ...needs('web', 'url') },
+    all('object', needs('web', 'url')),
+    [],
   ],
   [
     'a later part wants unique items',
