@@ -6,6 +6,7 @@ import { backgroundPause, backgroundTimer } from '../protocol/support/timers.js'
 import type { Context } from '../server/api/context.js';
 import { contextOf, roundOf } from '../server/pipeline/request-context.js';
 import type { Round } from '../server/pipeline/round.js';
+import type { Runtime } from '../server/runtime/runtime.js';
 import { Shares } from '../server/runtime/shares.js';
 import { relayNotices } from './relay-notices.js';
 
@@ -23,18 +24,19 @@ const cancellingMs = 2_000;
  */
 export class HeldCalls {
   readonly #held = new Map<string, { readonly call: HeldCall; forget(): void }>();
-  /** Held calls are no requests in flight, so they are counted apart, to the same limit. */
-  #places: Shares | undefined;
+  /** Held calls are not requests in flight, so each host counts them apart, to the same limit. */
+  readonly #places = new WeakMap<Runtime, Shares>();
 
   async run(round: Round, start: Start): Promise<JsonRecord> {
     const ctx = contextOf(round);
-    const { callerId } = round;
-    const { requestsInFlight, stateLifeMs } = round.runtime.limits;
+    const { callerId, runtime } = round;
+    const { requestsInFlight, stateLifeMs } = runtime.limits;
     const call = ctx.requestState?.startsWith(idPrefix) ? this.#take(ctx.requestState) : new HeldCall(ctx, start);
     const { result, inputRequests } = await call.advance(ctx);
     if (result) return result;
-    this.#places ??= new Shares(requestsInFlight);
-    if (!this.#places.take(callerId)) {
+    const places = this.#places.get(runtime) ?? new Shares(requestsInFlight);
+    this.#places.set(runtime, places);
+    if (!places.take(callerId)) {
       call.cancel();
       throw unavailable(`${requestsInFlight} calls are waiting for answers (limits.requestsInFlight)`);
     }
@@ -45,7 +47,7 @@ export class HeldCalls {
     const { signal } = ctx;
     signal.addEventListener('abort', giveUp);
     const forget = (): void => {
-      this.#places?.add(callerId, -1);
+      places.add(callerId, -1);
       clearTimeout(expiry);
       signal.removeEventListener('abort', giveUp);
     };

@@ -145,8 +145,14 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
     return Object.isFrozen(items) ? deepFreeze([...shown.values()]) : [...shown.values()];
   }
 
-  /** The tools that the source has told of, for their tags. A proxy tells of none. */
-  const claimedTools = new Map<string, Named>();
+  /** The tags of each tool that the source has claimed, and with how many hosts. A proxy claims none. */
+  const claimedTools = new Map<string, Named & { readonly hosts: number }>();
+  function countClaim(kind: NamedKind, named: Named, change: number): void {
+    if (kind !== 'tools') return;
+    const hosts = (claimedTools.get(named.key)?.hosts ?? 0) + change;
+    if (hosts > 0) claimedTools.set(named.key, { ...named, hosts });
+    else claimedTools.delete(named.key);
+  }
 
   /** Wraps the host so that it is told only of what is shown. Custom methods and notifications have no tags. */
   function filtered(host: Host): Host {
@@ -158,20 +164,20 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
       ...host,
       claim(kind, named) {
         ifShown(host.claim)(kind, named);
-        if (kind === 'tools') claimedTools.set(named.key, named);
+        countClaim(kind, named, 1);
       },
       release(kind, named) {
         ifShown(host.release)(kind, named);
-        if (kind === 'tools') claimedTools.delete(named.key);
+        countClaim(kind, named, -1);
       },
       lend: (route, declared) => shows(route.row) && host.lend(route, declared),
       offer: (feed, declared) => shows(feed.row) && host.offer(feed, declared),
-      // Only proxies add followers, and their resources have no tags, so `passes` is given none.
+      // Only proxies add followers, and their resources have no tags, so any `includeTags` leaves them out.
       addFollower: (follower) =>
         host.addFollower((subscriber, interests) =>
           follower(
             subscriber,
-            interests.filter(([, uri]) => !uri || (passes() && !isHidden('resources', uri))),
+            interests.filter(([method, uri]) => !uri || (shows({ method }) && !isHidden('resources', uri))),
           ),
         ),
     };

@@ -127,3 +127,22 @@ test("a caller who leaves its questions unanswered does not take another's room 
   for (let calls = 0; calls < 5; calls++) expect(textOf(await other.callTool('ask'))).toBe('accept');
   await link.close();
 });
+
+test('each host of one proxy holds calls to its own limit', async () => {
+  const upstream = testServer().server.tool('ask', { replay: true }, async (_, ctx) => {
+    return (await ctx.elicit('a', confirm)).action;
+  });
+  const http = await serveHttp(upstream, { port: 0 });
+  onTestFinished(http.close);
+  const link = await clientOf(http.url, { protocolVersion: older, capabilities: { elicitation: { form: {} } } });
+  const shared = proxy(link);
+  const callerOf = (requestsInFlight: number) =>
+    clientOf(testServer({ limits: { requestsInFlight } }).server.mount('', shared), agreeing);
+  const [small, large] = [await callerOf(2), await callerOf(100)];
+  expect(textOf(await small.callTool('ask'))).toBe('accept');
+  for (let held = 0; held < 5; held++) {
+    const result = await large.request('tools/call', { name: 'ask' }, { manualInput: true });
+    expect(result.resultType).toBe('input_required');
+  }
+  await link.close();
+});

@@ -212,6 +212,17 @@ test("an app's view calls its own tools without their prefix, and middleware see
   }
 });
 
+test("a second mount that is refused leaves the first one its view's tools", async () => {
+  const ui = apps({ 'ui://map': { html: '<!doctype html>' } });
+  const app = testServer({ extensions: [ui] })
+    .server.tool('pan', { tags: ['maps'], _meta: ui.link('ui://map', { visibility: ['app'] }) }, () => 'moved')
+    .tool('zoom', { tags: ['maps'] }, () => 'zoomed');
+  const view = transform(app, { includeTags: ['maps'] });
+  const client = await clientOf(withTools().mount('map', view));
+  expect(() => withTools('map_zoom').mount('map', view)).toThrow('map_zoom');
+  expect(textOf(await client.callTool('pan'))).toBe('moved');
+});
+
 describe('an edit', () => {
   const input = z.object({ owner: z.string(), user: z.string(), title: z.string() });
   const issues = () =>

@@ -17,6 +17,7 @@ function notes(options = {}) {
     const uris = method === 'subscriptions/listen' && Object(params.notifications).resourceSubscriptions;
     if (!uris) return next();
     if (uris.includes('note://refused')) throw new McpError(-32602, 'Not this one');
+    if (uris.includes('note://broken')) throw new Error('Cannot watch it');
     listens.add(uris);
     return next().finally(() => listens.delete(uris));
   });
@@ -160,6 +161,16 @@ test.each(revisions)('a URI that the upstream refuses costs a caller of %s no ot
   await upstream.notify.resourceUpdated('note://b');
   await soon(() => expect(heard.toSorted()).toEqual(['note://a', 'note://b']));
   expect(warnings).toEqual([`An upstream's resource updates are not passed on: "Not this one"`]);
+});
+
+test.each(revisions)('a URI on which the upstream fails costs a caller of %s no other', async (protocolVersion) => {
+  const { server: upstream, listens } = notes();
+  const gateway = loggingServer().server.mount('up', proxy(await clientOf((await served(upstream)).url)));
+  const client = await clientOf(gateway, { protocolVersion });
+  const { heard } = await watching(client, 'note://broken', 'note://a');
+  await soon(() => expect([...listens]).toEqual([['note://a']]));
+  await upstream.notify.resourceUpdated('note://a');
+  await soon(() => expect(heard).toContain('note://a'));
 });
 
 test('after a restart of the upstream, what is watched is announced and heard of again', async () => {

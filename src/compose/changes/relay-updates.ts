@@ -69,18 +69,20 @@ export class UpdateRelay {
     if (!meta) return undefined;
     const { method, filterBy } = this.#row;
     const isOfResources = method === resourceUpdated;
+    const passOn = (subject: string, params?: JsonRecord): void => {
+      // An older upstream is sent no `_meta`, so a circle through one shows only in its updates.
+      const _meta = stamped(params?._meta, subscriber);
+      if (!_meta) return;
+      if (isOfResources) this.#host.announce({ method, isDelivered: true });
+      subscriber.deliver(method, { ...params, [filterBy]: subject, _meta });
+    };
     const watch = new UpstreamWatch(this.#upstream(), {
       row: this.#row,
       meta,
-      updated: (subject, params) => {
-        // An older upstream is sent no `_meta`, so a circle through one shows only in its updates.
-        const _meta = stamped(params?._meta, subscriber);
-        // A missed update of a resource needs only its URI to be made up for. Other notifications say more.
-        if (!_meta || !(params || isOfResources)) return;
-        if (isOfResources) this.#host.announce({ method, isDelivered: true });
-        subscriber.deliver(method, { ...params, [filterBy]: subject, _meta });
-      },
-      refused: (error) => {
+      heard: passOn,
+      // A resource's update says only its URI, so one can stand in for any that were missed. Others say more.
+      missed: (subject) => isOfResources && passOn(subject),
+      failed: (error) => {
         const what = isOfResources ? 'resource updates' : method;
         // Only once, since callers choose the subjects.
         if (!this.#hasWarned)

@@ -1,7 +1,15 @@
 import { errorCodes } from '../../../generated/constants.js';
 import type { SubscriptionFilter } from '../../../generated/types.js';
 import type { Subscription } from '../../client/calling/subscription.js';
-import { ClientError, isClientClosed, isUnreached, mayPass, RemoteError } from '../../client/errors.js';
+import {
+  ClientError,
+  isClientClosed,
+  isServersFault,
+  isUnreached,
+  mayPass,
+  RemoteError,
+  statusOf,
+} from '../../client/errors.js';
 import { type JsonRecord, valueAt } from '../../protocol/json.js';
 import type { NotificationRow } from '../../protocol/table.js';
 import { canonicalUri } from '../../server/parsing/uri-spelling.js';
@@ -12,16 +20,18 @@ export type SubjectRow = NotificationRow & { readonly filter: string; readonly f
 
 /** Past this many, one caller's listens are merged. */
 const mostListens = 8;
-/** How often a refused listen is halved. */
+/** How often a failed listen is halved in one pass. */
 const mostSplits = 16;
 
 interface Watcher {
   readonly row: SubjectRow;
   /** The `_meta` of each listen. */
   readonly meta: JsonRecord;
-  /** @param params Those of the upstream's notification. Without them, some may have been missed. */
-  updated(subject: string, params?: JsonRecord): void;
-  refused(error: unknown): void;
+  heard(subject: string, params: JsonRecord): void;
+  /** The subject has a listen again, after a time without one. */
+  missed(subject: string): void;
+  /** The upstream has refused a listen, or has answered it with an error. */
+  failed(error: unknown): void;
 }
 
 interface Listen {
@@ -66,7 +76,7 @@ export class UpstreamWatch {
 
   /** Notes that the caller takes itself to be subscribed to subjects that have no listen now. */
   noteGap(): void {
-    for (const key of this.#unheard()) this.#missed.add(key);
+    this.#mark(this.#missed, this.#unheard());
   }
 
   #acceptable(): string[] {
@@ -80,8 +90,7 @@ export class UpstreamWatch {
 
   /** One pass runs at a time, and one waits at most. Never rejects. */
   #queuePass(): Promise<void> {
-    if (!this.#isPassQueued)
-      this.#lastPass = this.#lastPass.then(() => this.#pass()).catch((error) => this.#retryLater(error));
+    if (!this.#isPassQueued) this.#lastPass = this.#lastPass.then(() => this.#pass());
     this.#isPassQueued = true;
     return this.#lastPass;
   }
@@ -89,25 +98,39 @@ export class UpstreamWatch {
   async #pass(): Promise<void> {
     this.#isPassQueued = false;
     if (this.#unheard().length === 0) return;
-    const old = [...this.#listens];
-    if (old.length >= mostListens && (await this.#open(this.#acceptable()).catch(() => false))) {
-      for (const listen of old) this.#end(listen);
-      return;
-    }
-    // One URI that needs scopes makes an upstream refuse a whole listen.
-    const parts = [this.#unheard()];
+    if (this.#listens.size >= mostListens && (await this.#merge())) return;
+    // One bad subject fails a whole listen. So new ones go apart from those that have failed, and failures are halved.
+    const unheard = this.#unheard();
+    const parts = [false, true].map((isMissed) => unheard.filter((key) => this.#missed.has(key) === isMissed));
     for (const part of parts) {
-      if (await this.#open(part)) continue;
-      if (part.length === 1 || parts.length > 2 * mostSplits) this.#giveUp(part);
-      else parts.push(part.slice(0, part.length >> 1), part.slice(part.length >> 1));
+      await this.#open(part).catch((error) => {
+        this.#report(error);
+        const half = part.length >> 1;
+        if (half > 0 && parts.length <= 2 * mostSplits && mayBeOneSubjectsFault(error))
+          parts.push(part.slice(0, half), part.slice(half));
+        else if (isRefusal(error)) this.#mark(this.#refused, part);
+        else this.#retryLater(part, error);
+      });
     }
   }
 
-  /** Gives `false` if the upstream refuses a listen for these subjects, and throws if trying again may work. */
-  async #open(given: readonly string[]): Promise<boolean> {
+  /** Replaces all listens with one, and says whether the upstream took it. */
+  async #merge(): Promise<boolean> {
+    const old = [...this.#listens];
+    try {
+      await this.#open(this.#acceptable());
+    } catch {
+      return false;
+    }
+    for (const listen of old) this.#end(listen);
+    return true;
+  }
+
+  /** Resolves once the upstream has acknowledged a listen for these subjects, or has shown that it has no such listens. */
+  async #open(given: readonly string[]): Promise<void> {
     const { row, meta } = this.#watcher;
     const subjects = given.flatMap((key) => this.#wanted.get(key) ?? []);
-    if (subjects.length === 0) return true;
+    if (subjects.length === 0) return;
     const filter: SubscriptionFilter = { [row.filter]: subjects };
     const keys = new Set(subjects.map(canonicalUri));
     const listen: Listen = { keys, ended: new AbortController(), isAcknowledged: false };
@@ -118,15 +141,10 @@ export class UpstreamWatch {
       const changes = valueAt(client.serverCapabilities, row.capability ?? [])
         ? await client.listen(filter, { reopens: false, signal, meta })
         : undefined;
-      if (signal.aborted) return true;
+      if (signal.aborted) return;
       const granted = valueAt(changes?.granted, [row.filter]) as string[] | undefined;
       if (changes && granted?.length) this.#read(listen, changes, granted);
-      else this.#giveUp(keys);
-      return true;
-    } catch (error) {
-      if (!isRefusal(error)) throw error;
-      this.#watcher.refused(error);
-      return false;
+      else this.#mark(this.#refused, keys);
     } finally {
       if (!listen.isAcknowledged) this.#end(listen);
     }
@@ -136,21 +154,24 @@ export class UpstreamWatch {
   async #read(listen: Listen, changes: Subscription, granted: readonly string[]): Promise<void> {
     const { row } = this.#watcher;
     listen.isAcknowledged = true;
-    const tell = (key: string, params?: JsonRecord): void => {
-      // An older upstream has one session for all, on which a URI's children would come too.
-      const spelling = listen.keys.has(key) && this.#wanted.get(key);
-      if (spelling) this.#watcher.updated(spelling, params);
-    };
+    // An older upstream has one session for all, on which a URI's children would come too.
+    const spellingOf = (key: string): string | undefined => (listen.keys.has(key) ? this.#wanted.get(key) : undefined);
+    for (const key of granted.map(canonicalUri)) {
+      const subject = spellingOf(key);
+      if (subject && this.#missed.delete(key)) this.#watcher.missed(subject);
+    }
     const failure = await this.#pauses
       .during(async () => {
-        for (const key of granted.map(canonicalUri)) if (this.#missed.delete(key)) tell(key);
-        for await (const { method, params } of changes)
-          if (method === row.method) tell(canonicalUri(String(valueAt(params, [row.filterBy]))), { ...params });
+        for await (const { method, params } of changes) {
+          const subject = method === row.method && spellingOf(canonicalUri(String(valueAt(params, [row.filterBy]))));
+          if (subject) this.#watcher.heard(subject, { ...params });
+        }
       })
       .catch((error) => error);
     if (listen.ended.signal.aborted) return;
     this.#end(listen);
-    this.#retryLater(failure);
+    this.#report(failure);
+    this.#retryLater(listen.keys, failure);
   }
 
   #end(listen: Listen): void {
@@ -158,14 +179,17 @@ export class UpstreamWatch {
     listen.ended.abort();
   }
 
-  #giveUp(keys: Iterable<string>): void {
-    for (const key of keys) if (this.#wanted.has(key)) this.#refused.add(key);
+  #mark(marked: Set<string>, keys: Iterable<string>): void {
+    for (const key of keys) if (this.#wanted.has(key)) marked.add(key);
   }
 
-  #retryLater(failure: unknown): void {
+  #report(failure: unknown): void {
+    if (isRefusal(failure) || (failure instanceof RemoteError && !isUnreached(failure))) this.#watcher.failed(failure);
+  }
+
+  #retryLater(keys: Iterable<string>, failure: unknown): void {
     if (isClientClosed(failure)) return;
-    if (failure instanceof RemoteError && !isUnreached(failure)) this.#watcher.refused(failure);
-    this.noteGap();
+    this.#mark(this.#missed, keys);
     if (this.#isPausing) return;
     this.#isPausing = true;
     this.#pauses.next().then(() => {
@@ -179,4 +203,9 @@ export class UpstreamWatch {
 function isRefusal(error: unknown): boolean {
   if (error instanceof ClientError) return error.kind === 'unsupported' || error.status === 403;
   return error instanceof RemoteError && !mayPass(error) && error.code !== errorCodes.InternalError;
+}
+
+/** Whether a listen for fewer subjects may work, as when one URI needs scopes or makes the upstream's code throw. */
+function mayBeOneSubjectsFault(error: unknown): boolean {
+  return isRefusal(error) || statusOf(error) === 500 || (isServersFault(error) && !isUnreached(error));
 }
