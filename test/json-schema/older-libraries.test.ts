@@ -143,7 +143,6 @@ describe.each([
 test.each([
   ['an object', z.object({ path: z.string() }), 'jsonSchema7'],
   ['an object for OpenAPI', z.object({ path: z.string() }), 'openApi3'],
-  ['a transform', z.object({ path: z.string() }).transform((value) => value), 'jsonSchema7'],
   ['a union', z.union([z.object({ path: z.string() }), z.object({ id: z.string() })]), 'jsonSchema7'],
 ] as const)("zod 3's converter is refused for %s of zod 4, of which it describes nothing", (_, input, target) => {
   const toJsonSchema = (schema: unknown) => zodToJsonSchema(schema as never, { target });
@@ -151,4 +150,13 @@ test.each([
   // As before zod 4.2.
   Object.defineProperty(input, '~standard', { value: { ...input['~standard'], jsonSchema: undefined } });
   expect(() => server.tool('t', { input }, () => '')).toThrow('z.toJSONSchema');
+});
+
+test('a converter may describe nothing of an output that ends in a transform', () => {
+  const toJsonSchema = (schema: unknown, io: 'input' | 'output') =>
+    z.toJSONSchema(schema as never, { io, unrepresentable: 'any' });
+  const output = z.object({ n: z.number() }).transform(({ n }) => ({ twice: n * 2 }));
+  Object.defineProperty(output, '~standard', { value: { ...output['~standard'], jsonSchema: undefined } });
+  const server = defineServer({ name: 's', version: '1', toJsonSchema });
+  expect(() => server.tool('t', { output }, () => ({ n: 1 }))).not.toThrow();
 });

@@ -35,7 +35,7 @@ export function describe(schema: LibrarySchema, side: Side, toJsonSchema?: Descr
   if (!isRecord(json) || isPromise(json)) throw new TypeError('toJsonSchema must return a JSON Schema object');
   // zod-to-json-schema gives an empty schema for zod 4, which would publish a tool with no parameters.
   const isEmpty = Object.keys(json).every((key) => key === '$schema');
-  if (isEmpty && !jsonSchema && isZod(schema) && /^(object|union|pipe|intersection)$/.test(`${schema._zod.def.type}`))
+  if (isEmpty && !jsonSchema && isZod(schema) && /^(object|union|intersection)$/.test(`${schema._zod.def.type}`))
     throw new TypeError('toJsonSchema described nothing. For zod 4, use z.toJSONSchema with io');
   const { minor = 0, patch = 0 } = (isZod(schema) && schema._zod.version) || {};
   const copy = jsonCopy(json);
