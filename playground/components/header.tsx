@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { legacyRevisions, modernRevisions } from '../../generated/revisions.js';
+import { allRevisions } from '../../generated/revisions.js';
 import { clip } from '../model/format.js';
 import { useStore } from '../model/store.js';
 import { switchTheme } from '../model/theme.js';
@@ -7,7 +7,6 @@ import type { Workbench } from '../model/workbench.js';
 import { Icon } from './icon.js';
 import { TokenField } from './token-field.js';
 
-const revisions = [...modernRevisions, ...legacyRevisions];
 const statusWords = { connecting: 'Connecting', connected: 'Connected', failed: 'Not connected' };
 
 export function Header({ workbench }: { workbench: Workbench }): VNode {
@@ -36,11 +35,11 @@ export function Header({ workbench }: { workbench: Workbench }): VNode {
           aria-label="Revision"
           value={revision ?? ''}
           onChange={({ currentTarget }) =>
-            connector.connect({ revision: revisions.find((each) => each === currentTarget.value) })
+            connector.connect({ revision: allRevisions.find((each) => each === currentTarget.value) })
           }
         >
           <option value="">{automatic}</option>
-          {revisions.map((each) => (
+          {allRevisions.map((each) => (
             <option key={each}>{each}</option>
           ))}
         </select>

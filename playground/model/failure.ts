@@ -1,4 +1,4 @@
-import { statusOf } from '../../src/client/errors.js';
+import { isClientClosed, statusOf } from '../../src/client/errors.js';
 import { ClientError, RemoteError } from '../../src/client.js';
 import { messageOf } from '../../src/protocol/errors.js';
 import { shuttingDown } from '../../src/server/serving/shutting-down.js';
@@ -16,7 +16,7 @@ export interface Failure {
 export function failureOf(error: unknown): Failure {
   const isUnauthorized = statusOf(error) === 401;
   if (error instanceof RemoteError) return { message: `${error.message} (code ${error.code})`, isUnauthorized };
-  if (messageOf(error) === 'The client is closed') return { message: 'A new connection ended it.', isUnauthorized };
+  if (isClientClosed(error)) return { message: 'A new connection ended it.', isUnauthorized };
   // The client appends the server's output to its error message as a JSON string. This splits the two apart.
   const [, message, quoted = ''] = /^(The server .*?): (".*")$/s.exec(messageOf(error)) ?? [];
   const output = parseJson(quoted);

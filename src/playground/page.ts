@@ -1,15 +1,15 @@
+import { lazy } from '../loading/lazy.js';
 import type { Exchange } from '../transports/http/exchange.js';
-import { type Assets, loadAssets } from './assets.js';
+import { loadAssets } from './assets.js';
 
 /** What the page talks to: the MCP endpoint at its own address, or the relay of `tenon dev`. */
 type PageMode = 'mounted' | 'relayed';
 
-let assets: Promise<Assets> | undefined;
+const assets = lazy(loadAssets);
 
 /** The page is one document, so it needs no route but the one that it is served on. */
 export async function servePage(exchange: Exchange, mode: PageMode): Promise<void> {
-  assets ??= loadAssets();
-  const { script, style } = await assets;
+  const { script, style } = await assets();
   const policy = [
     "default-src 'none'",
     `script-src '${script.hash}'`,
