@@ -54,14 +54,17 @@ export function withNamedParams(definitions: Definitions): Definitions {
 export function withNamedItems(definitions: Definitions): Definitions {
   const named = { ...definitions };
   for (const [name, page] of Object.entries(definitions)) {
-    const [only, ...others] = Object.entries(page.properties ?? {}).filter(([, member]) => member.items);
-    if (!page.properties?.nextCursor || !only || others.length > 0) continue;
-    const [field, list] = only;
-    if (!list.items || list.items.$ref) continue;
-    let itemName = `${name}Item`;
-    while (itemName in named) itemName += '_';
-    named[itemName] = list.items;
-    named[name] = { ...page, properties: { ...page.properties, [field]: { ...list, items: refTo(itemName) } } };
+    if (!page.properties?.nextCursor) continue;
+    const lists = Object.entries(page.properties).filter(([, member]) => member.items);
+    for (const [field, list] of lists) {
+      // Beside a page's list, one of plain values is likely its warnings or the like.
+      if (!list.items || list.items.$ref || (lists.length > 1 && !list.items.properties)) continue;
+      let itemName = `${name}Item`;
+      while (itemName in named) itemName += '_';
+      named[itemName] = list.items;
+      const properties = { ...named[name]?.properties, [field]: { ...list, items: refTo(itemName) } };
+      named[name] = { ...page, properties };
+    }
   }
   return named;
 }

@@ -10,7 +10,7 @@ const maxDepth = 8;
 type Rule = readonly [fits: (value: unknown) => boolean, expected: string];
 
 /** The columns that a user's overlay may set. The excluded ones are only for Tenon's own overlay. */
-type Column = Exclude<keyof MethodOverlay, 'list' | 'dispensable' | 'leftToExtension'>;
+type Column = Exclude<keyof MethodOverlay, 'dispensable' | 'leftToExtension'>;
 
 const name: Rule = [(value) => typeof value === 'string', 'a string'];
 const flag: Rule = [(value) => value === true, 'true'];
@@ -21,6 +21,7 @@ const rules: Readonly<Record<Column, Rule>> = {
   result: name,
   nameHeader: name,
   paramHeaders: name,
+  list: name,
   key: name,
   filter: name,
   filterBy: name,
@@ -48,7 +49,13 @@ export function readUserOverlay(file: string): Overlay['methods'] {
 /** Throws if an entry of the overlay had no effect, because it names a method or a member that the schema lacks. */
 export function assertApplied(methods: Overlay['methods'], rows: readonly Method[]): void {
   for (const [method, columns] of Object.entries(methods)) {
-    const found = rows.filter((row) => row.method === method).map((row) => ({ ...row, key: row.paged?.key }));
+    const found = rows
+      .filter((row) => row.method === method)
+      .map((row) => ({
+        ...row,
+        key: row.paged?.key,
+        list: row.paged?.field === columns.list ? columns.list : undefined,
+      }));
     if (found.length === 0)
       throw new GenerateError(`The overlay names ${JSON.stringify(method)}, which the schema lacks.`);
     for (const [column, value] of Object.entries(columns)) {

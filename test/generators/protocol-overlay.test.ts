@@ -46,6 +46,14 @@ test('the items of a page need no name of their own', async () => {
   expect(rowsIn(paths.out)).toContain('paged: { field: "trees", item: checkListTreesResultItem, key: "id" }');
 });
 
+test('the overlay says which of two lists is paged', async () => {
+  const list = { type: 'array', items: object({ id: text }, 'id') };
+  const ListTreesResult = object({ felled: list, standing: list, nextCursor: text });
+  const paths = save({ ...vendors, ListTreesResult }, { methods: { 'trees/list': { list: 'standing' } } });
+  await generateProtocol(paths);
+  expect(rowsIn(paths.out)).toContain('paged: { field: "standing"');
+});
+
 test("a draft's own capabilities say which are flags", async () => {
   const ServerCapabilities = object({ tools: object({}), trees: object({ list: refTo('Flag') }) });
   const draft = smallSchema(
@@ -64,6 +72,7 @@ test.each([
   [{ methods: { 'trees/list': { capability: 'trees' } } }, 'needs a list of strings as its capability'],
   [{ methods: { 'trees/lost': {} } }, 'names "trees/lost", which the schema lacks'],
   [{ methods: { 'trees/list': { key: 'id' } } }, 'key of "trees/list", "id", fits nothing'],
+  [{ methods: { 'trees/list': { list: 'bushes' } } }, 'list of "trees/list", "bushes", fits nothing'],
 ])('the overlay %j is refused', async (contents, complaint) => {
   await expect(generateProtocol(save(vendors, contents))).rejects.toThrow(complaint);
 });
