@@ -120,7 +120,7 @@ function ownPartOf(
     (each) => each.find(({ revision }) => revision === overlay.core)?.definitions,
   );
   if (!original || !core) throw new GenerateError(`${name} needs revision ${overlay.core}.`);
-  const mismatch = onMismatch(name, 'extensions', options);
+  const mismatch = onMismatch(name, 'remove it from schema/extensions.ts', options);
   const own = correctExtension(name, definitions, overlay, { original, corrected: core }, mismatch);
   return { name, overlay, ...buildExtension(name, own, { ...overlay, shared: model.definitions, warn: options.warn }) };
 }
@@ -135,9 +135,9 @@ function generateExtension(extension: ExtensionPart, shared: Definitions, option
 }
 
 const onMismatch =
-  (where: string, file: string, { unpinned, warn }: Pick<GenerateOptions, 'unpinned' | 'warn'>): Warn =>
+  (where: string, otherwise: string, { unpinned, warn }: Pick<GenerateOptions, 'unpinned' | 'warn'>): Warn =>
   (fault) => {
-    const message = `${where}: ${fault} Update it or give it an \`until\` in schema/${file}.ts.`;
+    const message = `${where}: ${fault} Update it or ${otherwise}.`;
     if (!unpinned) throw new GenerateError(message);
     warn(message);
   };
@@ -151,7 +151,7 @@ export function correct(
     withoutProse(definitions),
     revision,
     followingMoves(errata, definitions, overlay?.moved ?? {}),
-    onMismatch(revision, 'errata', { unpinned, warn }),
+    onMismatch(revision, 'give it an `until` in schema/errata.ts', { unpinned, warn }),
   );
   return { revision, definitions: withNamedParams(withNamedItems(corrected)) };
 }

@@ -75,7 +75,7 @@ export const overlay: Overlay = {
     ...['CallToolRequestParams.arguments', 'GetPromptRequestParams.arguments', 'ElicitResult.content'],
     ...['CallToolResult.content', 'CallToolResult.structuredContent', 'CallToolResult.isError', 'Tool.outputSchema'],
     ...['ToolResultContent.isError', 'ReadResourceResult.contents', 'GetPromptResult.messages', 'Annotations.audience'],
-    ...['InputRequiredResult.inputRequests', 'InputRequiredResult.requestState'],
+    ...['ToolResultContent.content', 'InputRequiredResult.inputRequests', 'InputRequiredResult.requestState'],
     ...['CallToolRequestParams.inputResponses', 'CallToolRequestParams.requestState'],
     ...['CancelledNotificationParams.requestId', 'RequestMetaObject.io.modelcontextprotocol/protocolVersion'],
     'NotificationMetaObject.io.modelcontextprotocol/subscriptionId',

@@ -72,8 +72,8 @@ function keepingPromises(revision: string, newer: Definitions, older: Definition
     const added = before ? (after?.filter(isNew) ?? ['anything']) : [];
     const unexpected = [...added.filter((type) => type !== 'null'), ...untaggedNewcomers(next, newer, previous, older)];
     // Results are normally told apart by their request's method, but the alternatives of one result share a method.
-    const areResultsTold = !isRequestsResult(pointer.slice(1), older);
-    if (unexpected.length === 0) unexpected.push(...widerChoices(next, newer, previous, older, areResultsTold));
+    const isOneResult = isRequestsResult(pointer.slice(1), older);
+    if (unexpected.length === 0) unexpected.push(...widerChoices(next, newer, previous, older, isOneResult));
     if (unexpected.length > 0) {
       throw new GenerateError(
         `${revision} lets ${pointer} be ${unexpected.join(' or ')}, which programs that read it do not expect. Under \`merged\` in schema/overlay.ts, add ${JSON.stringify(pointer)}: ${JSON.stringify(previous)} to keep its type, or give the wider one to change it.${listNote(after, before)}`,
@@ -118,7 +118,7 @@ function widerChoices(
   newer: Definitions,
   previous: Schema,
   older: Definitions,
-  areResultsTold: boolean,
+  isOneResult: boolean,
 ): string[] {
   const now = alternativesOf([{ schema: next, place: '' }], newer);
   const then = alternativesOf([{ schema: previous, place: '' }], older);
@@ -128,7 +128,7 @@ function widerChoices(
   const objects = now.filter(({ schema }) => schema.properties);
   // Messages and results are told apart by their method, before a program sees them.
   const isTold = ({ schema, place }: Placed): boolean =>
-    (areResultsTold && place.endsWith('Result')) || schema.properties?.method?.const !== undefined;
+    (!isOneResult && place.endsWith('Result')) || schema.properties?.method?.const !== undefined;
   const wasOneObject = then.length === 1 && then[0]?.schema.properties && !resolve(previous, older).anyOf;
   if (!wasOneObject || objects.length < 2 || objects.every(isTold)) return [];
   return objects.map(({ place }) => place || 'another object');

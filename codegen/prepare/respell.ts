@@ -5,6 +5,7 @@ import {
   isAnnotation,
   isRequestsResult,
   mapValues,
+  refName,
   resolve,
   rewrite,
   type Schema,
@@ -51,6 +52,8 @@ function asOneObject(schema: Schema, definitions: Definitions): Schema {
   const keyword = schema.oneOf ? 'oneOf' : 'anyOf';
   const { [keyword]: options, ...own } = schema;
   if (!Array.isArray(options) || !Object.keys(own).every(isAnnotation)) return schema;
+  // Its `resultType` tells it apart, but only once the errata have been applied.
+  if (options.some((option) => refName(option) === 'InputRequiredResult')) return schema;
   const parts = options.map((option) => flattened(resolve(option, definitions), definitions));
   const members = parts.flatMap(({ properties = {} }) => Object.entries(withoutProse(properties)));
   const properties = Object.fromEntries(members);

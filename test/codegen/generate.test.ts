@@ -119,6 +119,12 @@ describe('merged types only grow', () => {
     ['types', text, { type: ['string', 'null'] }, { type: ['string', 'null'] }],
     ['numbers', { type: 'number' }, { type: 'integer' }, { type: 'number' }],
     ['any value', text, {}, {}],
+    [
+      'an object that named no member',
+      object({ a: text }),
+      { type: 'object' },
+      { ...object({ a: {} }), additionalProperties: {} },
+    ],
     ['alternatives', { anyOf: [refTo('B')] }, { anyOf: [refTo('C')] }, { anyOf: [refTo('B'), refTo('C')] }],
   ])('%s', (_, newer, older, merged) => expect(merge(newer, older)).toEqual(merged));
 
@@ -143,6 +149,14 @@ describe('writing', () => {
       'a.ts',
       'mine.ts',
     ]);
+  });
+
+  test('removes what an extension no longer has, but keeps an extension that is not generated now', () => {
+    const out = join(scratchProject(), 'generated');
+    const earlier = ['tasks/types.ts', 'tasks/checks/Old.ts', 'apps/types.ts'];
+    writeFiles(out, Object.fromEntries(earlier.map((path) => [path, ''])));
+    writeFiles(out, { 'tasks/types.ts': '' });
+    expect(earlier.filter((path) => existsSync(join(out, path)))).toEqual(['tasks/types.ts', 'apps/types.ts']);
   });
 
   test.each([

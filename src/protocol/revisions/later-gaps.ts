@@ -20,7 +20,7 @@ function isOfType(value: unknown, type: string): boolean {
 }
 
 /**
- * Moves an object's members between their two places, supplies the missing ones and leaves out the spare.
+ * Moves an object's members between their two places, supplies the missing ones and leaves out redundant ones.
  * @param bridgeMembers Gives a copy with all other gaps bridged.
  */
 export function rearranged(

@@ -1,7 +1,19 @@
 /** Made-up changes to what a result is made of. */
 import { refTo } from '../../../codegen/schema.js';
 import { object, text } from '../../codegen/small-schema.js';
-import { addRequest, at, type Change, drop, everyResult, failed, loosen, require, thrice } from './edits.js';
+import {
+  add,
+  addRequest,
+  at,
+  type Change,
+  drop,
+  everyResult,
+  failed,
+  loosen,
+  prefix,
+  require,
+  thrice,
+} from './edits.js';
 
 export const resultShapes: Change[] = [
   {
@@ -50,6 +62,17 @@ export const resultShapes: Change[] = [
     edit: (schema) => drop(at(schema, 'ImageContent'), 'annotations'),
     lines: { dropped: ['ImageContent.annotations'] },
     advice: 'has no annotations in ImageContent',
+  },
+  {
+    name: "a key of a tool's _meta with a type of its own",
+    edit(schema) {
+      const groups = object({ [`${prefix}groups`]: { type: 'array', items: text } });
+      add(at(schema, 'Tool'), '_meta', { allOf: [{ type: 'object', additionalProperties: {} }, groups] });
+    },
+    use: `const _meta = { 'io.modelcontextprotocol/groups': ['maps'], 'com.example/owner': 'ops' };
+      const served = defineServer({ name: 'grouped', version: '1' }).tool('pan', { _meta }, () => '');
+      return (await (await open({}, served)).listTools())[0]?._meta;`,
+    gives: thrice({ [`${prefix}groups`]: ['maps'], 'com.example/owner': 'ops' }),
   },
   {
     name: 'a request whose response names its result',
