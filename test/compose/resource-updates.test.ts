@@ -173,6 +173,29 @@ test.each(revisions)('a URI on which the upstream fails costs a caller of %s no 
   await soon(() => expect(heard).toContain('note://a'));
 });
 
+test("a URI on which the upstream fails does not keep a session's other listens from being merged", async () => {
+  const { server: upstream, listens } = notes();
+  const gateway = loggingServer().server.mount('up', proxy(await clientOf(upstream)));
+  const client = await clientOf(gateway, { protocolVersion: '2025-11-25' });
+  for (const id of ['broken', ...Array(30).keys()]) await watching(client, `note://${id}`);
+  await soon(() => expect(new Set([...listens].flat()).size).toBe(30));
+  await soon(() => expect(listens.size).toBeLessThanOrEqual(8));
+});
+
+test('an upstream that fails every listen is not asked for ever smaller parts', async () => {
+  const sizes: number[] = [];
+  const upstream = loggingServer().server.resource('note://{+id}', { name: 'note' }, () => 'text');
+  upstream.use('subscriptions/listen', ({ params }, _, next) => {
+    const uris = params.notifications.resourceSubscriptions;
+    if (!uris) return next();
+    sizes.push(uris.length);
+    throw new Error('Cannot watch anything');
+  });
+  const client = await clientOf(loggingServer().server.mount('up', proxy(await clientOf(upstream))));
+  await watching(client, ...Array.from({ length: 40 }, (_, id) => `note://${id}`));
+  await soon(() => expect(sizes.slice(0, 6)).toEqual([40, 1, 39, 40, 1, 39]));
+});
+
 test('after a restart of the upstream, what is watched is announced and heard of again', async () => {
   const before = await served(notes().server);
   const client = await clientOf(loggingServer().server.mount('up', proxy(await clientOf(before.url))));

@@ -20,7 +20,7 @@ export type SubjectRow = NotificationRow & { readonly filter: string; readonly f
 
 /** Past this many, one caller's listens are merged. */
 const mostListens = 8;
-/** How often a failed listen is halved in one pass. */
+/** How often a failed listen is split in one pass. */
 const mostSplits = 16;
 
 interface Watcher {
@@ -56,6 +56,9 @@ export class UpstreamWatch {
   readonly #refused = new Set<string>();
   /** Subjects whose updates may have been missed. The watcher is told of each once it has a listen again. */
   readonly #missed = new Set<string>();
+  /** Subjects whose listen has failed. They are tried again when the pause ends, and not before. */
+  readonly #postponed = new Set<string>();
+  #probes = 0;
   #lastPass: Promise<void> = Promise.resolve();
   #isPassQueued = false;
   #isPausing = false;
@@ -68,7 +71,7 @@ export class UpstreamWatch {
   /** Replaces the caller's subjects. Resolves once the upstream has answered, or has failed to. */
   change(subjects: readonly string[]): Promise<void> {
     this.#wanted = new Map(subjects.map((subject) => [canonicalUri(subject), subject]));
-    for (const keys of [this.#refused, this.#missed])
+    for (const keys of [this.#refused, this.#missed, this.#postponed])
       for (const key of keys) if (!this.#wanted.has(key)) keys.delete(key);
     for (const listen of this.#listens) if (![...listen.keys].some((key) => this.#wanted.has(key))) this.#end(listen);
     return this.#queuePass();
@@ -79,13 +82,9 @@ export class UpstreamWatch {
     this.#mark(this.#missed, this.#unheard());
   }
 
-  #acceptable(): string[] {
-    return [...this.#wanted.keys()].filter((key) => !this.#refused.has(key));
-  }
-
   #unheard(): string[] {
     const open = [...this.#listens].filter(({ isAcknowledged }) => isAcknowledged);
-    return this.#acceptable().filter((key) => !open.some(({ keys }) => keys.has(key)));
+    return [...this.#wanted.keys()].filter((key) => !this.#refused.has(key) && !open.some(({ keys }) => keys.has(key)));
   }
 
   /** One pass runs at a time, and one waits at most. Never rejects. */
@@ -97,33 +96,41 @@ export class UpstreamWatch {
 
   async #pass(): Promise<void> {
     this.#isPassQueued = false;
-    if (this.#unheard().length === 0) return;
-    if (this.#listens.size >= mostListens && (await this.#merge())) return;
-    // One bad subject fails a whole listen. So new ones go apart from those that have failed, and failures are halved.
-    const unheard = this.#unheard();
-    const parts = [false, true].map((isMissed) => unheard.filter((key) => this.#missed.has(key) === isMissed));
-    for (const part of parts) {
-      await this.#open(part).catch((error) => {
+    const due = this.#unheard().filter((key) => !this.#postponed.has(key));
+    if (due.length === 0) return;
+    if (this.#listens.size >= mostListens) await this.#merge();
+    await this.#openInParts(due);
+  }
+
+  /** One bad subject fails a whole listen, so the subjects of a failed one are tried again in parts. */
+  async #openInParts(keys: readonly string[]): Promise<void> {
+    const parts = [keys];
+    let [splitsLeft, isUpstreamWell] = [mostSplits, false];
+    for (let part = parts.shift(); part; part = parts.shift()) {
+      try {
+        await this.#open(part);
+        isUpstreamWell = true;
+      } catch (error) {
         this.#report(error);
-        const half = part.length >> 1;
-        if (half > 0 && parts.length <= 2 * mostSplits && mayBeOneSubjectsFault(error))
-          parts.push(part.slice(0, half), part.slice(half));
+        const maySplit = part.length > 1 && splitsLeft-- > 0;
+        if (maySplit && (isRefusal(error) || (isUpstreamWell && isInternal(error)))) parts.push(...halvesOf(part));
+        // A full or failing upstream gives this error for every listen. Trying one subject alone shows whether it is.
+        else if (maySplit && part === keys && isInternal(error)) parts.push(...oneApart(part, this.#probes++));
         else if (isRefusal(error)) this.#mark(this.#refused, part);
         else this.#retryLater(part, error);
-      });
+      }
     }
   }
 
-  /** Replaces all listens with one, and says whether the upstream took it. */
-  async #merge(): Promise<boolean> {
+  /** Replaces all listens with one. If the upstream does not take that, they stay. */
+  async #merge(): Promise<void> {
     const old = [...this.#listens];
-    try {
-      await this.#open(this.#acceptable());
-    } catch {
-      return false;
-    }
-    for (const listen of old) this.#end(listen);
-    return true;
+    await this.#open([...new Set(old.flatMap(({ keys }) => [...keys]))]).then(
+      () => {
+        for (const listen of old) this.#end(listen);
+      },
+      () => undefined,
+    );
   }
 
   /** Resolves once the upstream has acknowledged a listen for these subjects, or has shown that it has no such listens. */
@@ -190,10 +197,12 @@ export class UpstreamWatch {
   #retryLater(keys: Iterable<string>, failure: unknown): void {
     if (isClientClosed(failure)) return;
     this.#mark(this.#missed, keys);
+    this.#mark(this.#postponed, keys);
     if (this.#isPausing) return;
     this.#isPausing = true;
     this.#pauses.next().then(() => {
       this.#isPausing = false;
+      this.#postponed.clear();
       this.#queuePass();
     });
   }
@@ -205,7 +214,18 @@ function isRefusal(error: unknown): boolean {
   return error instanceof RemoteError && !mayPass(error) && error.code !== errorCodes.InternalError;
 }
 
-/** Whether a listen for fewer subjects may work, as when one URI needs scopes or makes the upstream's code throw. */
-function mayBeOneSubjectsFault(error: unknown): boolean {
-  return isRefusal(error) || statusOf(error) === 500 || (isServersFault(error) && !isUnreached(error));
+/** Whether the upstream's own code failed, which one subject may have caused. */
+function isInternal(error: unknown): boolean {
+  return statusOf(error) === 500 || (isServersFault(error) && !isUnreached(error));
+}
+
+function halvesOf(keys: readonly string[]): string[][] {
+  const half = keys.length >> 1;
+  return [keys.slice(0, half), keys.slice(half)];
+}
+
+/** One of the keys, a different one on each turn, and the others. */
+function oneApart(keys: readonly string[], turn: number): string[][] {
+  const others = [...keys];
+  return [others.splice(turn % keys.length, 1), others];
 }
