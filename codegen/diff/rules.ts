@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Schema } from '../schema.js';
 import { boundOf, itemsOf } from './bounds.js';
 import { type Effect, effect, type Finding, narrower, wider } from './effect.js';
-import { conditionOf, partsOf, show, typeOf } from './shapes.js';
+import { conditionOf, keywordsOf, partsOf, show, typeOf } from './shapes.js';
 
 const lowerBounds = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties', 'minContains'];
 const upperBounds = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems', 'maxProperties', 'maxContains'];
@@ -84,12 +84,7 @@ const rules = new Set([
 /** Whether `outer` plainly allows every value of `inner`: it names that type, or none, and has no other rule. */
 export function holds(outer: Schema, inner: Schema): boolean {
   if ('const' in outer) return 'const' in inner && isDeepStrictEqual(outer.const, inner.const);
-  if (
-    partsOf(outer)
-      .flatMap(Object.keys)
-      .some((keyword) => rules.has(keyword))
-  )
-    return false;
+  if (keywordsOf(outer).some((keyword) => rules.has(keyword))) return false;
   const [wide, narrow] = [typeOf(outer), typeOf(inner)];
   return wide === undefined || wide === narrow || (wide === 'number' && narrow === 'integer');
 }

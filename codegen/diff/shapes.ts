@@ -92,7 +92,7 @@ function product(left: readonly Shape[], right: readonly Shape[]): Shape[] {
   );
 }
 
-const isBare = ({ name, schema }: Shape): boolean => name === undefined && Object.keys(schema).every(isAnnotation);
+const isBare = ({ name, schema }: Shape): boolean => name === undefined && keywordsOf(schema).every(isAnnotation);
 
 /** What fits both; `undefined` if nothing does. */
 function intersect(first: Schema, second: Schema): Schema | undefined {
@@ -122,6 +122,8 @@ const repeated = 'x-repeated-rules';
 
 /** A shape's own rules, and then those that parts of an `allOf` have repeated. */
 export const partsOf = (schema: Schema): Schema[] => [schema, ...listOf(schema[repeated] as Schema[])];
+
+export const keywordsOf = (schema: Schema): string[] => partsOf(schema).flatMap(Object.keys);
 
 /** These three keywords mean something only together, so they are kept and compared as one rule. */
 export const conditionOf = (schema: Schema): Schema | undefined =>

@@ -74,3 +74,10 @@ test.each<[string, Schema, Schema, boolean[][]]>([
 ])('every part of an allOf counts: %s', (_, before, after, expected) => {
   expect(changes(before, after)).toEqual(expected);
 });
+
+test('a condition beside a named definition counts where definitions are compared apart', () => {
+  const root = { $defs: { Base: { type: 'object' } } };
+  const needing = (member: string) => ({ allOf: [needs('file', member), { $ref: '#/$defs/Base' }] });
+  const found = compareSchemas(needing('path'), needing('url'), { shallow: true, roots: [root, root] });
+  expect(found).toMatchObject([{ breaksWriters: true, message: expect.stringContaining('the condition') }]);
+});
