@@ -153,5 +153,5 @@ export function correct(
     followingMoves(errata, definitions, overlay?.moved ?? {}),
     onMismatch(revision, 'give it an `until` in schema/errata.ts', { unpinned, warn }),
   );
-  return { revision, definitions: withNamedParams(withNamedItems(corrected)) };
+  return { revision, definitions: withNamedParams(withNamedItems(corrected, overlay?.methods)) };
 }

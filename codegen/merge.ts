@@ -105,7 +105,8 @@ export function mergeDefinitions(
       merged.allOf = next.allOf.map((part, at) => merge(part, previous.allOf?.[at] ?? part, `${pointer}/allOf/${at}`));
     }
     const nextRest = next.additionalProperties;
-    const previousRest = next.properties ? restOf(previous) : previous.additionalProperties;
+    const previousRest =
+      Object.keys(next.properties ?? {}).length > 0 ? restOf(previous) : previous.additionalProperties;
     if (typeof nextRest === 'object' && typeof previousRest === 'object') {
       merged.additionalProperties = merge(nextRest, previousRest, `${pointer}/additionalProperties`);
     } else if (previousRest && !nextRest) {
@@ -126,12 +127,12 @@ const tagsOf = ({ properties }: Schema): { type: unknown; method: unknown } => (
 });
 
 /** The schema of the members that an object does not name. The type of one that names none takes any member. */
-const restOf = ({ type, properties, additionalProperties }: Schema): Schema['additionalProperties'] =>
-  additionalProperties ?? (type === 'object' && !properties ? {} : undefined);
+const restOf = ({ type, properties = {}, additionalProperties }: Schema): Schema['additionalProperties'] =>
+  additionalProperties ?? (type === 'object' && Object.keys(properties).length === 0 ? {} : undefined);
 
 /** The members of `next`. If `previous` allowed any extra member, those that `next` adds may still hold any value. */
 function membersBeside({ properties = {} }: Schema, previous: Schema): Definitions {
-  if (!isDeepStrictEqual(restOf(previous), {})) return properties;
+  if (!isDeepStrictEqual(previous.additionalProperties, {})) return properties;
   return mapValues(properties, (member, name) => (previous.properties?.[name] ? member : {}));
 }
 

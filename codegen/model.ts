@@ -68,7 +68,10 @@ export function buildModel(schemas: readonly LoadedSchema[], overlay: Overlay, w
     metaKeys: findMetaKeys(definitions, overlay),
     requiredMetaKeys: definitions.RequestMetaObject?.required ?? [],
     identityFields: findIdentityFields(definitions, overlay),
-    capabilityFlags: findFlags(definitions.ServerCapabilities, definitions),
+    // The model gives no type to a member that is added to an open object, so the newest revision is read too.
+    capabilityFlags: [
+      ...new Set([definitions, newest.definitions].flatMap((each) => findFlags(each.ServerCapabilities, each))),
+    ],
     logLevels: rankLogLevels(definitions, overlay),
   };
 }

@@ -28,8 +28,9 @@ const ofProject: Ownership = {
   earlierFiles(folder, files) {
     const written = new Set(Object.keys(files).map((path) => path.split('/')[0]));
     return readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((path) => {
-      const [isOwn, top] = /^(?:([^/\\]+)[/\\](?:checks[/\\])?)?[^/\\]+\.ts$/.exec(path) ?? [];
-      return isOwn && (!top || written.has(top) || /^(\d{4}-\d{2}-\d{2}|model|borrowed)$/.test(top));
+      const match = /^(?:([^/\\]+)[/\\](?:checks[/\\])?)?[^/\\]+\.ts$/.exec(path);
+      const top = match?.[1];
+      return match && (!top || written.has(top) || /^(\d{4}-\d{2}-\d{2}|model|borrowed)$/.test(top));
     });
   },
 };

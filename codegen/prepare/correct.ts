@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../../src/protocol/json.js';
-import { covers, type Erratum } from '../overlay.js';
+import { covers, type Erratum, type Overlay } from '../overlay.js';
 import type { Warn } from '../problems.js';
 import { type Definitions, locate, mapValues, refTo, rewrite, type Schema } from '../schema.js';
 
@@ -50,21 +50,30 @@ export function withNamedParams(definitions: Definitions): Definitions {
   return Object.fromEntries(Object.entries(named).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
+/** A page's lists, or only the paged one where it has several: the one that the overlay names, or the required one. */
+export function pagedLists(
+  members: Definitions,
+  named: readonly (string | undefined)[],
+  required: readonly string[],
+): [string, Schema][] {
+  const lists = Object.entries(members).filter(([, member]) => member.items);
+  const picks = [named, required].map((names) => lists.filter(([name]) => names.includes(name)));
+  return picks.find(({ length }) => length === 1) ?? lists;
+}
+
 /** Gives the items of a page a definition of their own, `<Result>Item`, where they are inline. */
-export function withNamedItems(definitions: Definitions): Definitions {
+export function withNamedItems(definitions: Definitions, methods: Overlay['methods'] = {}): Definitions {
   const named = { ...definitions };
+  const overlaysLists = Object.values(methods).map(({ list }) => list);
   for (const [name, page] of Object.entries(definitions)) {
-    if (!page.properties?.nextCursor) continue;
-    const lists = Object.entries(page.properties).filter(([, member]) => member.items);
-    for (const [field, list] of lists) {
-      // Beside a page's list, one of plain values is likely its warnings or the like.
-      if (!list.items || list.items.$ref || (lists.length > 1 && !list.items.properties)) continue;
-      let itemName = `${name}Item`;
-      while (itemName in named) itemName += '_';
-      named[itemName] = list.items;
-      const properties = { ...named[name]?.properties, [field]: { ...list, items: refTo(itemName) } };
-      named[name] = { ...page, properties };
-    }
+    const [only, ...others] = pagedLists(page.properties ?? {}, overlaysLists, page.required ?? []);
+    if (!page.properties?.nextCursor || !only || others.length > 0) continue;
+    const [field, list] = only;
+    if (!list.items || list.items.$ref) continue;
+    let itemName = `${name}Item`;
+    while (itemName in named) itemName += '_';
+    named[itemName] = list.items;
+    named[name] = { ...page, properties: { ...page.properties, [field]: { ...list, items: refTo(itemName) } } };
   }
   return named;
 }

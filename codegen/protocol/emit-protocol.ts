@@ -38,7 +38,8 @@ export async function emitProtocol(
   const corrected =
     whole && hasFacts ? applyErrata(given, draftDate, errata, (fault) => warn(`${source}: ${fault}`)) : given;
   const known = whole ? overlay.methods : {};
-  const model = buildExtension(source, withNamedParams(withNamedItems(whole ? corrected : simplified(corrected))), {
+  const named = withNamedParams(withNamedItems(whole ? corrected : simplified(corrected), methods));
+  const model = buildExtension(source, named, {
     identifier,
     methods: { ...known, ...mapValues(methods, (columns, method) => ({ ...known[method], ...columns })) },
     // These warnings ask for changes to Tenon's own overlay, which the user cannot edit.

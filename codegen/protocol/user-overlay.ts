@@ -54,6 +54,7 @@ export function assertApplied(methods: Overlay['methods'], rows: readonly Method
       .map((row) => ({
         ...row,
         key: row.paged?.key,
+        // A row is paged by its only list even if the overlay names another.
         list: row.paged?.field === columns.list ? columns.list : undefined,
       }));
     if (found.length === 0)

@@ -25,7 +25,7 @@ export const borrowedBy = (definitions: Definitions): string[] =>
 export function correctExtension(
   name: string,
   given: Definitions,
-  { errata }: ExtensionOverlay,
+  { errata, methods }: ExtensionOverlay,
   core: { readonly original: Definitions; readonly corrected: Definitions },
   onMismatch: Warn,
 ): Definitions {
@@ -36,7 +36,7 @@ export function correctExtension(
     throw new GenerateError(`${name}: ${each} differs from the core's. Update its \`core\` in schema/extensions.ts.`);
   });
   const all = applyErrata(withoutCopies(Object.fromEntries(own)), name, errata, onMismatch);
-  return withNamedParams(withNamedItems(simplified(all, core.corrected)));
+  return withNamedParams(withNamedItems(simplified(all, core.corrected), methods));
 }
 
 /** The messages that are in none of the unions that say who sends what, by their definition's name. */

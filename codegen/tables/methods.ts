@@ -1,5 +1,6 @@
 import { alternativesOf, jsonTypesOf, requiredOf } from '../bridge/shapes.js';
 import type { MethodOverlay, Overlay } from '../overlay.js';
+import { pagedLists } from '../prepare/correct.js';
 import { GenerateError, type Warn } from '../problems.js';
 import { type Definitions, propertiesOf, refName, refTo, resolve, type Schema } from '../schema.js';
 import { adviceOnNewMethod } from './new-method.js';
@@ -219,12 +220,9 @@ function pageOf(method: string, result: string, overlay: MethodOverlay, scope: S
     );
     return undefined;
   }
-  const all = Object.entries(propertiesOf(definitions[result], definitions)).filter(([, member]) => member.items);
-  const required = requiredOf(refTo(result), definitions);
-  const lists = [[list], required]
-    .map((names) => all.filter(([name]) => names.includes(name)))
-    .find(({ length }) => length === 1);
-  const [field, page] = (lists ?? (all.length === 1 ? all : []))[0] ?? [];
+  const members = propertiesOf(definitions[result], definitions);
+  const all = pagedLists(members, [list], requiredOf(refTo(result), definitions));
+  const [field, page] = (all.length === 1 && all[0]) || [];
   const item = refName(page?.items);
   if (field !== undefined && item !== undefined) {
     if (key === undefined || declaredIn(item, definitions)[key]) return { field, item, key };
@@ -238,8 +236,7 @@ function pageOf(method: string, result: string, overlay: MethodOverlay, scope: S
     );
   }
   // With no list and no `nextCursor`, the cursor is not for paging (it may resume a stream), so there is no warning.
-  if (all.length === 0 && !propertiesOf(definitions[result], definitions).nextCursor && key === undefined)
-    return undefined;
+  if (all.length === 0 && !members.nextCursor && key === undefined) return undefined;
   warn(`${revision}: ${result} answers a cursor but does not have exactly one list, so its row is not paged.`);
   return undefined;
 }

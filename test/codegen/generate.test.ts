@@ -123,7 +123,13 @@ describe('merged types only grow', () => {
       'an object that named no member',
       object({ a: text }),
       { type: 'object' },
-      { ...object({ a: {} }), additionalProperties: {} },
+      { ...object({ a: text }), additionalProperties: {} },
+    ],
+    [
+      'one with an empty list of them',
+      object({ a: text }),
+      object({}),
+      { ...object({ a: text }), additionalProperties: {} },
     ],
     ['alternatives', { anyOf: [refTo('B')] }, { anyOf: [refTo('C')] }, { anyOf: [refTo('B'), refTo('C')] }],
   ])('%s', (_, newer, older, merged) => expect(merge(newer, older)).toEqual(merged));

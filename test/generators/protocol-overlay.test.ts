@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { generateProtocol } from 'tenon-mcp/codegen';
 import { expect, test } from 'vitest';
-import { type Definitions, refTo } from '../../codegen/schema.js';
+import { type Definitions, refTo, type Schema } from '../../codegen/schema.js';
 import { listTrees, message, object, smallSchema, text } from '../codegen/small-schema.js';
 import { scratchFolder, tenon } from '../support/tenon.js';
 
@@ -52,6 +52,17 @@ test('the overlay says which of two lists is paged', async () => {
   const paths = save({ ...vendors, ListTreesResult }, { methods: { 'trees/list': { list: 'standing' } } });
   await generateProtocol(paths);
   expect(rowsIn(paths.out)).toContain('paged: { field: "standing"');
+});
+
+test('beside other lists, the items of the paged one keep their name', async () => {
+  const listOf = (items: Schema) => ({ type: 'array', items });
+  const ListTreesResult = object(
+    { errors: listOf(object({ message: text })), trees: listOf(text), nextCursor: text },
+    'trees',
+  );
+  const paths = save({ ...vendors, ListTreesResult }, { methods: {} });
+  await generateProtocol(paths);
+  expect(rowsIn(paths.out)).toContain('paged: { field: "trees", item: checkListTreesResultItem }');
 });
 
 test("a draft's own capabilities say which are flags", async () => {
