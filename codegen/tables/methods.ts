@@ -36,7 +36,7 @@ export interface Methods {
 
 /** The name of each request, ask and notification. */
 export const methodsOf = (methods: Methods): string[] =>
-  [methods.clientRequests, methods.clientNotifications, methods.serverNotifications, methods.inputRequests]
+  [methods.clientRequests, methods.clientNotifications ?? [], methods.serverNotifications, methods.inputRequests]
     .flat()
     .map(({ method }) => method);
 
