@@ -16,8 +16,8 @@ function notes(options = {}) {
   server.use(async ({ method, params }, _, next) => {
     const uris = method === 'subscriptions/listen' && Object(params.notifications).resourceSubscriptions;
     if (!uris) return next();
-    if (uris.includes('note://refused')) throw new McpError(-32602, 'Not this one');
-    if (uris.includes('note://broken')) throw new Error('Cannot watch it');
+    if (uris.some((uri: string) => uri.startsWith('note://refused'))) throw new McpError(-32602, 'Not this one');
+    if (uris.some((uri: string) => uri.startsWith('note://broken'))) throw new Error('Cannot watch it');
     listens.add(uris);
     return next().finally(() => listens.delete(uris));
   });
@@ -180,6 +180,16 @@ test("a URI on which the upstream fails does not keep a session's other listens 
   for (const id of ['broken', ...Array(30).keys()]) await watching(client, `note://${id}`);
   await soon(() => expect(new Set([...listens].flat()).size).toBe(30));
   await soon(() => expect(listens.size).toBeLessThanOrEqual(8));
+});
+
+test.each([
+  ['refuses five that are spread out', (id: number) => (id % 8 === 1 ? 'refused' : 'good'), 35],
+  ['fails on the first ten', (id: number) => (id < 10 ? 'broken' : 'good'), 30],
+])('of 40 URIs, each good one gets a listen when the upstream %s', async (_, kindOf, good) => {
+  const { server: upstream, listens } = notes();
+  const client = await clientOf(loggingServer().server.mount('up', proxy(await clientOf(upstream))));
+  await watching(client, ...Array.from({ length: 40 }, (_, id) => `note://${kindOf(id)}/${id}`));
+  await soon(() => expect(new Set([...listens].flat()).size).toBe(good));
 });
 
 test('an upstream that fails every listen is not asked for ever smaller parts', async () => {

@@ -22,6 +22,8 @@ export type SubjectRow = NotificationRow & { readonly filter: string; readonly f
 const mostListens = 8;
 /** How often a failed listen is split in one pass. */
 const mostSplits = 16;
+/** The fractions of its multiples are spread evenly between 0 and 1. */
+const goldenRatio = (1 + Math.sqrt(5)) / 2;
 
 interface Watcher {
   readonly row: SubjectRow;
@@ -116,7 +118,8 @@ export class UpstreamWatch {
         if (maySplit && (isRefusal(error) || (isUpstreamWell && isInternal(error)))) parts.push(...halvesOf(part));
         // A full or failing upstream gives this error for every listen. Trying one subject alone shows whether it is.
         else if (maySplit && part === keys && isInternal(error)) parts.push(...oneApart(part, this.#probes++));
-        else if (isRefusal(error)) this.#mark(this.#refused, part);
+        // Where splits have run out, a refused part may still have good subjects.
+        else if (isRefusal(error) && (part.length === 1 || !isUpstreamWell)) this.#mark(this.#refused, part);
         else this.#retryLater(part, error);
       }
     }
@@ -224,8 +227,8 @@ function halvesOf(keys: readonly string[]): string[][] {
   return [keys.slice(0, half), keys.slice(half)];
 }
 
-/** One of the keys, a different one on each turn, and the others. */
+/** One of the keys, and the others. Bad keys tend to be neighbours, so each turn picks one far from the last. */
 function oneApart(keys: readonly string[], turn: number): string[][] {
   const others = [...keys];
-  return [others.splice(turn % keys.length, 1), others];
+  return [others.splice(Math.floor(((turn * goldenRatio) % 1) * keys.length), 1), others];
 }
