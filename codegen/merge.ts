@@ -126,9 +126,12 @@ const tagsOf = ({ properties }: Schema): { type: unknown; method: unknown } => (
   method: properties?.method?.const,
 });
 
-/** The schema of the members that an object does not name. The type of one that names none takes any member. */
+/**
+ * The schema of the members that an object does not name. The type of one that names none takes any member: that gives
+ * `true`, since after an explicit `{}` added members lose their types.
+ */
 const restOf = ({ type, properties = {}, additionalProperties }: Schema): Schema['additionalProperties'] =>
-  additionalProperties ?? (type === 'object' && Object.keys(properties).length === 0 ? {} : undefined);
+  additionalProperties ?? (type === 'object' && Object.keys(properties).length === 0 ? true : undefined);
 
 /** The members of `next`. If `previous` allowed any extra member, those that `next` adds may still hold any value. */
 function membersBeside({ properties = {} }: Schema, previous: Schema): Definitions {

@@ -68,9 +68,11 @@ export function buildModel(schemas: readonly LoadedSchema[], overlay: Overlay, w
     metaKeys: findMetaKeys(definitions, overlay),
     requiredMetaKeys: definitions.RequestMetaObject?.required ?? [],
     identityFields: findIdentityFields(definitions, overlay),
-    // The model gives no type to a member that is added to an open object, so the newest revision is read too.
+    // The model gives no type to a member that is added to an open object, so each revision is read too.
     capabilityFlags: [
-      ...new Set([definitions, newest.definitions].flatMap((each) => findFlags(each.ServerCapabilities, each))),
+      ...new Set(
+        [union, newest, ...earlier].flatMap((each) => findFlags(each.definitions.ServerCapabilities, each.definitions)),
+      ),
     ],
     logLevels: rankLogLevels(definitions, overlay),
   };

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../../src/protocol/json.js';
-import { covers, type Erratum, type Overlay } from '../overlay.js';
+import { requiredOf } from '../bridge/shapes.js';
+import { covers, type Erratum, type MethodOverlay, type Overlay } from '../overlay.js';
 import type { Warn } from '../problems.js';
-import { type Definitions, locate, mapValues, refTo, rewrite, type Schema } from '../schema.js';
+import { type Definitions, locate, mapValues, refName, refTo, rewrite, type Schema } from '../schema.js';
 
 /** The definitions without their author's words: only structure is carried into generated code. */
 export function withoutProse(definitions: Definitions): Definitions {
@@ -61,13 +62,29 @@ export function pagedLists(
   return picks.find(({ length }) => length === 1) ?? lists;
 }
 
+/** The definition that answers a request: `FooResult` for `FooRequest`, else the overlay's, else its response's. */
+export function resultOf(request: string, definitions: Definitions, columns?: MethodOverlay): string | undefined {
+  const byName = `${request.replace(/Request$/, '')}Result`;
+  const inResponse = refName(definitions[`${byName}Response`]?.properties?.result);
+  return [byName, columns?.result, inResponse].find((found) => found && definitions[found]);
+}
+
+/** The lists that the overlay names for the methods that `result` answers. */
+function listsNamedFor(result: string, definitions: Definitions, methods: Overlay['methods']): string[] {
+  return Object.entries(definitions).flatMap(([request, { properties }]) => {
+    const columns = methods[String(properties?.method?.const)];
+    return columns?.list && resultOf(request, definitions, columns) === result ? [columns.list] : [];
+  });
+}
+
 /** Gives the items of a page a definition of their own, `<Result>Item`, where they are inline. */
 export function withNamedItems(definitions: Definitions, methods: Overlay['methods'] = {}): Definitions {
   const named = { ...definitions };
-  const overlaysLists = Object.values(methods).map(({ list }) => list);
   for (const [name, page] of Object.entries(definitions)) {
-    const [only, ...others] = pagedLists(page.properties ?? {}, overlaysLists, page.required ?? []);
-    if (!page.properties?.nextCursor || !only || others.length > 0) continue;
+    if (!page.properties?.nextCursor) continue;
+    const overlaysLists = listsNamedFor(name, definitions, methods);
+    const [only, ...others] = pagedLists(page.properties, overlaysLists, requiredOf(page, definitions));
+    if (!only || others.length > 0) continue;
     const [field, list] = only;
     if (!list.items || list.items.$ref) continue;
     let itemName = `${name}Item`;

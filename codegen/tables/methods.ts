@@ -1,6 +1,6 @@
 import { alternativesOf, jsonTypesOf, requiredOf } from '../bridge/shapes.js';
 import type { MethodOverlay, Overlay } from '../overlay.js';
-import { pagedLists } from '../prepare/correct.js';
+import { pagedLists, resultOf } from '../prepare/correct.js';
 import { GenerateError, type Warn } from '../problems.js';
 import { type Definitions, propertiesOf, refName, refTo, resolve, type Schema } from '../schema.js';
 import { adviceOnNewMethod } from './new-method.js';
@@ -174,12 +174,10 @@ function requestRow(name: string, direction: Direction, scope: Scope): Method {
     scope,
   );
   const extra = overlay.methods[row.method];
-  const byName = `${name.replace(/Request$/, '')}Result`;
-  const inResponse = refName(definitions[`${byName}Response`]?.properties?.result);
-  const result = [byName, extra?.result, inResponse].find((found) => found && definitions[found]);
+  const result = resultOf(name, definitions, extra);
   if (result === undefined) {
     const advice = scope.extension
-      ? `Define ${byName}. Or name one as its \`result\` under \`methods\` in an overlay.`
+      ? `Define ${name.replace(/Request$/, '')}Result. Or name one as its \`result\` under \`methods\` in an overlay.`
       : 'Name one as its `result` under `methods` in schema/overlay.ts.';
     throw new GenerateError(`${revision}: the request ${JSON.stringify(row.method)} has no result. ${advice}`);
   }

@@ -123,16 +123,21 @@ describe('merged types only grow', () => {
       'an object that named no member',
       object({ a: text }),
       { type: 'object' },
-      { ...object({ a: text }), additionalProperties: {} },
+      { ...object({ a: text }), additionalProperties: true },
     ],
     [
       'one with an empty list of them',
       object({ a: text }),
       object({}),
-      { ...object({ a: text }), additionalProperties: {} },
+      { ...object({ a: text }), additionalProperties: true },
     ],
     ['alternatives', { anyOf: [refTo('B')] }, { anyOf: [refTo('C')] }, { anyOf: [refTo('B'), refTo('C')] }],
   ])('%s', (_, newer, older, merged) => expect(merge(newer, older)).toEqual(merged));
+
+  test('members that later revisions add to an open object all keep their types', () => {
+    const first = merge(object({ a: text }), { type: 'object' }) ?? {};
+    expect(merge(object({ a: text, b: text }), first)?.properties).toEqual({ a: text, b: text });
+  });
 
   test('a dropped definition stays', () => {
     expect(mergeDefinitions({ A: text }, { B: text }, {})).toEqual({ A: text, B: text });

@@ -49,9 +49,12 @@ test('the items of a page need no name of their own', async () => {
 test('the overlay says which of two lists is paged', async () => {
   const list = { type: 'array', items: object({ id: text }, 'id') };
   const ListTreesResult = object({ felled: list, standing: list, nextCursor: text });
-  const paths = save({ ...vendors, ListTreesResult }, { methods: { 'trees/list': { list: 'standing' } } });
+  const logs = { ListLogsRequest: message('logs/list', object({ cursor: text })), ListLogsResult: ListTreesResult };
+  const methods = { 'trees/list': { list: 'standing' }, 'logs/list': { list: 'felled' } };
+  const paths = save({ ...vendors, ListTreesResult, ...logs }, { methods });
   await generateProtocol(paths);
-  expect(rowsIn(paths.out)).toContain('paged: { field: "standing"');
+  expect(rowsIn(paths.out)).toContain('paged: { field: "standing", item: checkListTreesResultItem');
+  expect(rowsIn(paths.out)).toContain('paged: { field: "felled", item: checkListLogsResultItem');
 });
 
 test('beside other lists, the items of the paged one keep their name', async () => {
