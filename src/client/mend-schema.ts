@@ -1,6 +1,6 @@
 import { keywordOf } from '../json-schema/keywords.js';
 import { mapChildren } from '../json-schema/walk.js';
-import { isRecord, type JsonRecord } from '../protocol/json.js';
+import { isRecord, isSameJson, type JsonRecord } from '../protocol/json.js';
 import { isEmptyList, withoutNulls } from './accept.js';
 
 /** `withoutNulls` for a result or a question, which may hold schemas. */
@@ -32,7 +32,7 @@ function withPlainFields(form: unknown): unknown {
 export function schemaWithObjects(schema: unknown): unknown {
   if (!isRecord(schema) || !JSON.stringify(schema).includes('[]')) return schema;
   const mended = mendSchema(schema);
-  return JSON.stringify(mended) === JSON.stringify(schema) ? schema : mended;
+  return isSameJson(mended, schema) ? schema : mended;
 }
 
 function mendSchema(schema: JsonRecord): JsonRecord {

@@ -49,3 +49,8 @@ export function isLargerThan(text: string, bytes: number): boolean {
   if (text.length * 3 <= bytes) return false;
   return text.length > bytes || toUtf8(text).length > bytes;
 }
+
+/** Whether two values give the same JSON text, so the order of members counts. */
+export function isSameJson(one: unknown, other: unknown): boolean {
+  return JSON.stringify(one) === JSON.stringify(other);
+}

@@ -110,13 +110,18 @@ describe.each([modern, older])('a %s caller', (protocolVersion) => {
   });
 });
 
-test("a caller who leaves its questions unanswered does not take another's room for held calls", async () => {
+/** A client of an older upstream, whose tool asks one question. */
+async function linkToAsker() {
   const upstream = testServer().server.tool('ask', { replay: true }, async (_, ctx) => {
     return (await ctx.elicit('a', confirm)).action;
   });
   const http = await serveHttp(upstream, { port: 0 });
   onTestFinished(http.close);
-  const link = await clientOf(http.url, { protocolVersion: older, capabilities: { elicitation: { form: {} } } });
+  return clientOf(http.url, { protocolVersion: older, capabilities: { elicitation: { form: {} } } });
+}
+
+test("a caller who leaves its questions unanswered does not take another's room for held calls", async () => {
+  const link = await linkToAsker();
   const { server } = testServer({ limits: { requestsInFlight: 3 } });
   server.mount('', proxy(link));
   const careless = await clientOf(server, { ...agreeing, identity: { subject: 'careless' } });
@@ -129,12 +134,7 @@ test("a caller who leaves its questions unanswered does not take another's room 
 });
 
 test('each host of one proxy holds calls to its own limit', async () => {
-  const upstream = testServer().server.tool('ask', { replay: true }, async (_, ctx) => {
-    return (await ctx.elicit('a', confirm)).action;
-  });
-  const http = await serveHttp(upstream, { port: 0 });
-  onTestFinished(http.close);
-  const link = await clientOf(http.url, { protocolVersion: older, capabilities: { elicitation: { form: {} } } });
+  const link = await linkToAsker();
   const shared = proxy(link);
   const callerOf = (requestsInFlight: number) =>
     clientOf(testServer({ limits: { requestsInFlight } }).server.mount('', shared), agreeing);

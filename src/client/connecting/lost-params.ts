@@ -1,5 +1,5 @@
 import type { Gaps } from '../../protocol/gaps.js';
-import { isRecord, type JsonRecord, own } from '../../protocol/json.js';
+import { isRecord, isSameJson, type JsonRecord, own } from '../../protocol/json.js';
 import { translate } from '../../protocol/revisions/translate.js';
 import { ClientError, withIssues } from '../errors.js';
 import type { Spoken } from '../rows.js';
@@ -7,7 +7,7 @@ import type { Spoken } from '../rows.js';
 /** The params that a revision cannot carry, and without which the request would mean something else. */
 export function lostParams({ gaps }: Spoken, method: string, params: JsonRecord): string[] {
   return (own(gaps.indispensable ?? {}, method) ?? [])
-    .filter(({ member, from, value }) => !isSame(params[member], (from && params[from]) ?? value))
+    .filter(({ member, from, value }) => !isSameJson(params[member], (from && params[from]) ?? value))
     .filter(({ member }) => losesAnything({ [member]: params[member] }, gaps.requests[method]))
     .map(({ member }) => member);
 }
@@ -20,8 +20,6 @@ export function assertParamsCarried(spoken: Spoken, method: string, params: Json
   const message = withIssues(`Revision ${spoken.revision} cannot carry this ${method}`, issues);
   throw new ClientError('unsupported', message, { issues });
 }
-
-const isSame = (one: unknown, other: unknown): boolean => JSON.stringify(one) === JSON.stringify(other);
 
 /** Whether translation leaves out any part of a value. A substitute that the overlay gives is no loss. */
 export function losesAnything(value: unknown, gaps: Gaps | undefined): boolean {

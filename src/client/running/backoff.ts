@@ -1,3 +1,5 @@
+import { outagePause } from '../../protocol/support/timers.js';
+
 /** After this long without a failure, the budget is whole again. */
 const healthyMs = 30_000;
 
@@ -19,7 +21,7 @@ export class Backoff {
     if (performance.now() - this.#failedAt > healthyMs) this.reset();
     if (this.#failures >= this.#most) return undefined;
     this.#failedAt = performance.now();
-    return Math.min(5_000, 100 * 2 ** this.#failures++) * (0.75 + Math.random() / 4);
+    return outagePause(this.#failures++) * (0.75 + Math.random() / 4);
   }
 
   reset(): void {

@@ -1,7 +1,5 @@
 import type { Client } from '../../client/calling/client.js';
-import { backgroundPause } from '../../protocol/support/timers.js';
-
-const longestPauseMs = 5_000;
+import { backgroundPause, longestPauseMs, outagePause } from '../../protocol/support/timers.js';
 
 /** An upstream that is listened to. Its signal fires when the proxy lets go of it. */
 export interface Followed {
@@ -14,7 +12,7 @@ export class Pauses {
   #taken = 0;
 
   next(): Promise<void> {
-    const pauseMs = Math.min(longestPauseMs, 100 * 2 ** this.#taken++);
+    const pauseMs = outagePause(this.#taken++);
     // In a long outage all listens wake at the same moment, and so share one attempt to connect.
     return backgroundPause(pauseMs - (pauseMs === longestPauseMs ? performance.now() % pauseMs : 0));
   }

@@ -11,6 +11,7 @@ import {
   statusOf,
 } from '../../client/errors.js';
 import { type JsonRecord, valueAt } from '../../protocol/json.js';
+import { serially } from '../../protocol/support/serially.js';
 import type { NotificationRow } from '../../protocol/table.js';
 import { canonicalUri } from '../../server/parsing/uri-spelling.js';
 import { type Followed, Pauses } from './reopening.js';
@@ -52,6 +53,7 @@ export class UpstreamWatch {
   readonly #watcher: Watcher;
   readonly #listens = new Set<Listen>();
   readonly #pauses = new Pauses();
+  readonly #queuePass = serially(() => this.#pass());
   /** The caller's spelling, by the canonical one. */
   #wanted = new Map<string, string>();
   /** Subjects that the upstream will not listen for. */
@@ -61,8 +63,6 @@ export class UpstreamWatch {
   /** Subjects whose listen has failed. They are tried again when the pause ends, and not before. */
   readonly #postponed = new Set<string>();
   #probes = 0;
-  #lastPass: Promise<void> = Promise.resolve();
-  #isPassQueued = false;
   #isPausing = false;
 
   constructor(upstream: Followed, watcher: Watcher) {
@@ -89,15 +89,8 @@ export class UpstreamWatch {
     return [...this.#wanted.keys()].filter((key) => !this.#refused.has(key) && !open.some(({ keys }) => keys.has(key)));
   }
 
-  /** One pass runs at a time, and one waits at most. Never rejects. */
-  #queuePass(): Promise<void> {
-    if (!this.#isPassQueued) this.#lastPass = this.#lastPass.then(() => this.#pass());
-    this.#isPassQueued = true;
-    return this.#lastPass;
-  }
-
+  /** Never rejects. */
   async #pass(): Promise<void> {
-    this.#isPassQueued = false;
     const due = this.#unheard().filter((key) => !this.#postponed.has(key));
     if (due.length === 0) return;
     if (this.#listens.size >= mostListens) await this.#merge();
@@ -128,12 +121,12 @@ export class UpstreamWatch {
   /** Replaces all listens with one. If the upstream does not take that, they stay. */
   async #merge(): Promise<void> {
     const old = [...this.#listens];
-    await this.#open([...new Set(old.flatMap(({ keys }) => [...keys]))]).then(
-      () => {
-        for (const listen of old) this.#end(listen);
-      },
-      () => undefined,
-    );
+    try {
+      await this.#open([...new Set(old.flatMap(({ keys }) => [...keys]))]);
+    } catch {
+      return;
+    }
+    for (const listen of old) this.#end(listen);
   }
 
   /** Resolves once the upstream has acknowledged a listen for these subjects, or has shown that it has no such listens. */

@@ -1,6 +1,6 @@
 /** The kinds of gap that only a regenerated protocol has. The build leaves them out until a revision has one. */
 import type { Gaps, Move, Supply } from '../gaps.js';
-import { isRecord, type JsonRecord, own, valueAt, withValueAt } from '../json.js';
+import { isRecord, isSameJson, type JsonRecord, own, valueAt, withValueAt } from '../json.js';
 import { wellFormed } from '../wire/encode-message.js';
 
 /**
@@ -47,8 +47,6 @@ function suppliedBy({ from, asText, value }: Supply, holder: JsonRecord): unknow
   if (asText && source !== undefined) return [{ type: 'text', text: wellFormed(JSON.stringify(source)) }];
   return source ?? structuredClone(value);
 }
-
-const isSameJson = (one: unknown, other: unknown): boolean => JSON.stringify(one) === JSON.stringify(other);
 
 function applies({ when = {} }: Supply | Move, holder: JsonRecord): boolean {
   return Object.entries(when).every(([name, values]) =>

@@ -25,3 +25,10 @@ export function within<Value>(ms: number, work: Promise<Value>): Promise<Value |
 export function pauseAfter(rounds: number): number {
   return Math.min(1_000, 25 * 2 ** rounds);
 }
+
+export const longestPauseMs = 5_000;
+
+/** The pause before a peer that has failed is tried again: 100 ms at 0, doubling up to `longestPauseMs`. */
+export function outagePause(failures: number): number {
+  return Math.min(longestPauseMs, 100 * 2 ** failures);
+}

@@ -1,7 +1,7 @@
 import { errorCodes } from '../../../generated/constants.js';
 import { McpError, messageOf } from '../../protocol/errors.js';
 import { quote } from '../../protocol/json.js';
-import { backgroundTimer } from '../../protocol/support/timers.js';
+import { backgroundTimer, longestPauseMs, outagePause } from '../../protocol/support/timers.js';
 import { type Announcer, listChange } from '../changes/announcer.js';
 import type { ListRow } from '../define/catalog.js';
 import type { ListName } from '../define/entries.js';
@@ -42,7 +42,6 @@ interface Outage {
   probedBy: number;
 }
 
-const longestPauseMs = 5_000;
 const longestProbeMs = 60_000;
 /** For this long after a slow answer, lists may reuse it. */
 const slowAnswerLifeMs = 5_000;
@@ -168,7 +167,7 @@ export class OptionalMount implements Reach {
   #probe(row: ListRow, outage: Outage, failures: number): void {
     const limitMs = Math.max(this.#waitMs, Math.min(longestProbeMs, this.#waitMs * 2 ** (failures + 1)));
     outage.probedBy = performance.now() + limitMs + 2 * longestPauseMs;
-    backgroundTimer(Math.min(longestPauseMs, 100 * 2 ** failures), async () => {
+    backgroundTimer(outagePause(failures), async () => {
       if (this.#outages.get(row.method) !== outage) return;
       const round = detached(outage.round);
       const start = performance.now();

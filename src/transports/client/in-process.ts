@@ -6,7 +6,7 @@ import { Outbox } from '../outbox.js';
 import { type OpenSession, StreamPeer } from '../stream-peer.js';
 
 /** Runs `work` in a microtask. It uses a promise, since Jest's fake timers replace `queueMicrotask`. */
-const soon = (work: () => unknown): Promise<unknown> => Promise.resolve().then(work);
+const soon = <Result>(work: () => Result | Promise<Result>): Promise<Result> => Promise.resolve().then(work);
 
 /** Reaches a server object as stdio would: every message is serialised, and arrives after its sender has moved on. */
 export function inProcess(server: object, caller: Sender, openSession: OpenSession): Transport {
@@ -24,7 +24,7 @@ export function inProcess(server: object, caller: Sender, openSession: OpenSessi
           if (isLargerThan(text, messageBytes)) throw new Error(`The message is over the server's limits.messageBytes`);
           soon(() => peer.receive(text));
         },
-        close: () => Promise.resolve().then(() => peer.close(0)),
+        close: () => soon(() => peer.close(0)),
       };
     },
   };

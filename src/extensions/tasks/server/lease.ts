@@ -1,5 +1,6 @@
 import type { Task } from '../../../../generated/tasks/types.js';
 import type { InputRequests, InputResponses } from '../../../../generated/types.js';
+import { serially } from '../../../protocol/support/serially.js';
 import { backgroundTimer } from '../../../protocol/support/timers.js';
 import type { Watch } from '../../../server/runtime/changes.js';
 import { hasEnded } from '../task.js';
@@ -21,6 +22,7 @@ export class Lease {
   readonly #leaseMs: number;
   readonly #expiry: ReturnType<typeof setTimeout>;
   readonly #watch: Promise<Watch | undefined>;
+  readonly #sync = serially(() => this.#write());
   #resolve: (reason: string) => void = () => {};
   #isOver = false;
   #message: string | undefined;
@@ -28,8 +30,6 @@ export class Lease {
   #ask: { round: number; inputRequests: InputRequests; resolve(answers: InputResponses): void } | undefined;
   #renewal: ReturnType<typeof setTimeout> | undefined;
   #messageTimer: ReturnType<typeof setTimeout> | undefined;
-  #lastWrite: Promise<void> = Promise.resolve();
-  #isWriteQueued = false;
   /** When the store began to refuse this task's writes while still being reachable, as a full store does. */
   #refusedAt: number | undefined;
 
@@ -94,15 +94,8 @@ export class Lease {
     return watch;
   }
 
-  /** One write at a time, and one in waiting at most. Never rejects. */
-  #sync(): Promise<void> {
-    if (!this.#isWriteQueued) this.#lastWrite = this.#lastWrite.then(() => this.#write());
-    this.#isWriteQueued = true;
-    return this.#lastWrite;
-  }
-
+  /** Never rejects. */
   async #write(): Promise<void> {
-    this.#isWriteQueued = false;
     if (this.#isOver) return;
     clearTimeout(this.#renewal);
     let pauseMs = this.#leaseMs / 3;
