@@ -164,7 +164,6 @@ function walk(before: unknown, after: unknown, { roots, shallow, steps, trial, i
   }
 
   function compareShapes(previous: Schema, next: Schema, path: string, depth: number): void {
-    if ('const' in previous) return;
     const type = typeOf(previous);
     if (type !== typeOf(next)) {
       const message = `was ${describe([{ schema: previous }])} and is now ${describe([{ schema: next }])}`;

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Schema } from '../schema.js';
+import { allows } from './allows.js';
 import { boundOf, itemsOf } from './bounds.js';
 import { type Effect, effect, type Finding, narrower, wider } from './effect.js';
 import { conditionOf, keywordsOf, partsOf, show, typeOf } from './shapes.js';
@@ -81,10 +82,14 @@ const rules = new Set([
   ...['const', 'properties', 'required', 'anyOf', 'additionalProperties', 'propertyNames', 'items', 'prefixItems'],
 ]);
 
-/** Whether `outer` plainly allows every value of `inner`: it names that type, or none, and has no other rule. */
+/**
+ * Whether `outer` plainly allows every value of `inner`: it names that type, or none, and has no other rule; or
+ * `inner` is a constant that meets its rules.
+ */
 export function holds(outer: Schema, inner: Schema): boolean {
-  if ('const' in outer) return 'const' in inner && isDeepStrictEqual(outer.const, inner.const);
-  if (keywordsOf(outer).some((keyword) => rules.has(keyword))) return false;
   const [wide, narrow] = [typeOf(outer), typeOf(inner)];
-  return wide === undefined || wide === narrow || (wide === 'number' && narrow === 'integer');
+  if (wide !== undefined && wide !== narrow && (wide !== 'number' || narrow !== 'integer')) return false;
+  if ('const' in outer && !isDeepStrictEqual(outer.const, inner.const)) return false;
+  if (keywordsOf(outer).every((keyword) => keyword === 'const' || !rules.has(keyword))) return true;
+  return 'const' in inner && allows(partsOf(outer), inner.const) === true;
 }

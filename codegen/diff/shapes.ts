@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { GenerateError } from '../problems.js';
 import { isAnnotation, locate, type Schema } from '../schema.js';
+import { allows } from './allows.js';
 
 /** One kind of value that a schema allows: a single `type` or `const`, with no reference, union or intersection. */
 export interface Shape {
@@ -32,7 +33,19 @@ export function shapesOf(node: unknown, root: unknown, open: readonly string[] =
   if (Array.isArray(oneOf)) factors.push(chosenFrom(oneOf.map(inner)));
   if (type !== undefined) factors.push([type].flat().map((each) => ({ schema: { type: each } })));
   if (Array.isArray(values)) factors.push(values.map((value) => ({ schema: { const: value } })));
-  return factors.reduce(product, [{ schema: own }]);
+  return factors.reduce(product, [{ schema: own }]).flatMap(settled);
+}
+
+/** A constant that breaks the rules beside it is no value at all. One that meets them needs them no longer. */
+function settled(shape: Shape): Shape[] {
+  const { schema } = shape;
+  const isPlain = (keyword: string): boolean =>
+    keyword !== repeated && (isAnnotation(keyword) || /^(const|type)$/.test(keyword));
+  if (!('const' in schema) || Object.keys(schema).every(isPlain)) return [shape];
+  const isAllowed = allows(partsOf(schema), schema.const);
+  if (isAllowed === undefined) return [shape];
+  const plain = Object.fromEntries(Object.entries(schema).filter(([keyword]) => isPlain(keyword)));
+  return isAllowed ? [{ ...shape, schema: plain }] : [];
 }
 
 /** Whether a schema is `false`, or the `{ not: {} }` that schemas are normalised to. */
@@ -108,11 +121,12 @@ function intersect(first: Schema, second: Schema): Schema | undefined {
   const condition = conditionOf(second);
   if (condition) repeat(condition);
   for (const [keyword, value] of Object.entries(second)) {
-    if (isConditional(keyword)) continue;
+    if (isConditional(keyword) || keyword === 'prefixItems') continue;
     const joined = both.has(keyword) ? combined(keyword, both.get(keyword), value) : value;
     if (joined !== undefined) both.set(keyword, joined);
     else if (!isAnnotation(keyword) && !isDeepStrictEqual(both.get(keyword), value)) repeat({ [keyword]: value });
   }
+  if (first.prefixItems || second.prefixItems) both.set('prefixItems', joinedTuple(first, second));
   if (types.size === 1) both.set('type', [...types][0]);
   return Object.fromEntries(both);
 }
@@ -143,11 +157,6 @@ function combined(keyword: string, first: unknown, second: unknown): unknown {
   if (keyword === 'uniqueItems') return first || second;
   if (keyword === 'required' || keyword === repeated) return [...listOf(first as []), ...listOf(second as [])];
   if (/^(items|additionalProperties|propertyNames)$/.test(keyword)) return { allOf: [first, second] };
-  if (keyword === 'prefixItems') {
-    const tuples = [listOf(first as []), listOf(second as [])];
-    const length = Math.max(...tuples.map((tuple) => tuple.length));
-    return Array.from({ length }, (_, at) => ({ allOf: tuples.map((tuple) => tuple[at] ?? true) }));
-  }
   if (keyword !== 'properties') return undefined;
   const members = new Map(Object.entries(first ?? {}));
   for (const [key, member] of Object.entries(second ?? {})) {
@@ -155,6 +164,15 @@ function combined(keyword: string, first: unknown, second: unknown): unknown {
     else if (!isEmpty(member)) members.set(key, { allOf: [members.get(key), member] });
   }
   return Object.fromEntries(members);
+}
+
+/** Past the end of a schema's own tuple, its `items` rule applies, even where the other's tuple goes on. */
+function joinedTuple(...schemas: Schema[]): unknown[] {
+  const length = Math.max(...schemas.map(({ prefixItems }) => listOf(prefixItems as []).length));
+  return Array.from({ length }, (_, at) => {
+    const parts = schemas.flatMap(({ prefixItems, items }) => listOf(prefixItems as [])[at] ?? items ?? []);
+    return parts.length === 1 ? parts[0] : { allOf: parts };
+  });
 }
 
 const greatestDivisor = (a: number, b: number): number => (b === 0 ? a : greatestDivisor(b, a % b));

@@ -25,6 +25,13 @@ test.each<[object, object, ...string[]]>([
   [needs(['a'], ['b']), needs(['a', 'c'], ['b', 'c']), 'v.c is now required: writers'],
   [needs(['a'], ['b']), { anyOf: [object(members, 'b'), object(members, 'a')] }],
   [object(members, 'a'), needs(['a'], ['a', 'b'])],
+  [{ enum: ['a', 'abc'] }, { enum: ['a', 'abc'], maxLength: 2 }, 'v can no longer be "abc": writers'],
+  [{ enum: [1, 2], not: { const: 2 } }, { enum: [1, 2] }, 'v can now be 2: readers'],
+  [{ enum: ['a', 'b'] }, { enum: ['a', 'b'], pattern: 'a' }, 'v now has pattern "a": writers'],
+  [{ enum: ['a', 'b'] }, { enum: ['a', 'b'], minLength: 1 }],
+  [{ enum: ['a', 'b'], default: 'a' }, { enum: ['a', 'b'], default: 'b' }, 'v has default "b" in place of "a": '],
+  [{ enum: [1, 2] }, { ...integer, minimum: 1 }, 'v was 1 or 2 and is now an integer: readers'],
+  [{ allOf: [tuple([{ maxLength: 3 }], {}), { items: text }] }, tuple([{ ...text, maxLength: 3 }], { items: text })],
   [text, { ...text, anyOf: [{ maxLength: 2 }, { minLength: 5 }] }, 'v now has maxLength 2: writers'],
   [
     { enum: ['me'] },
