@@ -169,3 +169,34 @@ test('a resource with one URI is listed only to those who may read it', async ()
     expect((await client.listResources()).map(({ uri }) => uri)).toEqual(['plan://oak']);
   }
 });
+
+test.each(['doc://elm/plan #2.md', 'doc://elm/a/b.md', 'doc://elm/100%.md', 'doc://elm/..', 'https://elm.example/'])(
+  'a listed URI that its template cannot authorize is not shown: %s',
+  async (uri) => {
+    const { server } = testServer();
+    server.resource(
+      'doc://{owner}/{name}',
+      {
+        name: 'doc',
+        authorize: ({ owner }, ctx) => owner === ctx.subject,
+        list: () => [{ uri }, { uri: 'doc://oak/a' }],
+      },
+      () => '',
+    );
+    const client = await clientOf(server, '2026-07-28');
+    expect((await client.listResources()).map(({ uri }) => uri)).toEqual(['doc://oak/a']);
+  },
+);
+
+test('nor is a URI that one template lists and another refuses, and such a list is private', async () => {
+  const { server } = testServer({ cache: { cacheScope: 'public', ttlMs: 1000 } });
+  const uris = ['doc://home/oak', 'doc://home/elm', 'doc://readme'];
+  server
+    .resource('doc://home/{owner}', { name: 'home', authorize: ({ owner }, ctx) => owner === ctx.subject }, () => '')
+    .resource('doc://{+path}', { name: 'any', list: () => uris.map((uri) => ({ uri })) }, () => '');
+  const client = await clientOf(server, '2026-07-28');
+  expect(await client.request('resources/list', {})).toMatchObject({
+    resources: [{ uri: 'doc://home/oak' }, { uri: 'doc://readme' }],
+    cacheScope: 'private',
+  });
+});

@@ -38,7 +38,7 @@ export async function listResources(
   if (listers.length === 0 && guarded.length === 0) return resources.page(cursor, round);
   const hasScopesOf = (entry: Readable): boolean => mayUse(entry, round.facts(), round.runtime);
   // The URIs that a template lists are data, so they need its scopes even where forbidden definitions are shown.
-  const listings = listers.filter(hasScopesOf).map((lister) => listedBy(lister, round));
+  const listings = listers.filter(hasScopesOf).map((lister) => listedBy(lister, registry, round));
   const byUri = new Map<string, Listed>(resources.all().map((resource) => [resource.key, resource]));
   for (const description of (await Promise.all(listings)).flat()) {
     if (!byUri.has(description.uri)) byUri.set(description.uri, { key: description.uri, description });
@@ -46,18 +46,30 @@ export async function listResources(
   const mayRead = await Promise.all(guarded.map((each) => hasScopesOf(each) && each.authorize?.({}, round)));
   for (const [at, { key }] of guarded.entries()) if (!mayRead[at]) byUri.delete(key);
   const isPersonal =
-    hidesFrom(round) || guarded.length > 0 || listers.some(({ scopes, authorize }) => scopes || authorize);
+    hidesFrom(round) || guarded.length > 0 || listers.some(({ scopes }) => scopes) || authorizes(templates.all());
   return listResult(resources.row, shownTo(round, [...byUri.values()]), registry, cursor, round, isPersonal);
 }
 
+const authorizes = (entries: readonly Readable[]): boolean => entries.some(({ authorize }) => authorize);
+
 /** The resources that a template adds to `resources/list`, as far as the caller may read them. */
-async function listedBy({ template, list, authorize, mimeType }: TemplateEntry, round: Round): Promise<Resource[]> {
+async function listedBy(lister: TemplateEntry, registry: Registry, round: Round): Promise<Resource[]> {
+  const { template, list, authorize, mimeType } = lister;
   const listed = list ? await list(contextOf(round)) : [];
-  const mayRead = ({ uri }: { uri: string }): unknown => {
-    const variables = template.match(new UriLookup(uri));
-    return !variables || authorize?.(variables, round);
-  };
-  const verdicts = authorize && (await Promise.all(listed.map(mayRead)));
+  /** Both the template that lists a URI and the definition that would serve it must admit the caller. */
+  async function mayRead({ uri }: { uri: string }): Promise<boolean> {
+    let found: ReturnType<typeof findResource>;
+    let variables: Variables | undefined;
+    try {
+      found = findResource(registry, uri, round.runtime.limits);
+      variables = template.match(new UriLookup(uri));
+    } catch {
+      // Nobody can read a malformed URI, and the error would quote it.
+    }
+    if (authorize && !(variables && (await authorize(variables, round)))) return false;
+    return found?.resource === lister || (found?.resource.authorize?.(found.variables, round) ?? true);
+  }
+  const verdicts = authorizes(registry.templates.all()) && (await Promise.all(listed.map(mayRead)));
   const found = verdicts ? listed.filter((_, index) => verdicts[index]) : listed;
   return found.map((resource) => ({ name: resource.uri, ...(mimeType && { mimeType }), ...resource }));
 }
