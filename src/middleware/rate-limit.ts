@@ -1,5 +1,7 @@
+import { whenReady } from '../loading/lazy.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import type { Next, Passed } from '../server/api/middleware.js';
+import { methodOf } from '../server/middleware-stage.js';
 import { assertCounts } from './parts/assert-counts.js';
 import { type Counter, counter } from './parts/counter.js';
 import { refusal } from './parts/refusal.js';
@@ -38,6 +40,7 @@ export function rateLimit<Locals = unknown, Claims = unknown>(
   checkSpelling('rateLimit', options, 'limit windowMs key methods');
   const { limit, windowMs = 60_000, key, methods } = options;
   assertCounts('rateLimit', { limit, windowMs });
+  for (const method of [methods ?? []].flat()) methodOf(method, 'rateLimit');
   // The id uses the limiter's index in the middleware, which is unique on a server and the same on every replica.
   function counterAt(place: number): (method: string) => Counter {
     const counting = (counted: unknown): Counter => counter({ id: [place, limit, windowMs, counted], limit, windowMs });
@@ -57,7 +60,9 @@ export function rateLimit<Locals = unknown, Claims = unknown>(
 
   const limiter = perCaller<Locals, Claims>('rateLimit', key, ({ method }, ctx, next) => {
     if ((methods ? !methods.includes(method) : openers.includes(method)) || servingOf(ctx).isWatchCheck) return next();
-    const wait = (counters.get(ctx.server) ?? unplaced)(method)(ctx, key?.(ctx));
+    const count = (counters.get(ctx.server) ?? unplaced)(method);
+    // Untyped code may give a promise, which as a key would be the same for every caller.
+    const wait = whenReady(key?.(ctx), (caller) => count(ctx, caller));
     return typeof wait === 'number' ? admit(wait, next) : wait.then((ms) => admit(ms, next));
   });
   return onUse(limiter, ({ server, place }) => counters.has(server) || counters.set(server, counterAt(place)));

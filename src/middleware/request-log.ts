@@ -2,6 +2,7 @@ import { errorCodes } from '../../generated/constants.js';
 import { McpError } from '../protocol/errors.js';
 import type { MiddlewareRequest } from '../protocol/middleware-request.js';
 import type { Context } from '../server/api/context.js';
+import { isMalformed } from './parts/malformed.js';
 import { servingOf } from './parts/serving.js';
 import type { Plain } from './settings.js';
 
@@ -56,7 +57,10 @@ export function requestLog(write: Write = toServerLog): Plain {
     const start = performance.now();
     const passed = next();
     passed.then(
-      (result) => record(request, ctx, start, result.isError ? 'tool_error' : result.resultType),
+      (result) =>
+        isMalformed(result, request.method, ctx)
+          ? record(request, ctx, start, 'error', errorCodes.InternalError)
+          : record(request, ctx, start, result.isError ? 'tool_error' : result.resultType),
       (error) =>
         record(request, ctx, start, 'error', error instanceof McpError ? error.code : errorCodes.InternalError),
     );

@@ -60,7 +60,7 @@ export function responseCache<Locals = unknown, Claims = unknown>(
     if (!row || servingOf(ctx).isRetry) return next();
     const { _meta, ...params } = request.params;
     const id = await digestOf([
-      key?.(ctx),
+      await key?.(ctx),
       circumstances(ctx),
       describeLaterMeta(_meta),
       request.method,

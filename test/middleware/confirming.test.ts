@@ -3,7 +3,8 @@ import { connect } from 'tenon-mcp/client';
 import { definitionOf, replaying } from 'tenon-mcp/middleware';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
-import { testServer } from '../support/server.js';
+import { errorOf, resultOf, testServer } from '../support/server.js';
+import { capabilitiesKey } from '../support/wire.js';
 
 /** As in the middleware reference. */
 const confirming = replaying(async (request, ctx, next) => {
@@ -37,4 +38,19 @@ test('a key from `once` has each nested call confirmed for itself', async () => 
     ['Run tidy?', ...Array(3).fill('Run delete?')],
     [1, 2],
   ]);
+});
+
+test.each(['own', 'mounted'])('one confirmation runs a singleUse tool once: %s', async (where) => {
+  let runs = 0;
+  const { server } = testServer();
+  const owner = where === 'own' ? server : testServer().server;
+  owner.tool('pay', { annotations: { destructiveHint: true }, singleUse: true }, () => `Paid ${++runs}`);
+  if (owner !== server) server.mount('', owner);
+  server.use('tools/call', confirming);
+  const call = { name: 'pay', _meta: { [capabilitiesKey]: { elicitation: {} } } };
+  const { requestState, inputRequests } = await resultOf(server, 'tools/call', call);
+  const inputResponses = { [Object.keys(inputRequests as object)[0] as string]: { action: 'accept', content: {} } };
+  const retry = { ...call, requestState, inputResponses };
+  expect(await resultOf(server, 'tools/call', retry)).toMatchObject({ content: [{ text: 'Paid 1' }] });
+  expect([(await errorOf(server, 'tools/call', retry)).code, runs]).toEqual([-32602, 1]);
 });

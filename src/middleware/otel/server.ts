@@ -1,10 +1,7 @@
 import { errorCodes } from '../../../generated/constants.js';
 import { internalError, McpError } from '../../protocol/errors.js';
-import type { Context } from '../../server/api/context.js';
 import type { Middleware, Passed } from '../../server/api/middleware.js';
-import type { Outcome } from '../../server/pipeline/outcome.js';
-import { roundOf } from '../../server/pipeline/request-context.js';
-import { serviceOf } from '../../server/serving/service.js';
+import { isMalformed } from '../parts/malformed.js';
 import { clipped, transportOf } from './attributes.js';
 import { parentOf } from './parent.js';
 import { type Ending, Recorder, type TracingOptions } from './recorder.js';
@@ -41,14 +38,6 @@ export function traceServer(options: TracingOptions = {}): Middleware<Passed> {
       () => next(),
     );
   };
-}
-
-/** Whether the result check, which runs after middleware has returned, will turn this into an internal error. */
-function isMalformed(result: object, method: string, ctx: Context<unknown, unknown>): boolean {
-  const row = serviceOf(roundOf(ctx).server).registry.routes.get(method)?.row;
-  // A long list is too costly to check twice, and its definitions were checked when they were made.
-  if (!row || row.paged) return false;
-  return (result as Outcome).resultType === 'complete' && !row.result(result);
 }
 
 /** By the conventions, a request that the caller got wrong is no error of the server's. */

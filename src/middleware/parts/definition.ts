@@ -3,10 +3,10 @@ import type { Annotations, Tool, ToolAnnotations } from '../../../generated/type
 import { own } from '../../protocol/json.js';
 import type { RequestRow } from '../../protocol/table.js';
 import type { Context } from '../../server/api/context.js';
-import { backendOf } from '../../server/composition/backend.js';
+import { backendOf, type Found } from '../../server/composition/backend.js';
 import { subjectOf } from '../../server/composition/subjects.js';
 import { roundOf } from '../../server/pipeline/request-context.js';
-import { withFacts } from '../../server/pipeline/round.js';
+import { type Round, withFacts } from '../../server/pipeline/round.js';
 
 /** What middleware can see of a tool, prompt or resource. */
 export interface DefinitionSummary extends Readonly<Pick<Tool, 'title' | 'description' | '_meta'>> {
@@ -27,12 +27,7 @@ export async function definitionOf(
   { method, params }: { readonly method: string; readonly params: object },
   ctx: Context<unknown, unknown>,
 ): Promise<DefinitionSummary | undefined> {
-  const row = own<RequestRow>(serverModel.requests, method);
-  const subject = row && subjectOf(row, { ...params });
-  if (!subject) return undefined;
-  const round = roundOf(ctx);
-  // Later middleware may add locals that a provider needs, so the lookup uses a copy of the round and is not cached.
-  const found = await backendOf(round.server).find(subject.kind, subject.key, withFacts(round));
+  const found = await findSubject({ method, params }, roundOf(ctx));
   if (!found) return undefined;
   const { description: listed = {}, scopes, authorize } = found.entry ?? {};
   const { annotations = {}, ...rest } = listed as Tool;
@@ -44,4 +39,14 @@ export async function definitionOf(
     scopes: scopes && [...scopes],
     authorizes: authorize !== undefined,
   };
+}
+
+export async function findSubject(
+  { method, params }: { readonly method: string; readonly params: object },
+  round: Round,
+): Promise<Found | undefined> {
+  const row = own<RequestRow>(serverModel.requests, method);
+  const subject = row && subjectOf(row, { ...params });
+  // Later middleware may add locals that a provider needs, so the lookup uses a copy of the round and is not cached.
+  return subject && backendOf(round.server).find(subject.kind, subject.key, withFacts(round));
 }

@@ -6,7 +6,9 @@ import type { Asks } from '../../server/api/replay-context.js';
 import { replay } from '../../server/asking/replay.js';
 import { isAsk, type Outcome } from '../../server/pipeline/outcome.js';
 import { roundOf } from '../../server/pipeline/request-context.js';
+import type { Round } from '../../server/pipeline/round.js';
 import { serviceOf } from '../../server/serving/service.js';
+import { findSubject } from './definition.js';
 
 /**
  * Gives middleware `ctx.elicit`, `ctx.once` and the rest, as `replay: true` gives them to a handler.
@@ -19,12 +21,22 @@ export function replaying<
 >(
   middleware: (request: Request, ctx: Ctx & Asks, next: Next) => Returned,
 ): (request: Request, ctx: Ctx, next: Next) => Promise<Awaited<Returned>> {
-  return (request, ctx, next) => {
+  return async (request, ctx, next): Promise<Awaited<Returned>> => {
     const round = roundOf(ctx);
-    return replay(round, serviceOf(round.server).registry.parsing, async (asking) => {
+    const returned = await replay(round, serviceOf(round.server).registry.parsing, async (asking) => {
       const result = (await middleware(request, asking as Ctx & Asks, next)) as Outcome | undefined;
       // The handler's input request is returned as this middleware's own, so that its state keeps the answers so far.
       return result && isAsk(result) ? new InputRequired(result) : result;
-    }) as Promise<Awaited<Returned>>;
+    });
+    const isOnce = returned instanceof InputRequired && (await isSingleUse(request as MiddlewareRequest, round));
+    return (isOnce ? new InputRequired({ ...returned.ask, singleUse: true }) : returned) as Awaited<Returned>;
   };
+}
+
+/** The definition's `singleUse` covers the middleware's questions too. If a provider fails, it is assumed. */
+function isSingleUse(request: MiddlewareRequest, round: Round): Promise<boolean | undefined> {
+  return findSubject(request, round).then(
+    (found) => found?.entry?.singleUse,
+    () => true,
+  );
 }

@@ -17,6 +17,7 @@ export interface Listed extends Protected, Tagged {
   readonly key: string;
   /** What a list says of it. */
   readonly description: object;
+  readonly singleUse?: boolean | undefined;
 }
 
 export type Completers = Readonly<Record<string, Completer | undefined>>;
@@ -37,7 +38,6 @@ export interface Readable extends Omit<Listed, 'description'> {
   readonly complete: Completers;
   readonly authorize?: ((variables: Variables, round: Round) => Promise<boolean>) | undefined;
   readonly respond: AskingHandler;
-  readonly singleUse: boolean | undefined;
   readonly mimeType: string | undefined;
   /** The cache hints for a result that has none of its own. */
   readonly hints: Required<CacheHints>;

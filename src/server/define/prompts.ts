@@ -38,6 +38,7 @@ export function promptEntry(
     key: name,
     scopes: scopesOf(definition),
     tags,
+    singleUse,
     description: describe(modelRow('prompts/list').paged.item, described),
     complete: completersFor(registry, complete, names),
     async run(args, round) {

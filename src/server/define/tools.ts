@@ -43,6 +43,7 @@ export function toolEntry(
     key: name,
     scopes: scopesOf(definition),
     tags,
+    singleUse,
     description: describe(modelRow('tools/list').paged.item, described),
     bindings: headerBindings(input.json),
     async run(args, round) {
