@@ -46,30 +46,30 @@ export async function listResources(
   const mayRead = await Promise.all(guarded.map((each) => hasScopesOf(each) && each.authorize?.({}, round)));
   for (const [at, { key }] of guarded.entries()) if (!mayRead[at]) byUri.delete(key);
   const isPersonal =
-    hidesFrom(round) || guarded.length > 0 || listers.some(({ scopes }) => scopes) || authorizes(templates.all());
+    hidesFrom(round) || guarded.length > 0 || listers.some(({ scopes }) => scopes) || authorizes(registry);
   return listResult(resources.row, shownTo(round, [...byUri.values()]), registry, cursor, round, isPersonal);
 }
 
-const authorizes = (entries: readonly Readable[]): boolean => entries.some(({ authorize }) => authorize);
+const authorizes = ({ templates }: Registry): boolean => templates.all().some(({ authorize }) => authorize);
 
 /** The resources that a template adds to `resources/list`, as far as the caller may read them. */
-async function listedBy(lister: TemplateEntry, registry: Registry, round: Round): Promise<Resource[]> {
-  const { template, list, authorize, mimeType } = lister;
+async function listedBy(
+  { list, authorize, mimeType }: TemplateEntry,
+  registry: Registry,
+  round: Round,
+): Promise<Resource[]> {
   const listed = list ? await list(contextOf(round)) : [];
-  /** Both the template that lists a URI and the definition that would serve it must admit the caller. */
-  async function mayRead({ uri }: { uri: string }): Promise<boolean> {
-    let found: ReturnType<typeof findResource>;
-    let variables: Variables | undefined;
+  /** The `authorize` that a read would meet decides. Without one, the URI is shown only by a template that has none. */
+  function mayRead({ uri }: { uri: string }): unknown {
     try {
-      found = findResource(registry, uri, round.runtime.limits);
-      variables = template.match(new UriLookup(uri));
+      const found = findResource(registry, uri, round.runtime.limits);
+      return found?.resource.authorize?.(found.variables, round) ?? !authorize;
     } catch {
       // Nobody can read a malformed URI, and the error would quote it.
+      return false;
     }
-    if (authorize && !(variables && (await authorize(variables, round)))) return false;
-    return found?.resource === lister || (found?.resource.authorize?.(found.variables, round) ?? true);
   }
-  const verdicts = authorizes(registry.templates.all()) && (await Promise.all(listed.map(mayRead)));
+  const verdicts = authorizes(registry) && (await Promise.all(listed.map(mayRead)));
   const found = verdicts ? listed.filter((_, index) => verdicts[index]) : listed;
   return found.map((resource) => ({ name: resource.uri, ...(mimeType && { mimeType }), ...resource }));
 }
