@@ -47,7 +47,7 @@ test('no value is lost or gained unreported when one rule takes the place of ano
   fc.assert(
     fc.property(fc.array(rule, { maxLength: 3 }), rule, rule, (kept, was, now) => {
       const [before, after] = [was, now].map((changed) => ({ allOf: [...kept, changed] })) as [Schema, Schema];
-      const [old, current] = [before, after].map((schema) => compileSchema(structuredClone(schema)));
+      const [old, current] = [compileSchema(structuredClone(before)), compileSchema(structuredClone(after))];
       const changes = compareSchemas(before, after);
       // By design, an optional member may come or go without breaking anyone who does not use it.
       fc.pre(changes.every(({ kind }) => kind === 'changed'));
