@@ -1,4 +1,4 @@
-import { type Node, stripComments } from 'jsonc-parser';
+import { type Node, stripComments, visit } from 'jsonc-parser';
 import type { ConfigDocument, Member } from './document.js';
 
 /**
@@ -23,9 +23,12 @@ export class Editor {
     return this.#text + gap + this.#print(value, '') + this.#lineEnd;
   }
 
-  replace({ key, value: old }: Member, value: object): string {
+  /** @param isEdit Whether `value` was made from the old one, whose numbers then keep their spelling. */
+  replace({ key, value: old }: Member, value: object, isEdit: boolean): string {
+    const end = old.offset + old.length;
     const printed = this.#isOneLine(old) ? JSON.stringify(value) : this.#print(value, this.#indentAt(key.offset));
-    return this.#text.slice(0, old.offset) + printed + this.#text.slice(old.offset + old.length);
+    const spelt = isEdit ? withSpellingsOf(this.#text.slice(old.offset, end), printed) : printed;
+    return this.#text.slice(0, old.offset) + spelt + this.#text.slice(end);
   }
 
   /** Adds a last member, after any comments, and with a trailing comma if the one before had it. */
@@ -63,4 +66,45 @@ export class Editor {
     const start = Math.max(this.#text.lastIndexOf('\n', offset), this.#text.lastIndexOf('\r', offset)) + 1;
     return /^[ \t]*/.exec(this.#text.slice(start, offset))?.[0] ?? '';
   }
+}
+
+/**
+ * Gives each number in `printed` the spelling that it had in `old`, since parsing turns `3.10` into `3.1` and rounds a
+ * long id. A number is looked for in its own field first, and then among those that have left theirs.
+ */
+function withSpellingsOf(old: string, printed: string): string {
+  const unused = numeralsIn(old);
+  const take = (json: string, field?: string): string | undefined => {
+    const index = unused.findIndex((each) => each.json === json && (!field || each.field === field));
+    return index < 0 ? undefined : unused.splice(index, 1)[0]?.text;
+  };
+  const numerals = numeralsIn(printed).map((each) => ({ ...each, kept: take(each.json, each.field) }));
+  let [spelt, end] = ['', 0];
+  for (const { json, offset, kept } of numerals) {
+    spelt += printed.slice(end, offset) + (kept ?? take(json) ?? json);
+    end = offset + json.length;
+  }
+  return spelt + printed.slice(end);
+}
+
+interface Numeral {
+  readonly text: string;
+  readonly offset: number;
+  /** How it is printed once it has been parsed. */
+  readonly json: string;
+  /** Its path without the indexes, which shift when a list is edited. */
+  readonly field: string;
+}
+
+/** `null` is included, because a number that overflows is printed as that. */
+function numeralsIn(text: string): Numeral[] {
+  const numerals: Numeral[] = [];
+  visit(text, {
+    onLiteralValue(value, offset, length, _line, _column, path) {
+      if (typeof value !== 'number' && value !== null) return;
+      const field = JSON.stringify(path().filter((step) => typeof step === 'string'));
+      numerals.push({ text: text.slice(offset, offset + length), offset, json: JSON.stringify(value), field });
+    },
+  });
+  return numerals;
 }

@@ -75,7 +75,7 @@ function withEntry(document: ConfigDocument, name: string, change: Change): stri
 
   const entry = document.isGeminis ? given : typed(given);
   const editor = new Editor(document);
-  if (old) return editor.replace(old, entry);
+  if (old) return editor.replace(old, entry, typeof change === 'function');
   const [section] = document.sections;
   if (section) return editor.append(section, name, entry);
   const key = ['.vscode', '.vs'].includes(basename(dirname(resolve(document.file)))) ? 'servers' : 'mcpServers';
