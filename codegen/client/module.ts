@@ -5,7 +5,7 @@ import { createNamer } from '../user-schema/names.js';
 import { bannerOf } from '../user-schema/output.js';
 import { sanitizeSchema } from '../user-schema/sanitize.js';
 import { supportNames, supportOf, toolDirectives, unchecked } from '../user-schema/support.js';
-import { docComment, keySource } from '../user-schema/text.js';
+import { docComment, keySource, valueSource } from '../user-schema/text.js';
 import { block, declareTypes } from '../user-schema/types.js';
 import { emitValidator } from '../user-schema/validators.js';
 import type { Definition, Listing } from './listing.js';
@@ -31,12 +31,6 @@ interface Entry {
 }
 
 const anySide: Side = { type: 'unknown', check: 'acceptAnything' };
-
-const validator = `/** For the \`validator\` option of \`connect\`: holds each result to its type above, whatever schema the server lists now. */
-export function validator(_schema: object, tool: string): Check {
-  if (Object.prototype.hasOwnProperty.call(toolChecks, tool)) return (toolChecks as any)[tool].output;
-  throw new Error("the tool is newer than this client; run tenon generate client again");
-}`;
 
 /** The source of a client's module. It imports nothing. */
 export function emitClient(listing: Listing, { name, embedded, patterns, warn, onProgress }: ModuleOptions): string {
@@ -95,9 +89,22 @@ export const toolChecks: { readonly [Name in keyof ${name}["~known"]["tools"]]: 
 export const promptChecks: { readonly [Name in keyof ${name}["~known"]["prompts"]]: { input: Check } } = ${checksOf(prompts)};`,
         ]
       : []),
-    validator,
+    validatorOf(tools),
     snapshotOf(listing),
   ].join('\n\n')}\n`;
+}
+
+/** `~typed` names the tools that the client must check even if the server lists no output schema for them. */
+function validatorOf(tools: readonly Entry[]): string {
+  const typed = tools.filter(({ sides }) => sides.output !== anySide).map(({ definition }) => definition.name);
+  return `/** For the \`validator\` option of \`connect\`: holds each result to its type above, whatever the server lists now. */
+export const validator: (schema: object, tool: string) => Check = /* @__PURE__ */ Object.assign(
+  (_schema: object, tool: string): Check => {
+    if (Object.prototype.hasOwnProperty.call(toolChecks, tool)) return (toolChecks as any)[tool].output;
+    throw new Error("the tool is newer than this client; run tenon generate client again");
+  },
+  { "~typed": ${valueSource(typed)} },
+);`;
 }
 
 function membersOf({ sides }: Entry, part: keyof Side): string {

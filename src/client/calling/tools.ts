@@ -9,7 +9,7 @@ import { isEmptyList } from '../accept.js';
 import type { ClientConfig } from '../config.js';
 import { ClientError, hasCode, invalid } from '../errors.js';
 import { loaded } from '../loaded.js';
-import { type Definitions, definitionsOf, type KnownTool } from '../remembered/definitions.js';
+import { type Definitions, definitionsOf, type KnownTool, withGeneratedCheck } from '../remembered/definitions.js';
 import { rowOf } from '../rows.js';
 import { noTimeout, type Operation, timeoutOf } from '../running/operation.js';
 import { withStructure } from './json-text.js';
@@ -100,13 +100,13 @@ export class Tools {
 
   async #checked(
     answer: JsonRecord,
-    tool: KnownTool | undefined,
+    listed: KnownTool | undefined,
     name: string,
     operation: Operation,
   ): Promise<JsonRecord> {
     if (answer.resultType !== 'complete' || answer.isError) return answer;
     const { isModern } = this.#requester.supervisor.latest;
-    const isTyped = tool?.hasOutputSchema;
+    const isTyped = listed?.hasOutputSchema;
     let result = answer;
 
     // Older revisions leave out some output schemas too, so there any tool may be a typed one.
@@ -122,7 +122,8 @@ export class Tools {
       result = { ...result, structuredContent: {} };
     }
 
-    const found = isTyped ? await tool.issuesIn(result) : [];
+    const tool = this.#config.options.validator ? await withGeneratedCheck(listed, name, this.#config) : listed;
+    const found = tool?.hasOutputSchema ? await tool.issuesIn(result) : [];
     if (!tool || found.length === 0) return result;
     const mended = !isModern && (await (await loaded(mending)).withObjects(result, found, tool));
     if (mended) {
@@ -130,7 +131,8 @@ export class Tools {
       return mended;
     }
     // The server may have changed the tool's schema, so the result is checked again by a fresh listing.
-    const issues = await ((await this.#definitionOf(name, operation, true)) ?? tool).issuesIn(result);
+    const fresh = await withGeneratedCheck(await this.#definitionOf(name, operation, true), name, this.#config);
+    const issues = await (fresh ?? tool).issuesIn(result);
     if (issues.length > 0) throw invalid(`The result of ${quote(name)} misses its output schema`, issues);
     return result;
   }

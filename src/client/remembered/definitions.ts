@@ -37,3 +37,15 @@ export async function definitionsOf(
   const entries = tools.map((tool) => [tool.name, inspector?.inspectTool(tool, mirrors, config) ?? plainTool] as const);
   return { definitions: new Map(entries), bytes: text.length };
 }
+
+/** The tool as it is listed, or with a generated validator's check if that has a type for it and the server has none. */
+export async function withGeneratedCheck(
+  listed: KnownTool | undefined,
+  name: string,
+  config: ClientConfig,
+): Promise<KnownTool | undefined> {
+  const validator = config.options.validator as { '~typed'?: readonly string[] } | undefined;
+  if (listed?.hasOutputSchema || !validator?.['~typed']?.includes(name)) return listed;
+  const issuesIn = (await loaded(inspecting)).outputCheckOf({ name, outputSchema: {} }, config);
+  return { ...plainTool, hasOutputSchema: true, issuesIn };
+}

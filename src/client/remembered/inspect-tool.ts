@@ -53,7 +53,10 @@ function mirrored(bindings: readonly HeaderBinding[], args: unknown): Record<str
 }
 
 /** The schema is compiled when the first result is checked. */
-function outputCheckOf({ name, outputSchema }: Tool, { options }: ClientConfig): KnownTool['issuesIn'] {
+export function outputCheckOf(
+  { name, outputSchema }: Pick<Tool, 'name' | 'outputSchema'>,
+  { options }: ClientConfig,
+): KnownTool['issuesIn'] {
   if (!outputSchema) return async () => [];
   // A copy, as the program may change the definitions that it is given.
   const schema: JsonRecord = JSON.parse(JSON.stringify(outputSchema));
