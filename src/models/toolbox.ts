@@ -94,7 +94,10 @@ export async function openToolbox(
     });
     try {
       return answerOf(
-        (await (client as Client).callTool(offer.tool.name, args, { ...shared, ...own, signal })) as CallToolResult,
+        (await (client as Client).callTool(offer.tool.name, args, {
+          ...merged(shared, own),
+          signal,
+        })) as CallToolResult,
       );
     } catch (error) {
       if (error instanceof RemoteError)
@@ -106,6 +109,30 @@ export async function openToolbox(
     }
   }
   return { offers: [...offers.values()], call };
+}
+
+/** One run's options over the toolbox's. `headers`, `meta` and the other records are merged by member. */
+function merged(shared: CallOptions, own: CallOptions = {}): CallOptions {
+  const [under, over] = [normalised(shared), normalised(own)];
+  const options = laidOver(under, over) as JsonRecord;
+  for (const name of ['headers', 'meta', 'timeout', 'capabilities', 'onAsk'])
+    options[name] = laidOver(under[name], over[name]);
+  return options;
+}
+
+/** Puts headers' names in lower case, and a bare `timeout` in its full form, so that the members of two options match. */
+function normalised({ headers, timeout, ...rest }: CallOptions): JsonRecord {
+  return {
+    ...rest,
+    headers: headers && Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
+    timeout: typeof timeout === 'number' && timeout > 0 ? { idleMs: timeout } : timeout,
+  };
+}
+
+/** Like a spread, except that `undefined` erases nothing. */
+function laidOver(under: unknown, over: unknown): unknown {
+  if (!isRecord(under) || !isRecord(over)) return over ?? under;
+  return { ...under, ...Object.fromEntries(Object.entries(over).filter(([, value]) => value !== undefined)) };
 }
 
 /** An MCP App can hide a tool from the model, and keep it for its own view, with `_meta.ui.visibility`. */
