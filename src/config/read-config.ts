@@ -58,9 +58,10 @@ export async function readConfig(path: string | URL, options: ReadConfigOptions 
   if (document.sections.length === 0) throw new ConfigError('it has no "mcpServers" or "servers"', { file });
 
   const { env = process.env, inputs = {}, workspaceFolder = workspaceOf(file) } = options;
+  const givenInputs = Object.entries(inputs).filter(([, value]) => value !== undefined);
   const variables: Variables = {
     env,
-    inputs: { ...document.inputDefaults(), ...inputs },
+    inputs: { ...document.inputDefaults(), ...Object.fromEntries(givenInputs) },
     workspaceFolder: resolve(workspaceFolder),
     hasBareNames: document.isGeminis,
   };

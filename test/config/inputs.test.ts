@@ -24,3 +24,8 @@ test.each([
   expect(config.server('db').description).toMatchObject({ args: ['5432', 'write'] });
   expect(() => config.server('locked')).toThrow('needs ${input:key}');
 });
+
+test('an input that is given as undefined keeps its default', async () => {
+  const config = await readConfig(workspace().save(settings), { inputs: { port: undefined as never } });
+  expect(config.server('db').description).toMatchObject({ args: ['5432', 'read'] });
+});
