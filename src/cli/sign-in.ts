@@ -1,9 +1,11 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { unauthorized } from '../oauth/errors.js';
+import { keysIn } from '../oauth/node/file-store.js';
 import { fileTokenStore, loopback } from '../oauth/node.js';
 import { authorizationCode, type OAuth, oauth, type SignIn } from '../oauth.js';
-import { clearStatus } from '../terminal/output.js';
+import { quote } from '../protocol/json.js';
+import { clearStatus, warn } from '../terminal/output.js';
 import { oneLine } from '../terminal/printable.js';
 
 export interface SignInOptions {
@@ -12,28 +14,46 @@ export interface SignInOptions {
   readonly clientId?: string;
   readonly issuer?: string;
   readonly callbackPort?: number;
-  /** Only a stored token is used, since nobody is there to sign in. */
-  readonly isUnattended?: boolean;
 }
 
 /** Uses the user's stored token for `server`, and takes them through a sign-in if it answers 401. */
 export async function signIn(server: string, options: SignInOptions): Promise<OAuth> {
-  const { clientId: id, issuer, scope } = options;
-  const secret = process.env.TENON_CLIENT_SECRET;
-  const client = id === undefined ? undefined : { id, ...(secret && { secret }) };
-  const auth = oauth({
-    grant: authorizationCode({ clientName: 'Tenon', client, signIn: throughBrowser(options) }),
-    store: fileTokenStore(tokenFile()),
-    issuer,
-    scopes: scope?.flatMap((text) => text.split(' ').filter(Boolean)),
-  });
+  const auth = authFor(options, process.env.TENON_CLIENT_SECRET, throughBrowser(options));
   if (options.signIn) await auth.signOut(server);
   return auth;
 }
 
-function throughBrowser({ signIn: isWanted, callbackPort: port, isUnattended }: SignInOptions): SignIn {
+/**
+ * Uses the token of the latest sign-in to `server`, whichever client made it, and never begins another.
+ * @param name The server's name in a gateway. Each has its own variable, so that no secret reaches another's issuer.
+ */
+export async function storedSignIn(server: string, name: string): Promise<OAuth> {
+  const { href } = new URL(server);
+  const slots = (await keysIn(tokenFile())).map((key) => /^tokens user:(.*) (\S+)$/.exec(key));
+  const clientId = slots.findLast((slot) => slot?.[2] === href)?.[1];
+  const variable = `TENON_CLIENT_SECRET_${name}`;
+  const secret = process.env[variable];
+  if (clientId && !secret && process.env.TENON_CLIENT_SECRET)
+    warn(
+      `A gateway does not read TENON_CLIENT_SECRET. If the client ${quote(clientId)} has a secret, set ${variable}.`,
+    );
+  return authFor(clientId ? { clientId } : {}, secret, async () => {
+    throw unauthorized('The server wants a sign-in. Run `tenon list` on it once, in a terminal, with --sign-in');
+  });
+}
+
+function authFor({ clientId: id, issuer, scope }: SignInOptions, secret: string | undefined, signIn: SignIn): OAuth {
+  const client = id === undefined ? undefined : { id, ...(secret && { secret }) };
+  return oauth({
+    grant: authorizationCode({ clientName: 'Tenon', client, signIn }),
+    store: fileTokenStore(tokenFile()),
+    issuer,
+    scopes: scope?.flatMap((text) => text.split(' ').filter(Boolean)),
+  });
+}
+
+function throughBrowser({ signIn: isWanted, callbackPort: port }: SignInOptions): SignIn {
   return async (begin, context) => {
-    if (isUnattended) throw unauthorized('The server wants a sign-in. Run `tenon list` on it once, in a terminal');
     clearStatus();
     if (process.stderr.isTTY) return loopback({ port })(begin, context);
     if (isWanted) return loopback({ port, open: (url) => console.error(oneLine(`Sign in at ${url}`)) })(begin, context);

@@ -117,6 +117,6 @@ async function connectTo(
   }
   const { url, headers = {} } = description;
   const hasToken = Object.keys(headers).some((header) => header.toLowerCase() === 'authorization');
-  const auth = hasToken ? undefined : await (await import('../sign-in.js')).signIn(url, { isUnattended: true });
+  const auth = hasToken ? undefined : await (await import('../sign-in.js')).storedSignIn(url, name);
   return connect({ url, headers }, { ...options, auth });
 }

@@ -36,6 +36,11 @@ export function fileTokenStore(path: string, options: { readonly secret?: string
   };
 }
 
+/** The keys of a file that is not encrypted, in the order in which they were added. */
+export async function keysIn(path: string): Promise<string[]> {
+  return [...(await load(path, undefined)).keys()];
+}
+
 /** Any option but a valid `secret` throws, so that a typo or an unset variable cannot leave the file unencrypted. */
 function keyOf(options: { readonly secret?: string }): Buffer | undefined {
   if (Object.keys(options).length === 0) return undefined;

@@ -1,0 +1,75 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { defineServer } from 'tenon-mcp';
+import { bearer } from 'tenon-mcp/auth';
+import { createNodeHandler } from 'tenon-mcp/node';
+import { expect, test } from 'vitest';
+import { browse } from '../oauth/provider.js';
+import { root } from '../support/installed.js';
+import { listen } from '../support/raw-http.js';
+import { scratchFolder, tenon, withTsx } from '../support/tenon.js';
+import { start } from './support.js';
+
+const cwd = scratchFolder();
+const env = { XDG_CONFIG_HOME: cwd };
+const command = [process.execPath, ...withTsx(join(root, 'src/cli.ts'))];
+
+/** A server with its own issuer. A token is the id of its client, and `revoke` makes the next request refresh it. */
+async function upstream() {
+  const live = new Set<string>();
+  const refreshes: string[] = [];
+  const address = await listen(async (request, response) => {
+    const { pathname, searchParams: query } = new URL(String(request.url), issuer);
+    const reply = (body: object) => response.setHeader('content-type', 'application/json').end(JSON.stringify(body));
+    if (pathname === '/authorize')
+      return void response
+        .writeHead(302, { location: `${query.get('redirect_uri')}?code=c&state=${query.get('state')}` })
+        .end();
+    if (pathname !== '/token')
+      return void reply({
+        issuer,
+        authorization_endpoint: `${issuer}/authorize`,
+        token_endpoint: `${issuer}/token`,
+        token_endpoint_auth_methods_supported: ['client_secret_post'],
+        code_challenge_methods_supported: ['S256'],
+      });
+    const form = new URLSearchParams(await text(request));
+    const id = String(form.get('client_id'));
+    if (form.has('refresh_token')) refreshes.push(`${id}:${form.get('client_secret')}`);
+    live.add(id);
+    reply({ access_token: id, refresh_token: 'r', token_type: 'Bearer' });
+  });
+  const issuer: string = new URL(address).origin;
+  const url: string = await listen((request, response) => handler(request, response));
+  const auth = bearer({ issuer, resource: url, verify: (token) => (live.has(token) ? { subject: token } : undefined) });
+  const handler = createNodeHandler(
+    defineServer({ name: 's', version: '1', auth }).tool('who', {}, (_, ctx) => `${ctx.subject}`),
+  );
+  return { url, refreshes, revoke: () => live.clear() };
+}
+
+async function signIn(url: string, clientId: string) {
+  const { sees, ended } = start([...command, 'list', url, '--sign-in', '--client-id', clientId], { cwd, env });
+  await browse(String((await sees(/Sign in at (\S+)\n/))[1]));
+  expect((await ended).code).toBe(0);
+}
+
+test("a gateway uses each server's latest sign-in, and only that server's secret", { timeout: 120_000 }, async () => {
+  const [a, b] = [await upstream(), await upstream()];
+  writeFileSync(join(cwd, 'mcp.json'), JSON.stringify({ mcpServers: { a: { url: a.url }, b: { url: b.url } } }));
+  await Promise.all([signIn(a.url, 'former'), signIn(b.url, 'ash')]);
+  await signIn(a.url, 'oak');
+  a.revoke();
+  b.revoke();
+
+  const secrets = { TENON_CLIENT_SECRET_a: 'hush', TENON_CLIENT_SECRET: 'stray' };
+  const gateway = ['--', ...command, 'serve', '--config', 'mcp.json', '--wait', '30'];
+  const call = (name: string) => tenon(['call', name, '-v', ...gateway], { cwd, env: { ...env, ...secrets } });
+  expect(await call('a_who')).toMatchObject({ stdout: 'oak\n' });
+  expect(await call('b_who')).toMatchObject({
+    stdout: 'ash\n',
+    stderr: expect.stringContaining('TENON_CLIENT_SECRET_b'),
+  });
+  expect([a.refreshes, b.refreshes]).toEqual([['oak:hush'], ['ash:null']]);
+});
