@@ -79,10 +79,11 @@ function withoutBytes(value: unknown, content: readonly ContentBlock[]): string 
 
 /**
  * Whether the content already says what `structuredContent` does. Servers often repeat the value as JSON text, or wrap
- * their texts or blocks in an object with one member, such as `{ result }`.
+ * their texts or blocks in an object with one member, such as `{ result }`. A text that is only for the user says
+ * nothing to the model. A wrapped block counts whatever its audience, so that the wrapper does not bring it back.
  */
 function isSaidBy(content: readonly ContentBlock[], value: unknown): boolean {
-  const texts = content.flatMap((block) => (block.type === 'text' ? [block.text] : []));
+  const texts = content.filter(isForModel).flatMap((block) => (block.type === 'text' ? [block.text] : []));
   const said = new Set([
     ...texts.flatMap((text) => [JSON.stringify(text), canonicalText(text)]),
     ...content.map(canonicalJson),
