@@ -14,7 +14,7 @@ export interface ClientLimits {
   readonly questions: number;
   /** The pages of one list. Default 10,000. */
   readonly pages: number;
-  /** The JSON of one whole list, of one listen's unread changes, and of all cached answers. Default 64 MiB. */
+  /** The JSON of one list before its last page, of one listen's unread changes, and of the cache. Default 64 MiB. */
   readonly heldBytes: number;
   /** The JSON of one tool's schema. Default 1 MiB. */
   readonly schemaBytes: number;
