@@ -1,6 +1,7 @@
 import { isPromise } from '../loading/lazy.js';
 import { messageOf } from '../protocol/errors.js';
 import type { Issue } from '../protocol/issues.js';
+import { quote } from '../protocol/json.js';
 import { withLimits } from '../protocol/support/with-limits.js';
 import { invalid, withIssues } from './errors.js';
 import { type ClientLimits, defaultLimits } from './limits.js';
@@ -14,6 +15,13 @@ export class ClientConfig {
   constructor(options: ClientOptions) {
     this.options = options;
     this.limits = withLimits(defaultLimits, options.limits, ['reconnects']);
+    this.noteIgnoredTimeout(options);
+  }
+
+  /** Untyped code may pass a bare `timeout` of 0 or the like. The call goes on under the deadlines that it would have had. */
+  noteIgnoredTimeout({ timeout }: { timeout?: unknown }): void {
+    if (timeout === undefined || typeof timeout === 'object' || (typeof timeout === 'number' && timeout > 0)) return;
+    this.note(`A timeout of ${quote(String(timeout))} is ignored; give a positive number, or Infinity for none`);
   }
 
   report(message: string, issues: readonly Issue[] = []): void {

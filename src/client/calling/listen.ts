@@ -47,6 +47,7 @@ export function listen(filter: JsonRecord, options: ListenOptions, supervisor: S
   const forgetSignal = signal && onAbort(signal, () => queue.close());
   if (signal?.aborted) queue.close();
 
+  runtime.config.noteIgnoredTimeout(options);
   const { idleMs, totalMs } = timeoutOf(options.timeout, runtime.config.options.timeout);
   // Only an idle timeout is used, for each acknowledgement. A total one would add up over all the reopenings.
   const timeout = { ...noTimeout, idleMs: Math.min(idleMs, totalMs) };

@@ -39,6 +39,7 @@ export class ClientRuntime {
   /** Runs `work` under the deadlines and signal of `options`. Closing the client stops it too. */
   async run<Result>(options: CallOptions, work: (operation: Operation) => Promise<Result>): Promise<Result> {
     if (this.#closed) throw this.#closed;
+    this.config.noteIgnoredTimeout(options);
     const operation = new Operation(options, this.config.options.timeout);
     this.#operations.set(operation, this.#pauses > 0 ? operation.pause() : undefined);
     try {
