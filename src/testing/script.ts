@@ -7,6 +7,13 @@ const callbacks = {
   listRoots: 'onListRoots',
 } as const;
 
+const methods = {
+  elicit: 'elicitation/create',
+  elicitUrl: 'elicitation/create',
+  sample: 'sampling/createMessage',
+  listRoots: 'roots/list',
+} as const;
+
 type Kind = keyof typeof callbacks;
 export type CallbackName = (typeof callbacks)[Kind];
 type Callback<Of extends Kind> = NonNullable<ClientOptions[(typeof callbacks)[Of]]>;
@@ -37,9 +44,11 @@ export class Script {
     this.#answers = answers;
   }
 
-  /** The client options that answer from the script. */
-  callbacks(): Pick<ClientOptions, CallbackName> {
-    const offered = (Object.keys(callbacks) as Kind[]).filter((kind) => this.#answers[kind] !== false);
+  /** The client options that answer from the script. A kind that it does not mention is left to `onAsk`, if that has it. */
+  callbacks(onAsk: ClientOptions['onAsk']): Pick<ClientOptions, CallbackName> {
+    const offered = (Object.keys(callbacks) as Kind[]).filter(
+      (kind) => (this.#answers[kind] ?? !onAsk?.[methods[kind]]) !== false,
+    );
     return Object.fromEntries(offered.map((kind) => [callbacks[kind], this.#answerer(kind)]));
   }
 

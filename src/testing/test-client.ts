@@ -52,7 +52,7 @@ export async function testClient<Server extends Knows<unknown>>(
   const target = headers || locals ? await hostedTransport(server, options.identity, headers, locals) : server;
   const client = await connect<Server>(target, {
     ...clientOptions,
-    ...script.callbacks(),
+    ...script.callbacks(options.onAsk),
     // A server sends logs, like progress, only to a client that listens for them.
     onLog: options.onLog ?? ignore,
     onDiagnostic(diagnostic) {
