@@ -26,6 +26,10 @@ export interface ResolvedTarget {
 
 export const targetHelp = 'A target is a URL, a name from --config mcp.json, or a command after --.';
 
+const signInFlags = ['signIn', 'scope', 'clientId', 'issuer', 'callbackPort'];
+/** The flags that do nothing when a file stands in for the server. */
+export const connectionFlags = ['config', 'header', 'timeout', 'record', 'verbose', ...signInFlags];
+
 export const defaultTimeout = 30;
 const longestTimeout = 86_400;
 const shortestTotalMs = 600_000;
@@ -69,11 +73,14 @@ export async function resolveTarget(
   if ('command' in place) {
     if (options.header)
       throw new UsageError('--header is for a URL. A command takes its settings from the environment.');
+    warnUnused(options, signInFlags, 'a command');
     return { target: spawnServer({ ...place, onStderr }), clientOptions };
   }
   const headers = { ...lowerCased(place.headers), ...Object.fromEntries((options.header ?? []).map(parseHeader)) };
   // With the user's own Authorization header there is no sign-in, so that a refusal of it is reported.
-  const auth = 'authorization' in headers ? undefined : await (await import('./sign-in.js')).signIn(place.url, options);
+  const hasToken = 'authorization' in headers;
+  if (hasToken) warnUnused(options, signInFlags, 'an Authorization header');
+  const auth = hasToken ? undefined : await (await import('./sign-in.js')).signIn(place.url, options);
   return { target: { url: place.url, headers }, clientOptions: { ...clientOptions, auth } };
 }
 
@@ -85,16 +92,28 @@ async function locate(
   options: TargetOptions,
 ): Promise<Place & { protocolVersion?: Revision | undefined }> {
   const [command, ...args] = serverCommand ?? [];
-  // The person typed this command, so it gets their environment, as it would from the shell.
-  if (command !== undefined && named === undefined) return { command, args, env: process.env };
+  if (command !== undefined && named === undefined) {
+    warnUnused(options, ['config'], 'a command after --');
+    // The person typed this command, so it gets their environment, as it would from the shell.
+    return { command, args, env: process.env };
+  }
   if (command !== undefined || named === undefined) throw new UsageError(`Give one target. ${targetHelp}`);
-  if (isUrl(named) && URL.canParse(named)) return { url: named };
+  if (isUrl(named) && URL.canParse(named)) {
+    warnUnused(options, ['config'], 'a URL');
+    return { url: named };
+  }
   if (options.config === undefined) throw new UsageError(`${named} is no URL. ${targetHelp}`);
   const { readConfig } = await import('../config.js');
   const config = await readConfig(options.config);
   for (const { entry, message } of config.warnings) if (entry === named) warn(message);
   const { description, protocolVersion } = config.server(named);
   return { ...description, protocolVersion };
+}
+
+/** Warns of each of `flags` that was given. They are not refused, since a script may pass the same ones for any target. */
+export function warnUnused(options: object, flags: readonly string[], beside: string): void {
+  for (const flag of flags)
+    if (flag in options) warn(`--${flag.replace(/[A-Z]/g, '-$&').toLowerCase()} does nothing with ${beside}.`);
 }
 
 function lowerCased(headers: Readonly<Record<string, string>> = {}): Record<string, string> {

@@ -6,7 +6,7 @@ import { explain } from '../explain.js';
 import type { Invocation } from '../invocation.js';
 import { noneIfMissing } from '../list.js';
 import { withClient } from '../session.js';
-import { isUrl } from '../target.js';
+import { connectionFlags, isUrl, warnUnused } from '../target.js';
 import { UsageError } from '../usage-error.js';
 import { readRecording, senderOf } from './recording.js';
 import { Report } from './report.js';
@@ -15,6 +15,7 @@ export async function check(invocation: Invocation<{ json?: boolean }>): Promise
   const { named, words, options } = invocation;
   if (words.length > 0) throw new UsageError('Give one target or one file.');
   const file = options.config === undefined && !isUrl(named) ? named : undefined;
+  if (file !== undefined) warnUnused(options, connectionFlags, 'a file');
   const exchange = await followExchange(options.protocolVersion);
   const report = new Report(file === undefined ? 'line ' : `${oneLine(file)}:`);
   let isWhole = false;

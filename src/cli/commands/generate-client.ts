@@ -4,7 +4,14 @@ import type { Client } from '../../client.js';
 import { quote } from '../../protocol/json.js';
 import { clearStatus, count, showStatus, warn } from '../../terminal/output.js';
 import { oneLine } from '../../terminal/printable.js';
-import { type ServerCommand, type TargetOptions, targetHelp, withTargetOptions } from '../target.js';
+import {
+  connectionFlags,
+  type ServerCommand,
+  type TargetOptions,
+  targetHelp,
+  warnUnused,
+  withTargetOptions,
+} from '../target.js';
 import { UsageError } from '../usage-error.js';
 
 interface Options extends TargetOptions {
@@ -57,7 +64,10 @@ async function run(named: string | undefined, serverCommand: ServerCommand, opti
     clearStatus();
     console.log(oneLine(`${out} has ${made.name}: ${count(made.tools, 'tool')}, ${count(made.prompts, 'prompt')}.`));
   };
-  if (options.from !== undefined) return generate(options.from);
+  if (options.from !== undefined) {
+    warnUnused(options, [...connectionFlags, 'protocolVersion'], '--from');
+    return generate(options.from);
+  }
   const { withClient } = await import('../session.js');
   await withClient({ named, serverCommand, options }, {}, (client, signal) => {
     // There is no call to cancel, and exiting ends a spawned server.
