@@ -41,7 +41,8 @@ function assertUsable({ inputSchema, outputSchema }: Tool, { limits: { schemaByt
   const schemas = [inputSchema, outputSchema ?? null];
   if (schemas.some((schema) => isLargerThan(JSON.stringify(schema), schemaBytes)))
     throw new Error(`a schema is over ${schemaBytes} bytes (limits.schemaBytes)`);
-  if (nestsDeeperThan(schemas, deepestSchema)) throw new Error(`a schema nests over ${deepestSchema} deep`);
+  if (schemas.some((schema) => nestsDeeperThan(schema, deepestSchema)))
+    throw new Error(`a schema nests over ${deepestSchema} deep`);
   assertReferencesResolve(inputSchema);
   if (outputSchema) assertWellFormed(outputSchema, { patterns: options.trustSchemas ?? false });
 }
