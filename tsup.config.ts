@@ -7,7 +7,7 @@ import { bundlePage } from './playground/bundle.js';
 import { importBuiltins } from './tsup.bundled.js';
 import { sharedChecks } from './tsup.checks.js';
 import { gatherChunks } from './tsup.chunks.js';
-import { inlinedNumbers } from './tsup.numbers.js';
+import { inlinedConstants } from './tsup.constants.js';
 
 const sources = readdirSync('src').filter((file) => file.endsWith('.ts'));
 const revisions = readdirSync('generated').filter((folder) => existsSync(`generated/${folder}/index.ts`));
@@ -83,7 +83,7 @@ export default defineConfig({
     keepValidateNamespace,
     embedPlayground,
     embedChecker,
-    gatherChunks(new Map([...inlinedNumbers(), ...sharedChecks(), ...unusedGaps()])),
+    gatherChunks(new Map([...inlinedConstants(), ...sharedChecks(), ...unusedGaps()])),
   ],
   plugins: [dropBareImports],
   format: ['esm'],
