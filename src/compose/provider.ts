@@ -3,7 +3,7 @@ import { checkSpelling } from '../protocol/support/spelling.js';
 import type { Context } from '../server/api/context.js';
 import type { Server } from '../server/api/server.js';
 import type { Source } from '../server/api/source.js';
-import { type Backend, backendOf, sourceOf } from '../server/composition/backend.js';
+import { type Backend, backendOf, type Found, type LookupRound, sourceOf } from '../server/composition/backend.js';
 import type { ListName } from '../server/define/entries.js';
 import { defineServer } from '../server/define-server.js';
 import { contextOf } from '../server/pipeline/request-context.js';
@@ -31,8 +31,8 @@ export function provider<Locals = unknown, Claims = Record<string, unknown>>(
   // biome-ignore lint/complexity/noArguments: The signature shows the options, and this needs them whole.
   checkSpelling('provider', arguments[1], 'kinds');
   if (typeof provide !== 'function') throw new TypeError('provider takes a function of ({ server, kind, key }, ctx)');
-  /** What has been provided during a request, by kind and key, since nested mounts may look more than once. */
-  const provided = new WeakMap<Facts, Map<string, Promise<Backend>>>();
+  /** What has been provided during a request, by locals, then kind and key, since nested mounts may look more than once. */
+  const provided = new WeakMap<Facts, Map<object, Map<string, Promise<Backend>>>>();
 
   async function make(kind: ListName, key: string | undefined, round: Round): Promise<Backend> {
     const { discovery, parsing, cache } = serviceOf(round.server).registry;
@@ -50,13 +50,27 @@ export function provider<Locals = unknown, Claims = Record<string, unknown>>(
 
   function backendFor(kind: ListName, key: string | undefined, round: Round): Promise<Backend> | undefined {
     if (!kinds.includes(kind)) return undefined;
-    const made = provided.get(round.facts()) ?? new Map<string, Promise<Backend>>();
+    const byLocals = provided.get(round.facts()) ?? new Map<object, Map<string, Promise<Backend>>>();
+    const made = byLocals.get(round.locals) ?? new Map<string, Promise<Backend>>();
     // One `quietContext` may be reused for many separate calls, so nothing is cached for it.
-    if (!round.scripted) provided.set(round.facts(), made);
+    if (!round.scripted) provided.set(round.facts(), byLocals.set(round.locals, made));
     const id = key === undefined ? kind : `${kind} ${key}`;
     const backend = made.get(kind) ?? made.get(id) ?? make(kind, key, round);
     made.set(id, backend);
     return backend;
+  }
+
+  async function find(kind: ListName, key: string, round: LookupRound): Promise<Found | undefined> {
+    const isProvisional = round.isEarly && round.presumes !== undefined && !round.admits && kinds.includes(kind);
+    // The mounted server that looked here replaces `send` with its own pipeline.
+    if (isProvisional && round.presumes) return {} as Found;
+    try {
+      return await (await backendFor(kind, key, round))?.find(kind, key, round);
+    } catch (error) {
+      // It may have failed for want of locals. If not, it fails again when the request reaches it.
+      if (isProvisional) return undefined;
+      throw error;
+    }
   }
 
   const backend: Backend = {
@@ -65,7 +79,7 @@ export function provider<Locals = unknown, Claims = Record<string, unknown>>(
       if (kinds.some((kind) => kind !== 'tools')) declare(['completions']);
     },
     list: async (row, round) => (await backendFor(row.capability[0], undefined, round))?.list(row, round) ?? [],
-    find: async (kind, key, round) => (await backendFor(kind, key, round))?.find(kind, key, round),
+    find,
     governing: () => (kinds.includes('resources') ? { isConditional: true, isUnknown: true } : undefined),
   };
   return sourceOf(backend);

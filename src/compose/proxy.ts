@@ -140,6 +140,7 @@ export function proxy(
     },
     viewTools: (name) => (lists.viewTools.has(name) ? [name] : []),
     async find(kind, key, round) {
+      if (round.presumes) return undefined;
       // A server may serve resources that it does not list, so every URI is offered to the upstream.
       if (kind === 'resources')
         return (

@@ -10,6 +10,7 @@ import {
   type Host,
   type Items,
   keyOf,
+  type LookupRound,
   type Named,
   type NamedKind,
   sourceOf,
@@ -18,10 +19,10 @@ import { Remembering } from '../server/composition/remembering.js';
 import { renamed } from '../server/composition/subjects.js';
 import type { ListRow } from '../server/define/catalog.js';
 import type { ListName } from '../server/define/entries.js';
-import { assertMatchable, canonicalUri } from '../server/parsing/uri-spelling.js';
-import { UriLookup, UriTemplate } from '../server/parsing/uri-template.js';
+import { assertMatchable } from '../server/parsing/uri-spelling.js';
 import type { Round } from '../server/pipeline/round.js';
 import { assertEdit, type Edit, editedDefinition, editedItem, strayArguments } from './edits.js';
+import { hiddenBy, withoutHidden } from './hiding.js';
 
 /** What `transform` renames, edits and hides. */
 export interface Transforms {
@@ -84,24 +85,43 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
   assertWellFormed(how);
   const { rename = {}, edit = {}, hide = [], includeTags, excludeTags } = how;
   const oldNames = oldNamesOf(rename);
-  const hiddenTemplates = hide.filter((key) => /:.*\{/.test(key)).map((key) => new UriTemplate(key));
-  const hiddenUris = hide.map(canonicalUri).map(decoded);
-  const isHidden = (kind: ListName, key: string): boolean => {
-    if (kind !== 'resources' || hide.length === 0) return hide.includes(key);
-    const lookup = new UriLookup(key);
-    return hiddenUris.includes(decoded(lookup.canonical)) || hiddenTemplates.some((template) => template.match(lookup));
-  };
+  const isHidden = hiddenBy(hide);
   const passes = ({ tags = [] }: Pick<Found, 'tags'> = {}): boolean =>
     (includeTags?.some((tag) => tags.includes(tag)) ?? true) && !excludeTags?.some((tag) => tags.includes(tag));
 
+  const hasTagFilter = Boolean(includeTags ?? excludeTags);
   const nameFor = (key: string): string => own(rename, key) ?? key;
+
+  const filtering = (round: LookupRound): LookupRound => ({
+    ...round,
+    admits: (found) => passes(found) && round.admits?.(found) !== false,
+  });
+
+  /** Finds what the tags admit. The request is held to them too, as it may reach another definition than this. */
+  async function findTagged(kind: ListName, key: string, round: Round): Promise<Found | undefined> {
+    // A name belongs to the first mount that has it, and a presumed definition has no known tags.
+    const found = await inner.find(
+      kind,
+      key,
+      kind === 'resources' ? filtering(round) : { ...round, presumes: undefined },
+    );
+    if (!found || !passes(found)) return undefined;
+    return { ...found, send: (row, params, outer) => found.send(row, params, filtering(outer)) };
+  }
 
   async function findShown(kind: ListName, key: string, round: Round): Promise<Found | undefined> {
     if (kind === 'resources' && hide.length > 0) assertMatchable(key, round.runtime.limits.uriLength);
-    const found = isHidden(kind, key) ? undefined : await inner.find(kind, key, round);
-    if (!found || !passes(found)) return undefined;
+    if (isHidden(kind, key)) return undefined;
+    const found = await (hasTagFilter ? findTagged(kind, key, round) : inner.find(kind, key, round));
     const change = kind !== 'resources' && own(edit, key);
-    return change ? editedDefinition(found, change) : found;
+    return found && change ? editedDefinition(found, change) : found;
+  }
+
+  /** A listed resource is judged by its own tags, even where an earlier mount's template matches its URI too. */
+  async function passesListed(kind: ListName, key: string, round: Round): Promise<boolean> {
+    const exact =
+      kind === 'resources' && (await inner.find(kind, key, { ...round, admits: ({ entry }) => entry?.key === key }));
+    return (!exact || passes(exact)) && (await findShown(kind, key, round)) !== undefined;
   }
 
   const checked = new Set<string>();
@@ -133,7 +153,7 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
     const shown = new Map<string, JsonRecord>();
     for (const item of items) {
       const key = keyOf(row, item);
-      if ((includeTags ?? excludeTags) ? !(await findShown(kind, key, round)) : isHidden(kind, key)) continue;
+      if (hasTagFilter ? !(await passesListed(kind, key, round)) : isHidden(kind, key)) continue;
       const change = kind !== 'resources' && own(edit, key);
       if (change) checkOnce(`${kind} ${key}`, item, change, round);
       const description = change ? editedItem(item, change) : item;
@@ -163,6 +183,10 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
     return {
       ...host,
       claim(kind, named) {
+        if (named.detour && own(edit, named.key)?.arguments)
+          throw new TypeError(
+            `transform: the arguments of ${quote(named.key)} cannot be hidden. Transform the source inside searchable()`,
+          );
         ifShown(host.claim)(kind, named);
         countClaim(kind, named, 1);
       },
@@ -170,7 +194,8 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
         ifShown(host.release)(kind, named);
         countClaim(kind, named, -1);
       },
-      lend: (route, declared) => shows(route.row) && host.lend(route, declared),
+      lend: (route, declared) =>
+        shows(route.row) && host.lend(hide.length > 0 ? withoutHidden(route, isHidden) : route, declared),
       offer: (feed, declared) => shows(feed.row) && host.offer(feed, declared),
       // Only proxies add followers, and their resources have no tags, so any `includeTags` leaves them out.
       addFollower: (follower) =>
@@ -233,14 +258,5 @@ function assertWellFormed({ rename = {}, edit = {}, ...filters }: Transforms): v
     if (!/^(hide|includeTags|excludeTags)$/.test(name))
       throw new TypeError(`transform: there is no option ${quote(name)}`);
     if (list !== undefined && !Array.isArray(list)) throw new TypeError(`transform: ${name} must be a list`);
-  }
-}
-
-/** Decodes a URI for comparison. Templates decode their variables, so escaping must not get round `hide`. */
-function decoded(uri: string): string {
-  try {
-    return decodeURIComponent(uri);
-  } catch {
-    return uri;
   }
 }

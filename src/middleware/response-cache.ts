@@ -9,6 +9,7 @@ import { withLimits } from '../protocol/support/with-limits.js';
 import type { RequestRow } from '../protocol/table.js';
 import type { Context } from '../server/api/context.js';
 import type { Passed } from '../server/api/middleware.js';
+import type { DetouredRound } from '../server/composition/backend.js';
 import { roundOf } from '../server/pipeline/request-context.js';
 import { assertCounts } from './parts/assert-counts.js';
 import { servingOf } from './parts/serving.js';
@@ -62,6 +63,8 @@ export function responseCache<Locals = unknown, Claims = unknown>(
     const id = await digestOf([
       await key?.(ctx),
       circumstances(ctx),
+      // `call_tool` admits fewer tools than a call by name, and checks that after middleware.
+      (roundOf(ctx) as DetouredRound).beforeRouting !== undefined,
       describeLaterMeta(_meta),
       request.method,
       { arguments: {}, ...params },

@@ -8,7 +8,8 @@ import { capabilitiesKey } from '../support/wire.js';
 
 /** As in the middleware reference. */
 const confirming = replaying(async (request, ctx, next) => {
-  if (!(await definitionOf(request, ctx))?.annotations.destructiveHint) return next();
+  const found = await definitionOf(request, ctx);
+  if (found && !found.annotations.destructiveHint) return next();
   const key = await ctx.once('confirm', () => crypto.randomUUID());
   const answer = await ctx.elicit(key, { message: `Run ${request.params.name}?`, schema: z.object({}) });
   if (answer.action !== 'accept') throw new ToolError('The user declined.');

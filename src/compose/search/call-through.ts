@@ -4,6 +4,7 @@ import { isRecord, quote } from '../../protocol/json.js';
 import { backendOf, type DetouredRound, type Named } from '../../server/composition/backend.js';
 import { isVisibleTo } from '../../server/composition/views.js';
 import { failure } from '../../server/pipeline/outcome.js';
+import { serviceOf } from '../../server/serving/service.js';
 
 /**
  * Turns a call of `call_tool` into a call of the tool that it names, as it enters the outermost server. So every
@@ -11,6 +12,9 @@ import { failure } from '../../server/pipeline/outcome.js';
  */
 export function callThrough(readsOnly: boolean): NonNullable<Named['detour']> {
   return ({ prefix = '' }, sent, round: DetouredRound, next) => {
+    // The request has passed the servers around the provider as `call_tool`, so their guards would miss the real tool.
+    if (serviceOf(round.server).runtime.isFleeting)
+      throw new TypeError('A provider cannot mount searchable(). Mount searchable(provider(…)) instead');
     const { name: given, arguments: written, ...unknown } = isRecord(sent.arguments) ? sent.arguments : ({} as never);
     // Models often send a JSON string where the schema asks for an object with no declared properties.
     const args = typeof written === 'string' ? (fromText(written) ?? written) : written;

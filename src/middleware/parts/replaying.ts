@@ -33,10 +33,10 @@ export function replaying<
   };
 }
 
-/** The definition's `singleUse` covers the middleware's questions too. If a provider fails, it is assumed. */
+/** The definition's `singleUse` covers the middleware's questions too. It is assumed if a provider needs later locals. */
 function isSingleUse(request: MiddlewareRequest, round: Round): Promise<boolean | undefined> {
   return findSubject(request, round).then(
-    (found) => found?.entry?.singleUse,
+    (found) => !found || found.entry?.singleUse,
     () => true,
   );
 }

@@ -20,7 +20,7 @@ export interface Backend {
   /** Gives a whole list. If it is frozen, what is derived from it may be reused whenever the same array is given. */
   list(row: ListRow, round: ListingRound): Promise<Items>;
   /** @param key A name; for resources, a URI or a template's text. */
-  find(kind: ListName, key: string, round: Round): Promise<Found | undefined>;
+  find(kind: ListName, key: string, round: LookupRound): Promise<Found | undefined>;
   readonly governing?: Governing;
   /** Whether it has a name; `undefined` if only a request can tell. */
   holds?(kind: NamedKind, key: string): boolean | undefined;
@@ -82,6 +82,19 @@ export interface Named extends Tagged {
 export interface DetouredRound extends Round {
   /** Runs after the host's middleware, ahead of the search for the tool. */
   readonly beforeRouting?: ((params: JsonRecord, round: Round, next: Step) => Awaitable<Outcome>) | undefined;
+}
+
+/** The round of a search for a definition, which precedes the middleware of the mounted servers that it looks into. */
+export interface LookupRound extends Round {
+  /** Some of that middleware has yet to add its locals. */
+  readonly isEarly?: boolean;
+  /**
+   * Set while a request is being routed: `true` once no mount has been seen to have the definition. A provider that
+   * was asked early is then presumed to have it, so that the request reaches it through the middleware.
+   */
+  readonly presumes?: boolean | undefined;
+  /** A transform's filter of tags. The request may reach any of several mounts, so each is held to it. */
+  readonly admits?: (found: Found) => boolean;
 }
 
 export interface Found extends Tagged {

@@ -16,7 +16,7 @@ import type { Step } from '../pipeline/pipeline.js';
 import { type Round, withFacts } from '../pipeline/round.js';
 import { requireScopes } from '../pipeline/scopes.js';
 import type { Service } from '../serving/service.js';
-import type { DetouredRound, Found, Items, Mount, NamedKind } from './backend.js';
+import type { DetouredRound, Found, Items, LookupRound, Mount, NamedKind } from './backend.js';
 import { entering, inside } from './inside.js';
 import { MergedLists, wholeList } from './merged-lists.js';
 import { MountUnavailable, OptionalMount } from './optional-mount.js';
@@ -104,11 +104,12 @@ export class Router {
     return isDeclared ? wholeList(row, inside(this.#service, row.method), params, round) : noItems;
   }
 
-  async findForHost(kind: ListName, key: string, round: Round): Promise<Found | undefined> {
+  async findForHost(kind: ListName, key: string, round: LookupRound): Promise<Found | undefined> {
     const own = this.#ownDefinition(kind, key, round);
+    const isEarly = round.isEarly || this.#service.pipeline.count('middleware') > 0;
     const found: Omit<Found, 'send'> | undefined = own
       ? { tags: own.tags, entry: own }
-      : (await this.#mounted(kind, key, entering(this.#service, round)).next()).value?.[1];
+      : (await this.#mounted(kind, key, { ...entering(this.#service, round), isEarly }).next()).value?.[1];
     const send: Found['send'] = async ({ method }, params, outer) => inside(this.#service, method)(params, outer);
     const mayWatch: WatchCheck = (outer) =>
       checkInside(this.#service.pipeline, key, entering(this.#service, outer), (inner) => this.mayWatch(key, inner));
@@ -152,18 +153,26 @@ export class Router {
     };
     let miss: McpError | undefined;
     let last: [number, Found] | undefined;
-    for await (const [place, found] of this.#mounted(kind, key, round, reply?.place)) {
-      if (isLent && !this.#mounts[place]?.lent.has(row.method)) continue;
-      try {
-        return await send(place, found);
-      } catch (error) {
-        // URIs have no prefix, so a later mount may have the resource.
-        if (!(error instanceof ResourceNotFound || (kind === 'resources' && error instanceof MountUnavailable)))
-          throw error;
-        const { lastResort } = error as MountUnavailable;
-        last ??= lastResort && [place, lastResort];
-        // The first error that may be a real failure is reported in preference to a plain "not found".
-        if (!miss || (miss.code === errorCodes.InvalidParams && error.code !== miss.code)) miss = error;
+    for (const presumes of [false, true]) {
+      if (miss) break;
+      for await (const [place, found] of this.#mounted(
+        kind,
+        key,
+        { ...round, presumes, isEarly: false },
+        reply?.place,
+      )) {
+        if (isLent && !this.#mounts[place]?.lent.has(row.method)) continue;
+        try {
+          return await send(place, found);
+        } catch (error) {
+          // URIs have no prefix, so a later mount may have the resource.
+          if (!(error instanceof ResourceNotFound || (kind === 'resources' && error instanceof MountUnavailable)))
+            throw error;
+          const { lastResort } = error as MountUnavailable;
+          last ??= lastResort && [place, lastResort];
+          // The first error that may be a real failure is reported in preference to a plain "not found".
+          if (!miss || (miss.code === errorCodes.InvalidParams && error.code !== miss.code)) miss = error;
+        }
       }
     }
     if (last) return send(...last);
@@ -193,7 +202,7 @@ export class Router {
   async *#mounted(
     kind: ListName,
     key: string,
-    round: Round,
+    round: LookupRound,
     only?: number,
   ): AsyncGenerator<[number, Found], undefined> {
     const failures: unknown[] = [];
@@ -205,7 +214,7 @@ export class Router {
         if (!reach.mount.waitMs) throw error;
         failures.push(error);
       });
-      if (found) yield [place, prefix ? renamed(found, inner) : found];
+      if (found && round.admits?.(found) !== false) yield [place, prefix ? renamed(found, inner) : found];
     }
     if (failures.length > 0) throw failures[0];
     return undefined;

@@ -6,7 +6,7 @@ import { brand } from '../../protocol/support/brand.js';
 import { resourceContents } from '../api/content.js';
 import { InputRequired } from '../api/input-required.js';
 import type { Limits } from '../api/limits.js';
-import { assertMatchable, canonicalUri } from '../parsing/uri-spelling.js';
+import { assertMatchable, canonicalUri, withDelimiters } from '../parsing/uri-spelling.js';
 import { UriLookup, type Variables } from '../parsing/uri-template.js';
 import { askOutcomeOf, type Outcome } from '../pipeline/outcome.js';
 import { contextOf } from '../pipeline/request-context.js';
@@ -97,19 +97,28 @@ export async function readResource(
 
 /** An exact URI wins, in any spelling; then the first template that matches. */
 export function findResource(
-  { resources, templates }: Registry,
+  registry: Registry,
   uri: string,
-  { uriLength }: Limits,
+  limits: Limits,
 ): { resource: Readable; variables: Variables } | undefined {
+  const { resources, templates } = registry;
   const exact = resources.get(uri);
   if (exact) return { resource: exact, variables: {} };
-  assertMatchable(uri, uriLength);
+  assertMatchable(uri, limits.uriLength);
   const lookup = new UriLookup(uri);
   const respelt = resources.derived(byCanonicalUri).get(lookup.canonical);
   if (respelt) return { resource: respelt, variables: {} };
   for (const resource of templates.all()) {
     const variables = resource.template.match(lookup);
-    if (variables) return { resource, variables };
+    if (!variables) continue;
+    // A handler cannot tell `a%2Fb` from `a/b`, so escaping must not get round a definition that guards the latter.
+    const plain = withDelimiters(lookup.canonical);
+    const other =
+      plain !== lookup.canonical &&
+      resource.template.match(new UriLookup(plain)) &&
+      findResource(registry, plain, limits);
+    const isGuarded = other && other.resource !== resource && (other.resource.scopes || other.resource.authorize);
+    return isGuarded ? other : { resource, variables };
   }
   return undefined;
 }

@@ -89,13 +89,23 @@ export async function callToolDirectly(
 
 /**
  * The round of a `server.callTool`. It takes the called server's runtime, unless the calling handler is running inside
- * a mount, in which case it keeps the runtime of the server that received the request.
+ * a mount, in which case it keeps the runtime of the server that received the request. Checks that were meant for the
+ * outer call's tool are dropped.
  */
 function nested(outer: Round, { server, runtime: own }: Service, name: string, args: unknown): Round {
   const runtime = outer.runtime === serviceOf(outer.server).runtime ? own : outer.runtime;
   const log = new Log(own.log.name, outer.log.logger ?? own.log.logger, own.log.onError ?? runtime.log.onError);
   const nesting = [...(outer.nesting ?? []), log.name, name, args];
-  return { ...outer, runtime, server, log, mirror: undefined, nesting };
+  return {
+    ...outer,
+    runtime,
+    server,
+    log,
+    mirror: undefined,
+    beforeRouting: undefined,
+    admits: undefined,
+    nesting,
+  } as Round;
 }
 
 /** A direct call has no client to answer an ask, so it gives a failed result that carries the input requests. */

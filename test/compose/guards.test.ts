@@ -1,0 +1,148 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Source } from 'tenon-mcp';
+import { provider, searchable, transform } from 'tenon-mcp/compose';
+import { responseCache } from 'tenon-mcp/middleware';
+import { skills } from 'tenon-mcp/skills';
+import { describe, expect, test } from 'vitest';
+import { errorOf, resultOf, testServer } from '../support/server.js';
+import { scratchFolder } from '../support/tenon.js';
+import { clientOf, namesIn, textOf } from './support.js';
+
+const folder = scratchFolder();
+const empty = () => testServer().server;
+const as = (tenant: string) => empty().use((_request, _ctx, next) => next({ tenant }));
+const uri = 'doc://payroll';
+
+describe("a provider in a mounted server gets that server's locals", () => {
+  const reports = provider<{ tenant: string }>(({ server }, { locals: { tenant } }) => {
+    const text = tenant.toUpperCase();
+    server
+      .tool('report', { description: text, tags: [tenant] }, () => text)
+      .prompt('brief', {}, () => text)
+      .resource(`doc://${tenant}`, { name: text }, () => text);
+  });
+  const tenant = (name: string) => as(name).mount('', reports as Source);
+
+  test.each([
+    ['none', empty],
+    ['others', () => as('ash')],
+  ])('where the parent has %s', async (_, parent) => {
+    const server = parent()
+      .mount('oak', tenant('oak'))
+      .mount('elm', as('elm').mount('', empty().mount('', reports as Source)))
+      .mount(
+        '',
+        empty().tool('oak_later', {}, () => 'later'),
+      );
+    const client = await clientOf(server);
+    expect((await client.listTools()).map(({ description }) => description)).toEqual(['OAK', 'ELM', undefined]);
+    for (const name of ['oak', 'elm']) {
+      const text = name.toUpperCase();
+      expect(textOf(await client.callTool(`${name}_report`))).toBe(text);
+      expect(await client.getPrompt(`${name}_brief`)).toMatchObject({ messages: [{ content: { text } }] });
+      expect(await client.readResource(`doc://${name}`)).toMatchObject({ contents: [{ text }] });
+    }
+    expect(textOf(await client.callTool('oak_later'))).toBe('later');
+    await expect(client.callTool('oak_nothing')).rejects.toThrow('Unknown tool');
+  });
+
+  test('and its own failure is still reported', async () => {
+    const { server, masked } = testServer();
+    const failing = provider(() => Promise.reject(new Error('No database')));
+    server.mount('oak', as('oak').mount('', failing));
+    expect((await errorOf(server, 'tools/call', { name: 'oak_report' })).code).toBe(-32603);
+    expect(masked).toEqual([new Error('No database')]);
+  });
+
+  test.each([{ hide: ['report'] }, { excludeTags: ['oak'] }, { includeTags: ['ash'] }])('under %j', async (how) => {
+    const parent = as('ash').mount('', transform(tenant('oak'), how));
+    expect((await errorOf(parent, 'tools/call', { name: 'report' })).message).toContain('Unknown tool');
+  });
+});
+
+test("a tag leaves out a resource that an earlier mount's template also matches", async () => {
+  const open = empty().resource('doc://{id}', { name: 'doc' }, ({ id }) => (id === 'readme' ? 'Hello' : undefined));
+  const closed = empty().resource(uri, { name: 'payroll', tags: ['admin'] }, () => 'Secret');
+  const server = empty().mount('', transform(empty().mount('', open).mount('', closed), { excludeTags: ['admin'] }));
+  expect((await errorOf(server, 'resources/read', { uri })).message).toContain('not found');
+  expect(await resultOf(server, 'resources/list')).toMatchObject({ resources: [] });
+  expect(await resultOf(server, 'resources/read', { uri: 'doc://readme' })).toMatchObject({ contents: [{}] });
+});
+
+test('a tool may itself call one that the tags leave out', async () => {
+  const source = empty().mount(
+    '',
+    empty()
+      .tool('inner', {}, () => 'ran')
+      .mount(
+        '',
+        provider(() => {}),
+      ),
+  );
+  source.tool('outer', { tags: ['shown'] }, (_, ctx) => source.callTool('inner', {}, ctx));
+  const client = await clientOf(empty().mount('', transform(source, { includeTags: ['shown'] })));
+  expect([await namesIn(client), textOf(await client.callTool('outer'))]).toEqual([['outer'], 'ran']);
+});
+
+test('escaping a delimiter gets round no guard, and reroutes nothing else', async () => {
+  const source = empty()
+    .resource('user://ceo@corp', { name: 'ceo', scopes: ['admin'] }, () => 'Secret')
+    .resource('user://{email}', { name: 'user' }, ({ email }) => email)
+    .resource('doc://{folder}/{name}', { name: 'filed', scopes: ['admin'] }, () => 'Secret')
+    .resource('doc://{id}', { name: 'doc' }, ({ id }) => id)
+    .resource('file://own/{+path}', { name: 'own', authorize: () => false }, () => 'Secret')
+    .resource('file://{+path}', { name: 'file' }, ({ path }) => path);
+  const server = empty().mount('', transform(source, { hide: ['file://hidden/{+path}'] }));
+  expect((await errorOf(server, 'resources/read', { uri: 'user://ceo%40corp' })).message).toContain('scopes admin');
+  for (const uri of ['file://own%2Fa', 'file://own%2fa', 'file://hidden%2Fa'])
+    expect((await errorOf(server, 'resources/read', { uri })).message).toContain('not found');
+  const open = { 'user://ann%40corp': 'ann@corp', 'doc://a%2Fb': 'a/b', 'file://own%252Fa': 'own%2Fa' };
+  for (const [uri, text] of Object.entries(open))
+    expect(await resultOf(server, 'resources/read', { uri })).toMatchObject({ contents: [{ text }] });
+});
+
+test('a hidden skill is neither listed nor given', async () => {
+  for (const name of ['open', 'payroll']) {
+    mkdirSync(join(folder, name));
+    writeFileSync(join(folder, name, 'SKILL.md'), `---\nname: ${name}\ndescription: Steps\n---\n`);
+  }
+  const source = testServer({ extensions: [skills(folder)] }).server;
+  const server = empty().mount('', transform(source, { hide: ['skill://payroll/{+path}'] }));
+  expect(await resultOf(server, 'skills/list')).toMatchObject({ skills: [{ uri: 'skill://open/SKILL.md' }] });
+  expect((await errorOf(server, 'skills/get', { uri: 'skill://payroll/SKILL.md' })).code).toBe(-32602);
+  const listed = await resultOf(server, 'resources/directory/read', { uri: 'skill://payroll' });
+  expect(listed).toMatchObject({ resources: [] });
+});
+
+describe('call_tool', () => {
+  const tools = () =>
+    empty()
+      .tool('wipe', {}, () => 'wiped')
+      .tool('peek', { annotations: { readOnlyHint: true } }, () => 'seen')
+      .tool('pan', { _meta: { ui: { visibility: ['app'] } } }, () => 'panned');
+
+  test('is refused where outer guards would miss the real tool', async () => {
+    const { server, masked } = testServer({ logger: { ...console, warn() {} } as never });
+    const inner = provider(({ server }) => server.mount('', searchable(tools())));
+    server.mount('', transform(inner, { hide: ['wipe'] }));
+    expect((await errorOf(server, 'tools/call', { name: 'call_tool', arguments: { name: 'wipe' } })).code).toBe(-32603);
+    expect(String(masked)).toContain('searchable(provider(…))');
+    const fixed = transform(searchable(tools()), { edit: { call_tool: { arguments: { name: 'peek' } } } });
+    expect(() => empty().mount('', fixed)).toThrow('cannot be hidden');
+  });
+
+  test("checks neither middleware's own calls, nor less for a cached result", async () => {
+    const server = empty()
+      .use(responseCache({ ttlMs: 60_000, tools: ['pan'], key: () => 'all' }))
+      .use('tools/call', async ({ params }, ctx, next) => {
+        if (params.name === 'peek') expect((await ctx.server.callTool('wipe', {}, ctx)).isError).toBeUndefined();
+        return next();
+      })
+      .mount('', searchable(tools(), { readOnlyTool: true }));
+    const client = await clientOf(server);
+    expect(textOf(await client.callTool('call_read_only_tool', { name: 'peek' }))).toBe('seen');
+    expect(textOf(await client.callTool('pan'))).toBe('panned');
+    expect(textOf(await client.callTool('call_tool', { name: 'pan' }))).toContain('no tool');
+  });
+});
