@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Schema } from '../schema.js';
-import { allows } from './allows.js';
+import { testOf } from './allows.js';
 import { boundOf, itemsOf } from './bounds.js';
 import { type Effect, effect, type Finding, narrower, wider } from './effect.js';
 import { conditionOf, keywordsOf, partsOf, show, typeOf } from './shapes.js';
@@ -82,6 +82,9 @@ const rules = new Set([
   ...['const', 'properties', 'required', 'anyOf', 'additionalProperties', 'propertyNames', 'items', 'prefixItems'],
 ]);
 
+/** Each alternative is compiled once, however many constants are tried on it. */
+const tests = new WeakMap<Schema, ReturnType<typeof testOf>>();
+
 /**
  * Whether `outer` plainly allows every value of `inner`: it names that type, or none, and has no other rule; or
  * `inner` is a constant that meets its rules.
@@ -91,5 +94,8 @@ export function holds(outer: Schema, inner: Schema): boolean {
   if (wide !== undefined && wide !== narrow && (wide !== 'number' || narrow !== 'integer')) return false;
   if ('const' in outer && !isDeepStrictEqual(outer.const, inner.const)) return false;
   if (keywordsOf(outer).every((keyword) => keyword === 'const' || !rules.has(keyword))) return true;
-  return 'const' in inner && allows(partsOf(outer), inner.const) === true;
+  if (!('const' in inner)) return false;
+  const test = tests.get(outer) ?? testOf(partsOf(outer));
+  tests.set(outer, test);
+  return test(inner.const) === true;
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { GenerateError } from '../problems.js';
 import { isAnnotation, locate, type Schema } from '../schema.js';
-import { allows } from './allows.js';
+import { testOf } from './allows.js';
 
 /** One kind of value that a schema allows: a single `type` or `const`, with no reference, union or intersection. */
 export interface Shape {
@@ -36,13 +36,17 @@ export function shapesOf(node: unknown, root: unknown, open: readonly string[] =
   return factors.reduce(product, [{ schema: own }]).flatMap(settled);
 }
 
-/** A constant that breaks the rules beside it is no value at all. One that meets them needs them no longer. */
+/**
+ * A constant that breaks the rules beside it is no value at all. One that meets them needs them no longer, apart from
+ * a `pattern` or `format`, which is compared as written.
+ */
 function settled(shape: Shape): Shape[] {
   const { schema } = shape;
   const isPlain = (keyword: string): boolean =>
-    keyword !== repeated && (isAnnotation(keyword) || /^(const|type)$/.test(keyword));
+    keyword !== repeated && (isAnnotation(keyword) || /^(const|type|pattern)$/.test(keyword));
   if (!('const' in schema) || Object.keys(schema).every(isPlain)) return [shape];
-  const isAllowed = allows(partsOf(schema), schema.const);
+  const { pattern: _pattern, format: _format, ...checked } = schema;
+  const isAllowed = testOf(partsOf(checked))(schema.const);
   if (isAllowed === undefined) return [shape];
   const plain = Object.fromEntries(Object.entries(schema).filter(([keyword]) => isPlain(keyword)));
   return isAllowed ? [{ ...shape, schema: plain }] : [];

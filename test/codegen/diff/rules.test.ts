@@ -29,6 +29,15 @@ test.each<[object, object, ...string[]]>([
   [{ enum: [1, 2], not: { const: 2 } }, { enum: [1, 2] }, 'v can now be 2: readers'],
   [{ enum: ['a', 'b'] }, { enum: ['a', 'b'], pattern: 'a' }, 'v now has pattern "a": writers'],
   [{ enum: ['a', 'b'] }, { enum: ['a', 'b'], minLength: 1 }],
+  [
+    { enum: [1, 2], format: 'int32', maximum: 10 },
+    { enum: [1, 2], format: 'int32', maximum: 5 },
+  ],
+  [
+    { const: { a: 'x' } },
+    { allOf: [object({ a: text }), { additionalProperties: false }] },
+    'v was {"a":"x"} and is now an object: writers, readers',
+  ],
   [{ enum: ['a', 'b'], default: 'a' }, { enum: ['a', 'b'], default: 'b' }, 'v has default "b" in place of "a": '],
   [{ enum: [1, 2] }, { ...integer, minimum: 1 }, 'v was 1 or 2 and is now an integer: readers'],
   [{ allOf: [tuple([{ maxLength: 3 }], {}), { items: text }] }, tuple([{ ...text, maxLength: 3 }], { items: text })],
