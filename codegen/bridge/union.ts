@@ -76,7 +76,7 @@ function keepingPromises(revision: string, newer: Definitions, older: Definition
     if (unexpected.length === 0) unexpected.push(...widerChoices(next, newer, previous, older, isOneResult));
     if (unexpected.length > 0) {
       throw new GenerateError(
-        `${revision} lets ${pointer} be ${unexpected.join(' or ')}, which programs that read it do not expect. Under \`merged\` in schema/overlay.ts, add ${JSON.stringify(pointer)}: ${JSON.stringify(previous)} to keep its type, or give the wider one to change it.${listNote(after, before)}`,
+        `${revision} lets ${pointer} be ${unexpected.join(' or ')}, which programs that read it do not expect. Under \`merged\` in schema/overlay.ts, add ${JSON.stringify(pointer)}: ${JSON.stringify(previous)} to keep its type, or give the wider one to change it. That needs edits wherever it is read, in src/ too.${listNote(after, before)}`,
       );
     }
     const merged = mergeWith(added.length > 0 ? withoutNull(next) : next);

@@ -26,7 +26,7 @@ export function emitUnversioned(model: Model, runtime: Runtime): Files {
   const inputsOf = (each: RevisionModel): string =>
     each === union
       ? 'inputModel'
-      : `{ rows: ${aliasOf(each)}Rows, inputRequiredResult: ${aliasOf(each)}Result as Check<InputRequiredResult> }`;
+      : `{ rows: ${aliasOf(each)}Rows, inputRequiredResult: ${aliasOf(each)}Result as Check<unknown> as Check<InputRequiredResult> }`;
   const inputTable = (rows: string): string =>
     `{ readonly rows: ${rows}; readonly inputRequiredResult: Check<InputRequiredResult> }`;
 

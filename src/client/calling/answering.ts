@@ -9,13 +9,13 @@ import { issuesOf } from '../../protocol/issues.js';
 import { type JsonRecord, own, quote } from '../../protocol/json.js';
 import { missingFeatures } from '../../protocol/revisions/needed-capabilities.js';
 import { toRevision } from '../../protocol/revisions/translate.js';
-import type { RequestRow, Rows } from '../../protocol/table.js';
+import type { RequestRow } from '../../protocol/table.js';
 import { accept } from '../accept.js';
 import type { ClientConfig } from '../config.js';
-import { capabilitiesOf } from '../connecting/capabilities.js';
+import { callbackName, capabilitiesOf } from '../connecting/capabilities.js';
 import { ClientError, invalid } from '../errors.js';
 import { withSchemasMended } from '../mend-schema.js';
-import type { Answerers, SharedOptions } from '../options.js';
+import type { SharedOptions } from '../options.js';
 import { lacking, type Spoken } from '../rows.js';
 import type { Operation } from '../running/operation.js';
 
@@ -23,9 +23,6 @@ interface Question {
   readonly method: string;
   readonly params?: object | undefined;
 }
-
-/** The callback for each mode of elicitation. A mode that a later revision adds goes to `onAsk`. */
-const elicitors: Rows<keyof Answerers> = { form: 'onElicit', url: 'onElicitUrl' };
 
 export function acceptAsk(result: JsonRecord, config: ClientConfig): InputRequiredResult {
   return accept(inputModel.inputRequiredResult, result, 'input_required result', config, withSchemasMended);
@@ -111,12 +108,6 @@ export function answererFor(
     if (spokenRow === row || spokenRow.result(toRevision(spoken.gaps, 'answers', method, answer))) return answer;
     throw invalid(`Invalid answer from ${name} under ${spoken.revision}`, issuesOf(spokenRow.result));
   };
-}
-
-function callbackName(method: string, params: JsonRecord): keyof Answerers | undefined {
-  if (method === 'elicitation/create') return own(elicitors, String(params.mode ?? 'form'));
-  if (method === 'sampling/createMessage') return 'onSample';
-  return method === 'roots/list' ? 'onListRoots' : undefined;
 }
 
 function withDefaults(answer: ElicitResult, { requestedSchema }: ElicitRequestFormParams): unknown {

@@ -1,8 +1,9 @@
 import { askCapabilities } from '../../../generated/constants.js';
 import type { ClientCapabilities, Implementation } from '../../../generated/types.js';
-import { isRecord, own, withValueAt } from '../../protocol/json.js';
+import { isRecord, type JsonRecord, own, withValueAt } from '../../protocol/json.js';
 import { declarationOf } from '../../protocol/revisions/declaration.js';
-import type { ClientOptions, SharedOptions } from '../options.js';
+import type { Rows } from '../../protocol/table.js';
+import type { Answerers, ClientOptions, SharedOptions } from '../options.js';
 
 export const defaultClientInfo: Implementation = { name: 'tenon-client', version: '1' };
 
@@ -24,6 +25,16 @@ export function capabilitiesOf(call: SharedOptions, client: ClientOptions): Clie
   for (const { id, settings = {} } of client.extensions ?? [])
     declared.extensions = { [id]: settings, ...declared.extensions };
   return declared;
+}
+
+/** The callback for each mode of elicitation. A mode that a later revision adds goes to `onAsk`. */
+const elicitors: Rows<keyof Answerers> = { form: 'onElicit', url: 'onElicitUrl' };
+
+/** The option that answers an ask, if it has one beside `onAsk`. */
+export function callbackName(method: string, params: JsonRecord): keyof Answerers | undefined {
+  if (method === 'elicitation/create') return own(elicitors, String(params.mode ?? 'form'));
+  if (method === 'sampling/createMessage') return 'onSample';
+  return method === 'roots/list' ? 'onListRoots' : undefined;
 }
 
 /** Merges two sets of capabilities deeply. Where they conflict, the first wins. */

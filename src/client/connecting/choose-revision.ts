@@ -4,7 +4,7 @@ import { type JsonRecord, own, valueAt } from '../../protocol/json.js';
 import type { MessageRow, RequestRow } from '../../protocol/table.js';
 import type { CallOptions, ClientOptions } from '../options.js';
 import type { Spoken } from '../rows.js';
-import { capabilitiesOf } from './capabilities.js';
+import { callbackName, capabilitiesOf } from './capabilities.js';
 import { losesAnything, lostParams } from './lost-params.js';
 import { levelWanted } from './notifications.js';
 
@@ -31,15 +31,26 @@ export function needOfMethod(method: string): Need {
 /** What callbacks and declared capabilities use: asks, log messages and progress. @param row The request's, if any. */
 export function needsOfOptions(call: CallOptions, client: ClientOptions, row?: MessageRow): Need[] {
   const declared = capabilitiesOf(call, client);
-  const asks = Object.entries(askCapabilities).filter(([, { capability }]) => valueAt(declared, capability));
+  const asks = asksUsed(declared, call, client);
   const mayAsk: Need = ({ requests }) => Boolean(row && own<RequestRow>(requests, row.method)?.inputRequired);
   return [
     ...(asks.length > 0 ? [mayAsk] : []),
-    ...asks.map(([method]) => needOfMethod(method)),
+    ...asks.map(needOfMethod),
     ...(levelWanted(call, client) ? [needOfMethod('notifications/message')] : []),
     ...(call.onProgress ? [needOfMethod('notifications/progress')] : []),
     ({ gaps }) => !losesAnything(declared, gaps.clientCapabilities),
   ];
+}
+
+/** The asks that are declared, those with a callback first, since a renamed ask may keep its capability. */
+function asksUsed(declared: object, call: CallOptions, client: ClientOptions): string[] {
+  const asks = Object.entries(askCapabilities)
+    .filter(([, { capability }]) => capability.length > 0 && valueAt(declared, capability))
+    .map(([method]) => method);
+  const answered = Object.keys(askCapabilities).filter((method) =>
+    [call, client].some(({ onAsk }) => valueAt(onAsk, [method])),
+  );
+  return [...answered, ...asks.filter((method) => callbackName(method, {})), ...asks];
 }
 
 /** Needs a revision that carries every param. Retry params are ignored, so all rounds of a call use one revision. */

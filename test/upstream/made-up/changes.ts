@@ -25,6 +25,7 @@ import { gateways } from './gateways.js';
 import { moves } from './moves.js';
 import { ownMoves, secondMoves } from './own-moves.js';
 import { refinements } from './refinements.js';
+import { replacements } from './replacements.js';
 import { deepenings, reshapings } from './reshapings.js';
 import { resultShapes } from './result-shapes.js';
 import { unpinned } from './unpinned.js';
@@ -631,6 +632,7 @@ export const rehearsals: Record<string, Change[][]> = {
   'renamings, and then another revision': [renamings, [noPrompts, oneAskLeft]],
   recastings: [recastings],
   refinements: [refinements],
+  replacements: [replacements],
   moves: [moves],
   'moves of what the runtime reads, and then more': [ownMoves, secondMoves],
   gateways: [gateways],
