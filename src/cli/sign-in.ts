@@ -24,15 +24,17 @@ export async function signIn(server: string, options: SignInOptions): Promise<OA
 }
 
 /**
- * Uses the token of the latest sign-in to `server`, whichever client made it, and never begins another.
+ * Uses the stored token for `server`, and never begins a sign-in. The command's own client comes first, unless there is
+ * a secret for another; of the others, the latest to sign in.
  * @param name The server's name in a gateway. Each has its own variable, so that no secret reaches another's issuer.
  */
 export async function storedSignIn(server: string, name: string): Promise<OAuth> {
   const { href } = new URL(server);
   const slots = (await keysIn(tokenFile())).map((key) => /^tokens user:(.*) (\S+)$/.exec(key));
-  const clientId = slots.findLast((slot) => slot?.[2] === href)?.[1];
+  const clientIds = slots.flatMap((slot) => (slot?.[2] === href ? [slot[1]] : []));
   const variable = `TENON_CLIENT_SECRET_${name}`;
   const secret = process.env[variable];
+  const clientId = !secret && clientIds.includes('') ? undefined : clientIds.findLast(Boolean);
   if (clientId && !secret && process.env.TENON_CLIENT_SECRET)
     warn(
       `A gateway does not read TENON_CLIENT_SECRET. If the client ${quote(clientId)} has a secret, set ${variable}.`,

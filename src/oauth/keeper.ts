@@ -117,9 +117,10 @@ export class Keeper {
         return next;
       } catch (error) {
         if (!isFinal(error)) throw error;
-        if (error instanceof OAuthError && error.code === 'invalid_client')
-          await forgetClient(this.store, target.metadata.issuer, client?.id);
-        await slot.write({ ...held, refreshToken: undefined });
+        const isClientRefused = error instanceof OAuthError && error.code === 'invalid_client';
+        if (isClientRefused) await forgetClient(this.store, target.metadata.issuer, client?.id);
+        // A configured client may only lack its secret, and with that the refresh token still works.
+        if (!isClientRefused || held.client || !client) await slot.write({ ...held, refreshToken: undefined });
         return undefined;
       }
     });

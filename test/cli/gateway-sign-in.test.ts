@@ -26,17 +26,23 @@ async function upstream() {
       return void response
         .writeHead(302, { location: `${query.get('redirect_uri')}?code=c&state=${query.get('state')}` })
         .end();
+    if (pathname === '/register') return void reply({ ...JSON.parse(await text(request)), client_id: 'own' });
     if (pathname !== '/token')
       return void reply({
         issuer,
         authorization_endpoint: `${issuer}/authorize`,
         token_endpoint: `${issuer}/token`,
-        token_endpoint_auth_methods_supported: ['client_secret_post'],
+        registration_endpoint: `${issuer}/register`,
+        token_endpoint_auth_methods_supported: ['client_secret_post', 'none'],
         code_challenge_methods_supported: ['S256'],
       });
     const form = new URLSearchParams(await text(request));
     const id = String(form.get('client_id'));
     if (form.has('refresh_token')) refreshes.push(`${id}:${form.get('client_secret')}`);
+    if (id === 'elm' && form.has('refresh_token') && !form.has('client_secret')) {
+      response.statusCode = 401;
+      return void reply({ error: 'invalid_client' });
+    }
     live.add(id);
     reply({ access_token: id, refresh_token: 'r', token_type: 'Bearer' });
   });
@@ -49,8 +55,9 @@ async function upstream() {
   return { url, refreshes, revoke: () => live.clear() };
 }
 
-async function signIn(url: string, clientId: string) {
-  const { sees, ended } = start([...command, 'list', url, '--sign-in', '--client-id', clientId], { cwd, env });
+async function signIn(url: string, clientId?: string) {
+  const flags = clientId ? ['--client-id', clientId] : [];
+  const { sees, ended } = start([...command, 'list', url, '--sign-in', ...flags], { cwd, env });
   await browse(String((await sees(/Sign in at (\S+)\n/))[1]));
   expect((await ended).code).toBe(0);
 }
@@ -72,4 +79,18 @@ test("a gateway uses each server's latest sign-in, and only that server's secret
     stderr: expect.stringContaining('TENON_CLIENT_SECRET_b'),
   });
   expect([a.refreshes, b.refreshes]).toEqual([['oak:hush'], ['ash:null']]);
+});
+
+test("the command's own client comes first, and a missing secret loses no token", { timeout: 120_000 }, async () => {
+  const [a, b] = [await upstream(), await upstream()];
+  writeFileSync(join(cwd, 'both.json'), JSON.stringify({ mcpServers: { a: { url: a.url }, b: { url: b.url } } }));
+  await Promise.all([signIn(a.url), signIn(b.url, 'elm')]);
+  await signIn(a.url, 'yew');
+  b.revoke();
+
+  const gateway = ['--', ...command, 'serve', '--config', 'both.json', '--wait', '30'];
+  const call = (name: string, more = {}) => tenon(['call', name, ...gateway], { cwd, env: { ...env, ...more } });
+  expect(await call('a_who')).toMatchObject({ stdout: 'own\n' });
+  expect((await call('b_who')).code).not.toBe(0);
+  expect(await call('b_who', { TENON_CLIENT_SECRET_b: 'hush' })).toMatchObject({ stdout: 'elm\n' });
 });
