@@ -1,7 +1,10 @@
 import { whenReady } from '../loading/lazy.js';
-import { checkSpelling } from '../protocol/support/spelling.js';
+import { quote } from '../protocol/json.js';
+import { checkSpelling, isNearMiss } from '../protocol/support/spelling.js';
+import type { Context } from '../server/api/context.js';
 import type { Next, Passed } from '../server/api/middleware.js';
-import { methodOf } from '../server/middleware-stage.js';
+import { roundOf } from '../server/pipeline/request-context.js';
+import { serviceOf } from '../server/serving/service.js';
 import { assertCounts } from './parts/assert-counts.js';
 import { type Counter, counter } from './parts/counter.js';
 import { refusal } from './parts/refusal.js';
@@ -40,7 +43,6 @@ export function rateLimit<Locals = unknown, Claims = unknown>(
   checkSpelling('rateLimit', options, 'limit windowMs key methods');
   const { limit, windowMs = 60_000, key, methods } = options;
   assertCounts('rateLimit', { limit, windowMs });
-  for (const method of [methods ?? []].flat()) methodOf(method, 'rateLimit');
   // The id uses the limiter's index in the middleware, which is unique on a server and the same on every replica.
   function counterAt(place: number): (method: string) => Counter {
     const counting = (counted: unknown): Counter => counter({ id: [place, limit, windowMs, counted], limit, windowMs });
@@ -58,7 +60,10 @@ export function rateLimit<Locals = unknown, Claims = unknown>(
     return Promise.reject(refusal(429, message, { data: { retryAfterMs }, headers: { 'retry-after': `${seconds}` } }));
   }
 
+  let unchecked = methods;
   const limiter = perCaller<Locals, Claims>('rateLimit', key, ({ method }, ctx, next) => {
+    if (unchecked) warnOfTypos(unchecked, ctx);
+    unchecked = undefined;
     if ((methods ? !methods.includes(method) : openers.includes(method)) || servingOf(ctx).isWatchCheck) return next();
     const count = (counters.get(ctx.server) ?? unplaced)(method);
     // Untyped code may give a promise, which as a key would be the same for every caller.
@@ -66,4 +71,14 @@ export function rateLimit<Locals = unknown, Claims = unknown>(
     return typeof wait === 'number' ? admit(wait, next) : wait.then((ms) => admit(ms, next));
   });
   return onUse(limiter, ({ server, place }) => counters.has(server) || counters.set(server, counterAt(place)));
+}
+
+/** A misspelt method would count nothing. It is looked for on a request, when the server's own methods are there too. */
+function warnOfTypos(methods: readonly string[], ctx: Context<unknown, unknown>): void {
+  const { server, log } = roundOf(ctx);
+  const served = [...serviceOf(server).registry.routes.keys()];
+  for (const method of [methods].flat().filter((each) => !served.includes(each))) {
+    const meant = served.find((name) => isNearMiss(String(method), name));
+    if (meant) log.warn(`rateLimit: there is no method ${quote(method)}. Did you mean ${quote(meant)}?`);
+  }
 }

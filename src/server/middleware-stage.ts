@@ -23,13 +23,13 @@ export type Addable = Middleware & { [addedKey]?: OnAdded };
 
 type NextOptions = NonNullable<Parameters<Next>[1]>;
 
-/** The method that `owner` was given. Middleware for a misspelt one would guard nothing. */
-export function methodOf(given: RequestRow | string, owner = 'use'): string {
+/** The method that `use` was given. Middleware for a misspelt one would guard nothing. */
+export function methodOf(given: RequestRow | string): string {
   const method = typeof given === 'string' ? given : given?.method;
   if (typeof method !== 'string') throw new TypeError('use takes a method or its row, then middleware');
   const known = typeof given === 'string' ? Object.keys(serverModel.requests) : [];
   const meant = !known.includes(method) && known.find((name) => isNearMiss(method, name));
-  if (meant) throw new TypeError(`${owner}: there is no method ${quote(method)}. Did you mean ${quote(meant)}?`);
+  if (meant) throw new TypeError(`use: there is no method ${quote(method)}. Did you mean ${quote(meant)}?`);
   return method;
 }
 

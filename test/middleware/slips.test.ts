@@ -1,5 +1,6 @@
 import { rateLimit, requestLog, responseCache } from 'tenon-mcp/middleware';
 import { expect, test, vi } from 'vitest';
+import { loggingServer } from '../compose/support.js';
 import { errorOf, resultOf, testServer } from '../support/server.js';
 
 test('an async key tells callers apart', async () => {
@@ -15,10 +16,11 @@ test('an async key tells callers apart', async () => {
   expect((await errorOf(server, 'tools/call', from('oak'))).code).toBe(429);
 });
 
-test('a misspelt method is refused, as it would count nothing', () => {
-  expect(() => rateLimit({ limit: 1, methods: ['acme/export', 'tool/call'] })).toThrow(
-    'rateLimit: there is no method "tool/call". Did you mean "tools/call"?',
-  );
+test('a misspelt method is warned of once, as it counts nothing', async () => {
+  const { server, warnings } = loggingServer();
+  server.use(rateLimit({ limit: 1, key: () => 'all', methods: ['acme/export', 'tool/call'] })).tool('t', {}, () => '');
+  for (const _ of [1, 2]) await resultOf(server, 'tools/list');
+  expect(warnings).toEqual(['rateLimit: there is no method "tool/call". Did you mean "tools/call"?']);
 });
 
 test('an invalid result is logged as the error that its caller gets', async () => {
@@ -27,8 +29,18 @@ test('an invalid result is logged as the error that its caller gets', async () =
   server
     .use(requestLog((entry) => write(entry)))
     .tool('t', {}, () => ({ content: [{ type: 'text' }] }) as never)
+    .tool('getter', {}, () => ({
+      content: [
+        {
+          type: 'text',
+          get text(): string {
+            throw new Error('Gone');
+          },
+        },
+      ],
+    }))
     .prompt('p', {}, () => [{ role: 'nobody' }] as never);
-  for (const [method, name] of Object.entries({ 'tools/call': 't', 'prompts/get': 'p' })) {
+  for (const [name, method] of Object.entries({ t: 'tools/call', getter: 'tools/call', p: 'prompts/get' })) {
     const { code } = await errorOf(server, method, { name });
     expect(write).toHaveBeenLastCalledWith(expect.objectContaining({ name, outcome: 'error', code }));
   }

@@ -8,5 +8,10 @@ export function isMalformed(result: object, method: string, ctx: Context<unknown
   const row = serviceOf(roundOf(ctx).server).registry.routes.get(method)?.row;
   // A long list is too costly to check twice, and its definitions were checked when they were made.
   if (!row || row.paged) return false;
-  return (result as Outcome).resultType === 'complete' && !row.result(result);
+  try {
+    return (result as Outcome).resultType === 'complete' && !row.result(result);
+  } catch {
+    // A getter threw, as it will in that check.
+    return true;
+  }
 }
