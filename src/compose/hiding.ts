@@ -1,7 +1,7 @@
 import { valueAt } from '../protocol/json.js';
 import type { ListName } from '../server/define/entries.js';
 import { notFound } from '../server/define/read-resources.js';
-import { assertMatchable, canonicalUri, withDelimiters } from '../server/parsing/uri-spelling.js';
+import { assertMatchable, canonicalUri } from '../server/parsing/uri-spelling.js';
 import { UriLookup, UriTemplate } from '../server/parsing/uri-template.js';
 import type { Route } from '../server/pipeline/pipeline.js';
 
@@ -14,7 +14,7 @@ export function hiddenBy(hide: readonly string[]): IsHidden {
   return (kind, key) => {
     if (kind !== 'resources' || hide.length === 0) return hide.includes(key);
     const lookup = new UriLookup(key);
-    const spellings = [lookup, new UriLookup(withDelimiters(lookup.canonical))];
+    const spellings = [lookup, new UriLookup(lookup.canonical.replaceAll('%2F', '/'))];
     const fits = (template: UriTemplate): boolean => spellings.some((spelling) => template.match(spelling));
     return uris.includes(decoded(lookup.canonical)) || templates.some(fits);
   };

@@ -6,6 +6,7 @@ import type { Source } from '../server/api/source.js';
 import { type Backend, backendOf, type Found, type LookupRound, sourceOf } from '../server/composition/backend.js';
 import type { ListName } from '../server/define/entries.js';
 import { defineServer } from '../server/define-server.js';
+import { isAnswer } from '../server/pipeline/map-error.js';
 import { contextOf } from '../server/pipeline/request-context.js';
 import type { Round } from '../server/pipeline/round.js';
 import { serviceOf } from '../server/serving/service.js';
@@ -20,6 +21,11 @@ export interface Provision<Locals, Claims> {
   readonly key: string | undefined;
 }
 
+/** One run of a provider, and the server and locals that it was for. */
+interface Provided extends Pick<Round, 'server' | 'locals'> {
+  readonly backend: Promise<Backend>;
+}
+
 /**
  * Definitions that are made for each request, from a database, say.
  * @param kinds What it may define. Default: tools, prompts and resources.
@@ -31,8 +37,8 @@ export function provider<Locals = unknown, Claims = Record<string, unknown>>(
   // biome-ignore lint/complexity/noArguments: The signature shows the options, and this needs them whole.
   checkSpelling('provider', arguments[1], 'kinds');
   if (typeof provide !== 'function') throw new TypeError('provider takes a function of ({ server, kind, key }, ctx)');
-  /** What has been provided during a request, by locals, then kind and key, since nested mounts may look more than once. */
-  const provided = new WeakMap<Facts, Map<object, Map<string, Promise<Backend>>>>();
+  /** What has been provided during each request, by kind and key, since nested mounts may look more than once. */
+  const provided = new WeakMap<Facts, Map<string, Provided[]>>();
 
   async function make(kind: ListName, key: string | undefined, round: Round): Promise<Backend> {
     const { discovery, parsing, cache } = serviceOf(round.server).registry;
@@ -48,15 +54,19 @@ export function provider<Locals = unknown, Claims = Record<string, unknown>>(
     return backendOf(server);
   }
 
-  function backendFor(kind: ListName, key: string | undefined, round: Round): Promise<Backend> | undefined {
+  function backendFor(kind: ListName, key: string | undefined, round: LookupRound): Promise<Backend> | undefined {
     if (!kinds.includes(kind)) return undefined;
-    const byLocals = provided.get(round.facts()) ?? new Map<object, Map<string, Promise<Backend>>>();
-    const made = byLocals.get(round.locals) ?? new Map<string, Promise<Backend>>();
+    const { server, locals, isEarly } = round;
+    const earlier = provided.get(round.facts()) ?? new Map<string, Provided[]>();
     // One `quietContext` may be reused for many separate calls, so nothing is cached for it.
-    if (!round.scripted) provided.set(round.facts(), byLocals.set(round.locals, made));
+    if (!round.scripted) provided.set(round.facts(), earlier);
     const id = key === undefined ? kind : `${kind} ${key}`;
-    const backend = made.get(kind) ?? made.get(id) ?? make(kind, key, round);
-    made.set(id, backend);
+    // A list that was made for this server, with all its locals, is better than an early run.
+    const listed = earlier.get(kind)?.findLast((each) => each.locals === locals || (isEarly && each.server === server));
+    const found = listed ?? earlier.get(id)?.find((each) => each.locals === locals);
+    if (found) return found.backend;
+    const backend = make(kind, key, round);
+    earlier.set(id, [...(earlier.get(id) ?? []), { server, locals, backend }]);
     return backend;
   }
 
@@ -68,7 +78,7 @@ export function provider<Locals = unknown, Claims = Record<string, unknown>>(
       return await (await backendFor(kind, key, round))?.find(kind, key, round);
     } catch (error) {
       // It may have failed for want of locals. If not, it fails again when the request reaches it.
-      if (isProvisional) return undefined;
+      if (isProvisional && !isAnswer(error)) return undefined;
       throw error;
     }
   }

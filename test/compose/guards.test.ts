@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Source } from 'tenon-mcp';
-import { provider, searchable, transform } from 'tenon-mcp/compose';
+import { McpError, type Source } from 'tenon-mcp';
+import { provider, proxy, searchable, transform } from 'tenon-mcp/compose';
 import { responseCache } from 'tenon-mcp/middleware';
 import { skills } from 'tenon-mcp/skills';
 import { describe, expect, test } from 'vitest';
@@ -55,6 +55,40 @@ describe("a provider in a mounted server gets that server's locals", () => {
     expect(masked).toEqual([new Error('No database')]);
   });
 
+  test('a refusal is final, and a miss in a proxy is not', async () => {
+    const refusing = as('oak').mount(
+      '',
+      provider(() => Promise.reject(new McpError(403, 'Suspended'))),
+    );
+    const refused = empty()
+      .mount('', refusing)
+      .mount(
+        '',
+        empty().tool('report', {}, () => 'other'),
+      );
+    expect((await errorOf(refused, 'tools/call', { name: 'report' })).message).toBe('Suspended');
+    const upstream = await clientOf(empty().resource('doc://other', { name: 'other' }, () => ''));
+    const server = empty().mount('', tenant('oak')).mount('', proxy(upstream));
+    expect(await resultOf(server, 'resources/read', { uri: 'doc://oak' })).toMatchObject({
+      contents: [{ text: 'OAK' }],
+    });
+  });
+
+  test('a list is filtered by the tags that those locals give', async () => {
+    const listOf = async (how: object) => namesIn(await clientOf(empty().mount('', transform(tenant('oak'), how))));
+    expect([await listOf({ excludeTags: ['oak'] }), await listOf({ excludeTags: ['elm'] })]).toEqual([[], ['report']]);
+  });
+
+  test('call_read_only_tool does not run what they make a writing tool', async () => {
+    const ran: unknown[] = [];
+    const varying = provider<{ tenant?: string }>(({ server }, { locals }) =>
+      server.tool('sync', { annotations: { readOnlyHint: !locals.tenant } }, () => `${ran.push(locals.tenant)}`),
+    );
+    const server = empty().mount('', searchable(as('oak').mount('', varying), { readOnlyTool: true }));
+    await errorOf(server, 'tools/call', { name: 'call_read_only_tool', arguments: { name: 'sync' } });
+    expect(ran).toEqual([]);
+  });
+
   test.each([{ hide: ['report'] }, { excludeTags: ['oak'] }, { includeTags: ['ash'] }])('under %j', async (how) => {
     const parent = as('ash').mount('', transform(tenant('oak'), how));
     expect((await errorOf(parent, 'tools/call', { name: 'report' })).message).toContain('Unknown tool');
@@ -85,17 +119,18 @@ test('a tool may itself call one that the tags leave out', async () => {
   expect([await namesIn(client), textOf(await client.callTool('outer'))]).toEqual([['outer'], 'ran']);
 });
 
-test('escaping a delimiter gets round no guard, and reroutes nothing else', async () => {
+test('escaping a slash gets round no guard, and reroutes nothing else', async () => {
   const source = empty()
-    .resource('user://ceo@corp', { name: 'ceo', scopes: ['admin'] }, () => 'Secret')
+    .resource('file://hr/pay', { name: 'pay', scopes: ['admin'] }, () => 'Secret')
+    .resource('user://{name}@{team}', { name: 'member', scopes: ['admin'] }, () => 'Secret')
     .resource('user://{email}', { name: 'user' }, ({ email }) => email)
     .resource('doc://{folder}/{name}', { name: 'filed', scopes: ['admin'] }, () => 'Secret')
     .resource('doc://{id}', { name: 'doc' }, ({ id }) => id)
     .resource('file://own/{+path}', { name: 'own', authorize: () => false }, () => 'Secret')
-    .resource('file://{+path}', { name: 'file' }, ({ path }) => path);
+    .resource('file://{+path}{?version}', { name: 'file' }, ({ path }) => path);
   const server = empty().mount('', transform(source, { hide: ['file://hidden/{+path}'] }));
-  expect((await errorOf(server, 'resources/read', { uri: 'user://ceo%40corp' })).message).toContain('scopes admin');
-  for (const uri of ['file://own%2Fa', 'file://own%2fa', 'file://hidden%2Fa'])
+  expect((await errorOf(server, 'resources/read', { uri: 'file://hr%2Fpay' })).message).toContain('scopes admin');
+  for (const uri of ['file://own%2Fa', 'file://own%2fa%3Fb', 'file://hidden%2Fa'])
     expect((await errorOf(server, 'resources/read', { uri })).message).toContain('not found');
   const open = { 'user://ann%40corp': 'ann@corp', 'doc://a%2Fb': 'a/b', 'file://own%252Fa': 'own%2Fa' };
   for (const [uri, text] of Object.entries(open))

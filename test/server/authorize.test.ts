@@ -200,3 +200,13 @@ test('nor is a URI that one template lists and another refuses, and such a list 
     cacheScope: 'private',
   });
 });
+
+test('listing runs no authorize whose scopes the caller lacks', async () => {
+  const { server } = testServer();
+  const authorize = () => Promise.reject(new Error('Needs claims'));
+  server
+    .resource('doc://admin/{name}', { name: 'admin', scopes: ['admin'], authorize }, () => '')
+    .resource('doc://{name}', { name: 'any', list: () => [{ uri: 'doc://admin/a' }, { uri: 'doc://b' }] }, () => '');
+  const client = await clientOf(server, '2026-07-28');
+  expect((await client.listResources()).map(({ uri }) => uri)).toEqual(['doc://b']);
+});

@@ -93,7 +93,7 @@ export interface LookupRound extends Round {
    * was asked early is then presumed to have it, so that the request reaches it through the middleware.
    */
   readonly presumes?: boolean | undefined;
-  /** A transform's filter of tags. The request may reach any of several mounts, so each is held to it. */
+  /** A filter, such as a transform's tags. The request may reach any of several mounts, so each is held to it. */
   readonly admits?: (found: Found) => boolean;
 }
 

@@ -154,14 +154,14 @@ export class Router {
     let miss: McpError | undefined;
     let last: [number, Found] | undefined;
     for (const presumes of [false, true]) {
-      if (miss) break;
       for await (const [place, found] of this.#mounted(
         kind,
         key,
         { ...round, presumes, isEarly: false },
         reply?.place,
       )) {
-        if (isLent && !this.#mounts[place]?.lent.has(row.method)) continue;
+        // What has an entry has been tried already.
+        if ((presumes && found.entry) || (isLent && !this.#mounts[place]?.lent.has(row.method))) continue;
         try {
           return await send(place, found);
         } catch (error) {

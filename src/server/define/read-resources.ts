@@ -6,7 +6,7 @@ import { brand } from '../../protocol/support/brand.js';
 import { resourceContents } from '../api/content.js';
 import { InputRequired } from '../api/input-required.js';
 import type { Limits } from '../api/limits.js';
-import { assertMatchable, canonicalUri, withDelimiters } from '../parsing/uri-spelling.js';
+import { assertMatchable, canonicalUri } from '../parsing/uri-spelling.js';
 import { UriLookup, type Variables } from '../parsing/uri-template.js';
 import { askOutcomeOf, type Outcome } from '../pipeline/outcome.js';
 import { contextOf } from '../pipeline/request-context.js';
@@ -36,42 +36,38 @@ export async function listResources(
   const listers = templates.all().filter((template) => template.list);
   const guarded = resources.all().filter((resource) => resource.authorize);
   if (listers.length === 0 && guarded.length === 0) return resources.page(cursor, round);
+  const authorizes = templates.all().some((template) => template.authorize);
   const hasScopesOf = (entry: Readable): boolean => mayUse(entry, round.facts(), round.runtime);
+  const mayRead = (entry: Readable, variables: Variables = {}): unknown =>
+    hasScopesOf(entry) && (entry.authorize?.(variables, round) ?? true);
+
+  /** The resources that a template adds to the list. The definition that a read would meet decides which are shown. */
+  async function listedBy({ list, authorize, mimeType }: TemplateEntry): Promise<Resource[]> {
+    const listed = list ? await list(contextOf(round)) : [];
+    function isShown({ uri }: { uri: string }): unknown {
+      try {
+        const found = findResource(registry, uri, round.runtime.limits);
+        return found ? mayRead(found.resource, found.variables) : !authorize;
+      } catch {
+        // Nobody can read a malformed URI, and the error would quote it.
+        return false;
+      }
+    }
+    const verdicts = authorizes && (await Promise.all(listed.map(isShown)));
+    const shown = verdicts ? listed.filter((_, index) => verdicts[index]) : listed;
+    return shown.map((resource) => ({ name: resource.uri, ...(mimeType && { mimeType }), ...resource }));
+  }
+
   // The URIs that a template lists are data, so they need its scopes even where forbidden definitions are shown.
-  const listings = listers.filter(hasScopesOf).map((lister) => listedBy(lister, registry, round));
+  const listings = listers.filter(hasScopesOf).map(listedBy);
   const byUri = new Map<string, Listed>(resources.all().map((resource) => [resource.key, resource]));
   for (const description of (await Promise.all(listings)).flat()) {
     if (!byUri.has(description.uri)) byUri.set(description.uri, { key: description.uri, description });
   }
-  const mayRead = await Promise.all(guarded.map((each) => hasScopesOf(each) && each.authorize?.({}, round)));
-  for (const [at, { key }] of guarded.entries()) if (!mayRead[at]) byUri.delete(key);
-  const isPersonal =
-    hidesFrom(round) || guarded.length > 0 || listers.some(({ scopes }) => scopes) || authorizes(registry);
+  const verdicts = await Promise.all(guarded.map((each) => mayRead(each)));
+  for (const [at, { key }] of guarded.entries()) if (!verdicts[at]) byUri.delete(key);
+  const isPersonal = hidesFrom(round) || guarded.length > 0 || authorizes || listers.some(({ scopes }) => scopes);
   return listResult(resources.row, shownTo(round, [...byUri.values()]), registry, cursor, round, isPersonal);
-}
-
-const authorizes = ({ templates }: Registry): boolean => templates.all().some(({ authorize }) => authorize);
-
-/** The resources that a template adds to `resources/list`, as far as the caller may read them. */
-async function listedBy(
-  { list, authorize, mimeType }: TemplateEntry,
-  registry: Registry,
-  round: Round,
-): Promise<Resource[]> {
-  const listed = list ? await list(contextOf(round)) : [];
-  /** The `authorize` that a read would meet decides. Without one, the URI is shown only by a template that has none. */
-  function mayRead({ uri }: { uri: string }): unknown {
-    try {
-      const found = findResource(registry, uri, round.runtime.limits);
-      return found?.resource.authorize?.(found.variables, round) ?? !authorize;
-    } catch {
-      // Nobody can read a malformed URI, and the error would quote it.
-      return false;
-    }
-  }
-  const verdicts = authorizes(registry) && (await Promise.all(listed.map(mayRead)));
-  const found = verdicts ? listed.filter((_, index) => verdicts[index]) : listed;
-  return found.map((resource) => ({ name: resource.uri, ...(mimeType && { mimeType }), ...resource }));
 }
 
 export async function readResource(
@@ -111,13 +107,16 @@ export function findResource(
   for (const resource of templates.all()) {
     const variables = resource.template.match(lookup);
     if (!variables) continue;
-    // A handler cannot tell `a%2Fb` from `a/b`, so escaping must not get round a definition that guards the latter.
-    const plain = withDelimiters(lookup.canonical);
+    // In `{+path}` a handler cannot tell `a%2Fb` from `a/b`, so escaping must not get round the latter's guard.
+    const plain = lookup.canonical.replaceAll('%2F', '/');
     const other =
       plain !== lookup.canonical &&
       resource.template.match(new UriLookup(plain)) &&
       findResource(registry, plain, limits);
-    const isGuarded = other && other.resource !== resource && (other.resource.scopes || other.resource.authorize);
+    const isGuarded =
+      other &&
+      other.resource !== resource &&
+      (other.resource.scopes || other.resource.authorize || other.resource.tags);
     return isGuarded ? other : { resource, variables };
   }
   return undefined;

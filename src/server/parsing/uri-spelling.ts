@@ -16,11 +16,6 @@ export function canonicalUri(uri: string): string {
     : spelt.replace(/^[a-z][a-z\d+.-]*:/i, (scheme) => scheme.toLowerCase());
 }
 
-/** A canonical URI with its delimiters unescaped, as a template's variables have them. */
-export function withDelimiters(canonical: string): string {
-  return canonical.replace(/%(?!25)[2-5][\dA-F]/g, decodeURIComponent);
-}
-
 /** Throws if a caller's URI is too long. Call it before making the URI canonical or matching it. */
 export function assertMatchable(uri: string, uriLength: number): void {
   if (uri.length > uriLength) throw invalidParams(`The URI is over ${uriLength} characters (limits.uriLength)`);
