@@ -29,6 +29,8 @@ export class Keeper {
   readonly #pinned: string | undefined;
   /** The issuer that a grant which is not portable has been used with. */
   readonly #binding: Slot<string>;
+  /** The last refresh token that was kept although the client was refused. It is not tried again with this client. */
+  #unusable: string | undefined;
 
   constructor(options: OAuthOptions) {
     this.#options = options;
@@ -104,7 +106,7 @@ export class Keeper {
       if (!held || !isSameAudience(held.target, target)) return undefined;
       if (held.accessToken !== stale.accessToken || held.refreshAt !== stale.refreshAt) return held;
       const { refreshToken } = held;
-      if (!refreshToken) return undefined;
+      if (!refreshToken || refreshToken === this.#unusable) return undefined;
       const client = held.client ?? this.#options.grant.client;
       try {
         const context = this.context(target, new AbortController().signal);
@@ -120,7 +122,8 @@ export class Keeper {
         const isClientRefused = error instanceof OAuthError && error.code === 'invalid_client';
         if (isClientRefused) await forgetClient(this.store, target.metadata.issuer, client?.id);
         // A configured client may only lack its secret, and with that the refresh token still works.
-        if (!isClientRefused || held.client || !client) await slot.write({ ...held, refreshToken: undefined });
+        if (isClientRefused && client && !held.client) this.#unusable = refreshToken;
+        else await slot.write({ ...held, refreshToken: undefined });
         return undefined;
       }
     });
