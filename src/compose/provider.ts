@@ -1,4 +1,5 @@
 import type { Facts } from '../../generated/facts.js';
+import { isSameJson, quote, valueAt } from '../protocol/json.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import type { Context } from '../server/api/context.js';
 import type { Server } from '../server/api/server.js';
@@ -21,8 +22,9 @@ export interface Provision<Locals, Claims> {
   readonly key: string | undefined;
 }
 
-/** One run of a provider, and the server and locals that it was for. */
-interface Provided extends Pick<Round, 'server' | 'locals'> {
+/** One run of a provider. */
+interface Provided {
+  readonly round: LookupRound;
   readonly backend: Promise<Backend>;
 }
 
@@ -54,20 +56,38 @@ export function provider<Locals = unknown, Claims = Record<string, unknown>>(
     return backendOf(server);
   }
 
+  const runsOf = (id: string, round: Round): Provided[] => provided.get(round.facts())?.get(id) ?? [];
+
   function backendFor(kind: ListName, key: string | undefined, round: LookupRound): Promise<Backend> | undefined {
     if (!kinds.includes(kind)) return undefined;
-    const { server, locals, isEarly } = round;
-    const earlier = provided.get(round.facts()) ?? new Map<string, Provided[]>();
-    // One `quietContext` may be reused for many separate calls, so nothing is cached for it.
-    if (!round.scripted) provided.set(round.facts(), earlier);
     const id = key === undefined ? kind : `${kind} ${key}`;
-    // A list that was made for this server, with all its locals, is better than an early run.
-    const listed = earlier.get(kind)?.findLast((each) => each.locals === locals || (isEarly && each.server === server));
-    const found = listed ?? earlier.get(id)?.find((each) => each.locals === locals);
-    if (found) return found.backend;
+    const hasSameLocals = (run: Provided): boolean => run.round.locals === round.locals;
+    // The list that a transform is filtering was made with all the locals, so it is better than an early run.
+    const isBeingFiltered = (run: Provided): boolean =>
+      key !== undefined &&
+      run.round.server === round.server &&
+      !!run.round.listings?.includes(round.listings?.at(-1) as object);
+    const lists = runsOf(kind, round);
+    const known = lists.find(hasSameLocals) ?? lists.find(isBeingFiltered) ?? runsOf(id, round).find(hasSameLocals);
+    if (known) return known.backend;
     const backend = make(kind, key, round);
-    earlier.set(id, [...(earlier.get(id) ?? []), { server, locals, backend }]);
+    const runs = provided.get(round.facts()) ?? new Map<string, Provided[]>();
+    // One `quietContext` may be reused for many separate calls, so nothing is cached for it.
+    if (!round.scripted) provided.set(round.facts(), runs.set(id, [...runsOf(id, round), { round, backend }]));
     return backend;
+  }
+
+  /** Guards outside a mounted server have judged a tool by an early run, so the tool that runs must have its hints. */
+  async function assertSameHints(name: string, found: Found, round: Round): Promise<void> {
+    const hintsOf = ({ entry }: Found): unknown => valueAt(entry?.description, ['annotations']) ?? {};
+    for (const run of runsOf(`tools ${name}`, round)) {
+      if (!run.round.isEarly || run.round.server !== round.server || run.round.locals === round.locals) continue;
+      const early = await run.backend.then((made) => made.find('tools', name, run.round)).catch(() => undefined);
+      if (early && !isSameJson(hintsOf(early), hintsOf(found)))
+        throw new TypeError(
+          `The annotations of ${quote(name)} depend on a mounted server's locals. Add those in its parent`,
+        );
+    }
   }
 
   async function find(kind: ListName, key: string, round: LookupRound): Promise<Found | undefined> {
@@ -75,7 +95,9 @@ export function provider<Locals = unknown, Claims = Record<string, unknown>>(
     // The mounted server that looked here replaces `send` with its own pipeline.
     if (isProvisional && round.presumes) return {} as Found;
     try {
-      return await (await backendFor(kind, key, round))?.find(kind, key, round);
+      const found = await (await backendFor(kind, key, round))?.find(kind, key, round);
+      if (found && kind === 'tools' && !round.isEarly) await assertSameHints(key, found, round);
+      return found;
     } catch (error) {
       // It may have failed for want of locals. If not, it fails again when the request reaches it.
       if (isProvisional && !isAnswer(error)) return undefined;

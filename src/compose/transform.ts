@@ -98,8 +98,9 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
   });
 
   /** Finds what the tags admit. The request is held to them too, as it may reach another definition than this. */
-  async function findTagged(kind: ListName, key: string, round: Round): Promise<Found | undefined> {
-    // A name belongs to the first mount that has it, and a presumed definition has no known tags.
+  async function findTagged(kind: ListName, key: string, round: LookupRound): Promise<Found | undefined> {
+    // A presumed definition has no known tags, and a name belongs to the first mount that has it.
+    if (round.presumes) return undefined;
     const found = await inner.find(
       kind,
       key,
@@ -211,7 +212,8 @@ export function transform(source: Knows<unknown>, how: Transforms): Source {
   const lists = new Remembering<Items>();
   const backend: Backend = {
     attach: (host) => inner.attach(filtered(host)),
-    async list(row, round) {
+    async list(row, outer: LookupRound) {
+      const round = hasTagFilter ? { ...outer, listings: [...(outer.listings ?? []), {}] } : outer;
       const items = await inner.list(row, round);
       return lists.of([items]) ?? lists.keep([items], await shownOf(row, items, round));
     },

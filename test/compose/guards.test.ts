@@ -4,7 +4,7 @@ import { McpError, type Source } from 'tenon-mcp';
 import { provider, proxy, searchable, transform } from 'tenon-mcp/compose';
 import { responseCache } from 'tenon-mcp/middleware';
 import { skills } from 'tenon-mcp/skills';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { errorOf, resultOf, testServer } from '../support/server.js';
 import { scratchFolder } from '../support/tenon.js';
 import { clientOf, namesIn, textOf } from './support.js';
@@ -84,9 +84,25 @@ describe("a provider in a mounted server gets that server's locals", () => {
     const varying = provider<{ tenant?: string }>(({ server }, { locals }) =>
       server.tool('sync', { annotations: { readOnlyHint: !locals.tenant } }, () => `${ran.push(locals.tenant)}`),
     );
-    const server = empty().mount('', searchable(as('oak').mount('', varying), { readOnlyTool: true }));
+    const { server, masked } = testServer();
+    server.mount('', searchable(as('oak').mount('', varying), { readOnlyTool: true }));
     await errorOf(server, 'tools/call', { name: 'call_read_only_tool', arguments: { name: 'sync' } });
-    expect(ran).toEqual([]);
+    expect([ran, String(masked)]).toEqual([[], expect.stringContaining('annotations of "sync" depend')]);
+  });
+
+  test('a read that misses runs once', async () => {
+    const read = vi.fn(() => undefined);
+    const missing = provider(({ server }) => server.resource('doc://{id}', { name: 'doc' }, read));
+    await errorOf(empty().mount('', as('oak').mount('', missing)), 'resources/read', { uri });
+    expect(read).toHaveBeenCalledOnce();
+  });
+
+  test("one server under two tenants is filtered by each one's own tags", async () => {
+    const shared = empty().mount('', reports as Source);
+    const server = empty();
+    for (const name of ['oak', 'elm'])
+      server.mount(name, transform(as(name).mount('', shared), { excludeTags: ['oak'] }));
+    expect(await namesIn(await clientOf(server))).toEqual(['elm_report']);
   });
 
   test.each([{ hide: ['report'] }, { excludeTags: ['oak'] }, { includeTags: ['ash'] }])('under %j', async (how) => {
@@ -162,6 +178,9 @@ describe('call_tool', () => {
     const inner = provider(({ server }) => server.mount('', searchable(tools())));
     server.mount('', transform(inner, { hide: ['wipe'] }));
     expect((await errorOf(server, 'tools/call', { name: 'call_tool', arguments: { name: 'wipe' } })).code).toBe(-32603);
+    expect((await errorOf(server, 'tools/call', { name: 'search_tools', arguments: { query: 'wipe' } })).code).toBe(
+      -32603,
+    );
     expect(String(masked)).toContain('searchable(provider(…))');
     const fixed = transform(searchable(tools()), { edit: { call_tool: { arguments: { name: 'peek' } } } });
     expect(() => empty().mount('', fixed)).toThrow('cannot be hidden');

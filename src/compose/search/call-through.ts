@@ -1,33 +1,16 @@
 import type { Tool } from '../../../generated/types.js';
 import { fromText } from '../../json-schema/repair/from-text.js';
 import { isRecord, quote } from '../../protocol/json.js';
-import {
-  backendOf,
-  type DetouredRound,
-  type Found,
-  type LookupRound,
-  type Named,
-} from '../../server/composition/backend.js';
+import { backendOf, type DetouredRound, type Named } from '../../server/composition/backend.js';
 import { isVisibleTo } from '../../server/composition/views.js';
 import { failure } from '../../server/pipeline/outcome.js';
-import { serviceOf } from '../../server/serving/service.js';
 
 /**
  * Turns a call of `call_tool` into a call of the tool that it names, as it enters the outermost server. So every
  * middleware on the way runs once and sees the real tool, and progress, asks and tasks need no passing on.
  */
 export function callThrough(readsOnly: boolean): NonNullable<Named['detour']> {
-  function refusalOf(found: Found | undefined, name: string): string | undefined {
-    const tool = (found?.entry?.description ?? {}) as Partial<Tool>;
-    if (!found || !isVisibleTo('model', tool)) return `There is no tool ${name}. Search for one.`;
-    const mayWrite = readsOnly && tool.annotations?.readOnlyHint !== true;
-    return mayWrite ? `${name} is not marked read-only, so it cannot be called this way.` : undefined;
-  }
-
   return ({ prefix = '' }, sent, round: DetouredRound, next) => {
-    // The request has passed the servers around the provider as `call_tool`, so their guards would miss the real tool.
-    if (serviceOf(round.server).runtime.isFleeting)
-      throw new TypeError('A provider cannot mount searchable(). Mount searchable(provider(…)) instead');
     const { name: given, arguments: written, ...unknown } = isRecord(sent.arguments) ? sent.arguments : ({} as never);
     // Models often send a JSON string where the schema asks for an object with no declared properties.
     const args = typeof written === 'string' ? (fromText(written) ?? written) : written;
@@ -38,13 +21,14 @@ export function callThrough(readsOnly: boolean): NonNullable<Named['detour']> {
     // The tool is looked at after the middleware, since a provider may need the locals that it adds.
     const beforeRouting: DetouredRound['beforeRouting'] = async (params, inner, route) => {
       const found = await backendOf(inner.server).find('tools', params.name as string, inner);
-      const refusal = refusalOf(found, quote(String(params.name)));
-      if (refusal) return failure(refusal);
-      // A mounted server's locals may yet make its provider define the tool otherwise.
-      const { admits } = inner as LookupRound;
-      const held: LookupRound = { ...inner, admits: (each) => !refusalOf(each, '') && admits?.(each) !== false };
+      const tool = (found?.entry?.description ?? {}) as Partial<Tool>;
+      const real = quote(String(params.name));
+      if (!found || !isVisibleTo('model', tool)) return failure(`There is no tool ${real}. Search for one.`);
+      if (readsOnly && tool.annotations?.readOnlyHint !== true) {
+        return failure(`${real} is not marked read-only, so it cannot be called this way.`);
+      }
       // With nested searches, the checks of the outer `call_tool` must run too.
-      return round.beforeRouting ? round.beforeRouting(params, held, route) : route(params, held);
+      return round.beforeRouting ? round.beforeRouting(params, inner, route) : route(params, inner);
     };
     // The client cannot have sent the real tool's `Mcp-Param-*` headers, so they are not checked.
     const onward: DetouredRound = { ...round, mirror: undefined, beforeRouting };

@@ -21,6 +21,7 @@ import { defineServer } from '../../server/define-server.js';
 import { modelRow } from '../../server/pipeline/model-rows.js';
 import { roundOf } from '../../server/pipeline/request-context.js';
 import type { Round } from '../../server/pipeline/round.js';
+import { serviceOf } from '../../server/serving/service.js';
 import { callThrough } from './call-through.js';
 import { callTool, readOnlyTool, searchTool } from './definitions.js';
 import { Indexes, type Ranker } from './indexes.js';
@@ -55,6 +56,8 @@ interface SearchRound extends Round {
   /** The request as it entered the outermost server, and what that server puts in front of the tools' names. */
   readonly entered?: { readonly id: string; readonly round: Round; readonly prefix: string };
 }
+
+type Detour = NonNullable<Named['detour']>;
 
 const ranking = /* @__PURE__ */ lazyModule(() => import('./ranking.js'));
 
@@ -102,7 +105,7 @@ export function searchable<Known, ReadOnlyTool extends boolean | undefined = fal
   if (options.readOnlyTool) server.tool('call_read_only_tool', readOnlyTool, refuse);
   const own = backendOf(server);
 
-  const detours: Record<string, NonNullable<Named['detour']>> = {
+  const detours: Record<string, Detour> = {
     search_tools({ prefix = '' }, params, round: SearchRound, next) {
       const onward: SearchRound = round.entered?.id === id ? round : { ...round, entered: { id, round, prefix } };
       return next(params, onward);
@@ -118,7 +121,8 @@ export function searchable<Known, ReadOnlyTool extends boolean | undefined = fal
     attach(host) {
       own.attach({
         ...host,
-        claim: (kind, named) => host.claim(kind, { ...named, searchId: id, detour: detours[named.key] as never }),
+        claim: (kind, named) =>
+          host.claim(kind, { ...named, searchId: id, detour: outsideProviders(detours[named.key] as Detour) }),
       });
       inner.attach({
         ...host,
@@ -147,4 +151,12 @@ export function searchable<Known, ReadOnlyTool extends boolean | undefined = fal
     viewTools: (name) => inner.viewTools?.(name) ?? [],
   };
   return sourceOf(backend);
+}
+
+/** A request that reaches a provider has passed the servers around it, whose guards would then miss the real tools. */
+function outsideProviders(detour: Detour): Detour {
+  return (named, params, round, next) => {
+    if (!serviceOf(round.server).runtime.isFleeting) return detour(named, params, round, next);
+    throw new TypeError('A provider cannot mount searchable(). Mount searchable(provider(…)) instead');
+  };
 }

@@ -93,8 +93,10 @@ export interface LookupRound extends Round {
    * was asked early is then presumed to have it, so that the request reaches it through the middleware.
    */
   readonly presumes?: boolean | undefined;
-  /** A filter, such as a transform's tags. The request may reach any of several mounts, so each is held to it. */
+  /** A transform's filter of tags. The request may reach any of several mounts, so each is held to it. */
   readonly admits?: (found: Found) => boolean;
+  /** A token for each transform that is filtering a list, outermost first, and may look up what is on that list. */
+  readonly listings?: readonly object[];
 }
 
 export interface Found extends Tagged {

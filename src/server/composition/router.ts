@@ -153,6 +153,7 @@ export class Router {
     };
     let miss: McpError | undefined;
     let last: [number, Found] | undefined;
+    const tried: boolean[] = [];
     for (const presumes of [false, true]) {
       for await (const [place, found] of this.#mounted(
         kind,
@@ -160,8 +161,8 @@ export class Router {
         { ...round, presumes, isEarly: false },
         reply?.place,
       )) {
-        // What has an entry has been tried already.
-        if ((presumes && found.entry) || (isLent && !this.#mounts[place]?.lent.has(row.method))) continue;
+        if (tried[place] || (isLent && !this.#mounts[place]?.lent.has(row.method))) continue;
+        tried[place] = true;
         try {
           return await send(place, found);
         } catch (error) {
