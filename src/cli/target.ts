@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { allRevisions, type Revision } from '../../generated/revisions.js';
 import manifest from '../../package.json' with { type: 'json' };
 import type { ClientOptions, Target } from '../client.js';
+import { lowerCased } from '../protocol/json.js';
 import { spawnServer } from '../stdio.js';
 import { warn } from '../terminal/output.js';
 import type { SignInOptions } from './sign-in.js';
@@ -114,10 +115,6 @@ async function locate(
 export function warnUnused(options: object, flags: readonly string[], beside: string): void {
   for (const flag of flags)
     if (flag in options) warn(`--${flag.replace(/[A-Z]/g, '-$&').toLowerCase()} does nothing with ${beside}.`);
-}
-
-function lowerCased(headers: Readonly<Record<string, string>> = {}): Record<string, string> {
-  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
 }
 
 function parseHeader(header: string): [name: string, value: string] {

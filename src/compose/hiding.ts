@@ -14,7 +14,8 @@ export function hiddenBy(hide: readonly string[]): IsHidden {
   return (kind, key) => {
     if (kind !== 'resources' || hide.length === 0) return hide.includes(key);
     const lookup = new UriLookup(key);
-    const spellings = [lookup, new UriLookup(lookup.canonical.replaceAll('%2F', '/'))];
+    const plain = lookup.canonical.replaceAll('%2F', '/');
+    const spellings = plain === lookup.canonical ? [lookup] : [lookup, new UriLookup(plain)];
     const fits = (template: UriTemplate): boolean => spellings.some((spelling) => template.match(spelling));
     return uris.includes(decoded(lookup.canonical)) || templates.some(fits);
   };
@@ -34,8 +35,9 @@ export function withoutHidden(route: Route, isHidden: IsHidden): Route {
         if (isHidden('resources', uri)) throw notFound(uri);
       }
       const outcome = await route.handle(params, round);
-      const items = paged?.key === 'uri' && valueAt(outcome, [paged.field]);
-      if (!paged || !Array.isArray(items)) return outcome;
+      if (paged?.key !== 'uri') return outcome;
+      const items = valueAt(outcome, [paged.field]);
+      if (!Array.isArray(items)) return outcome;
       return { ...outcome, [paged.field]: items.filter((item) => !isHidden('resources', item.uri)) };
     },
   };

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import type { Revision } from '../../generated/revisions.js';
 import type { Target } from '../client.js';
 import { messageOf } from '../protocol/errors.js';
-import { quote } from '../protocol/json.js';
+import { definedIn, quote } from '../protocol/json.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import { spawnServer } from '../transports/stdio/spawn-server.js';
 import { ConfigDocument, type Member } from './document.js';
@@ -58,10 +58,9 @@ export async function readConfig(path: string | URL, options: ReadConfigOptions 
   if (document.sections.length === 0) throw new ConfigError('it has no "mcpServers" or "servers"', { file });
 
   const { env = process.env, inputs = {}, workspaceFolder = workspaceOf(file) } = options;
-  const givenInputs = Object.entries(inputs).filter(([, value]) => value !== undefined);
   const variables: Variables = {
     env,
-    inputs: { ...document.inputDefaults(), ...Object.fromEntries(givenInputs) },
+    inputs: { ...document.inputDefaults(), ...definedIn(inputs) },
     workspaceFolder: resolve(workspaceFolder),
     hasBareNames: document.isGeminis,
   };

@@ -1,8 +1,8 @@
 import type { CallToolResult, Tool } from '../../generated/types.js';
 import { type CallOptions, type Client, ClientError, RemoteError } from '../client.js';
-import { isRecord, type JsonRecord, quote } from '../json-schema/json.js';
 import { follow } from '../json-schema/pointer.js';
 import { messageOf } from '../protocol/errors.js';
+import { definedIn, isRecord, type JsonRecord, lowerCased, quote } from '../protocol/json.js';
 import { onAbort } from '../protocol/support/on-abort.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import { type Answer, answerOf, failure } from './answer.js';
@@ -124,7 +124,7 @@ function merged(shared: CallOptions, own: CallOptions = {}): CallOptions {
 function normalised({ headers, timeout, ...rest }: CallOptions): JsonRecord {
   return {
     ...rest,
-    headers: headers && Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
+    headers: headers && lowerCased(headers),
     timeout: typeof timeout === 'number' && timeout > 0 ? { idleMs: timeout } : timeout,
   };
 }
@@ -132,7 +132,7 @@ function normalised({ headers, timeout, ...rest }: CallOptions): JsonRecord {
 /** Like a spread, except that `undefined` erases nothing. */
 function laidOver(under: unknown, over: unknown): unknown {
   if (!isRecord(under) || !isRecord(over)) return over ?? under;
-  return { ...under, ...Object.fromEntries(Object.entries(over).filter(([, value]) => value !== undefined)) };
+  return { ...under, ...definedIn(over) };
 }
 
 /** An MCP App can hide a tool from the model, and keep it for its own view, with `_meta.ui.visibility`. */

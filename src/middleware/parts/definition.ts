@@ -41,6 +41,7 @@ export async function definitionOf(
   };
 }
 
+/** What `definitionOf` summarises. */
 export async function findSubject(
   { method, params }: { readonly method: string; readonly params: object },
   round: Round,

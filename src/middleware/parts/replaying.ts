@@ -28,7 +28,8 @@ export function replaying<
       // The handler's input request is returned as this middleware's own, so that its state keeps the answers so far.
       return result && isAsk(result) ? new InputRequired(result) : result;
     });
-    const isOnce = returned instanceof InputRequired && (await isSingleUse(request as MiddlewareRequest, round));
+    const isUnmarked = returned instanceof InputRequired && !returned.ask.singleUse;
+    const isOnce = isUnmarked && (await isSingleUse(request as MiddlewareRequest, round));
     return (isOnce ? new InputRequired({ ...returned.ask, singleUse: true }) : returned) as Awaited<Returned>;
   };
 }

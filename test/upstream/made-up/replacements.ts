@@ -1,7 +1,6 @@
 /** New things in place of old ones, which a client that names no revision must not take for what it uses. */
-import { expect } from 'vitest';
 import { message, object, text } from '../../codegen/small-schema.js';
-import { add, at, type Change, constant, drop, join, remove, thrice } from './edits.js';
+import { add, at, type Change, constant, drop, failed, join, remove, thrice } from './edits.js';
 
 export const replacements: Change[] = [
   {
@@ -13,7 +12,7 @@ export const replacements: Change[] = [
       join(schema, 'InputResponse', 'PickResult', object({ path: text }, 'path'));
     },
     lines: { methods: { 'files/pick': { capability: [] } } },
-    differs: { sample: expect.stringContaining('sampling/createMessage') },
+    differs: { sample: failed('sampling/createMessage') },
     use: `const client = await open({ protocolVersion: undefined, onAsk: { 'files/pick': () => ({ path: 'a' }) } });
       return client.protocolVersion === next;`,
     gives: thrice(true),
@@ -22,7 +21,7 @@ export const replacements: Change[] = [
     name: 'a renamed ask that keeps its capability',
     edit: (schema) => add(at(schema, 'ListRootsRequest'), 'method', constant('folders/list')),
     lines: { methods: { 'folders/list': { capability: ['roots'] } } },
-    differs: { roots: expect.stringContaining('roots/list') },
+    differs: { roots: failed('roots/list') },
     use: `const roots = () => ({ roots: [] });
       const clients = [{ onListRoots: roots }, { onAsk: { 'folders/list': roots } }];
       return Promise.all(clients.map(async (each) => (await open({ ...each, protocolVersion: undefined })).protocolVersion === next));`,
