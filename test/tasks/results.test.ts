@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { reaches, started, taskClient, taskServer } from './support.js';
 
 test("a task's result is sent as the middleware of tasks/get has left it", async () => {
@@ -31,4 +31,19 @@ test("a task's result is held to the revision that it came under", async () => {
     },
   });
   await expect(jobs.wait('a')).rejects.toThrow(`The result of tools/call is not of ${protocolVersion}`);
+});
+
+test('a task may live longer than one timer can count', async () => {
+  const dayMs = 86_400_000;
+  const { server, stopped } = taskServer({ ttlMs: 30 * dayMs, leaseMs: 3 * dayMs });
+  const { jobs } = await taskClient(server);
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const task = await started(jobs.start('job', {}));
+  await vi.advanceTimersByTimeAsync(29 * dayMs);
+  expect(await jobs.get(task)).toMatchObject({ status: 'working', ttlMs: 30 * dayMs });
+  await vi.advanceTimersByTimeAsync(dayMs);
+  expect(await stopped).toBe("The task's life has ended (ttlMs)");
+  for (const ttlMs of [0, 1.5, Number.POSITIVE_INFINITY])
+    expect(() => taskServer({ ttlMs })).toThrow('tasks(): ttlMs must be an integer above 0');
 });

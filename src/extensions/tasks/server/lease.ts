@@ -1,7 +1,7 @@
 import type { Task } from '../../../../generated/tasks/types.js';
 import type { InputRequests, InputResponses } from '../../../../generated/types.js';
 import { serially } from '../../../protocol/support/serially.js';
-import { backgroundTimer } from '../../../protocol/support/timers.js';
+import { backgroundTimer, longestWaitMs } from '../../../protocol/support/timers.js';
 import type { Watch } from '../../../server/runtime/changes.js';
 import { hasEnded } from '../task.js';
 import { lifeLeft, moved, noRoom, type Records, type State, type TaskRecord } from './records.js';
@@ -20,7 +20,6 @@ export class Lease {
   readonly #task: Task;
   readonly #records: Records;
   readonly #leaseMs: number;
-  readonly #expiry: ReturnType<typeof setTimeout>;
   readonly #watch: Promise<Watch | undefined>;
   readonly #sync = serially(() => this.#write());
   #resolve: (reason: string) => void = () => {};
@@ -28,6 +27,7 @@ export class Lease {
   #message: string | undefined;
   #ending: State | undefined;
   #ask: { round: number; inputRequests: InputRequests; resolve(answers: InputResponses): void } | undefined;
+  #expiry: ReturnType<typeof setTimeout> | undefined;
   #renewal: ReturnType<typeof setTimeout> | undefined;
   #messageTimer: ReturnType<typeof setTimeout> | undefined;
   /** When the store began to refuse this task's writes while still being reachable, as a full store does. */
@@ -40,7 +40,7 @@ export class Lease {
     this.over = new Promise((resolve) => {
       this.#resolve = resolve;
     });
-    this.#expiry = backgroundTimer(lifeLeft(task), () => this.release("The task's life has ended (ttlMs)"));
+    this.#awaitExpiry();
     this.#renewal = backgroundTimer(leaseMs / 3, () => this.#sync());
     // Without the bus, answers and cancellation are still found at the next renewal.
     this.#watch = this.#follow().catch(() => undefined);
@@ -78,6 +78,14 @@ export class Lease {
     for (const timer of [this.#expiry, this.#renewal, this.#messageTimer]) clearTimeout(timer);
     this.#watch.then((watch) => watch?.stop());
     this.#resolve(reason);
+  }
+
+  /** A life that is longer than a timer can count takes several. */
+  #awaitExpiry(): void {
+    const leftMs = lifeLeft(this.#task);
+    this.#expiry = backgroundTimer(leftMs, () =>
+      leftMs > longestWaitMs ? this.#awaitExpiry() : this.release("The task's life has ended (ttlMs)"),
+    );
   }
 
   async #follow(): Promise<Watch> {

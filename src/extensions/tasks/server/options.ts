@@ -22,10 +22,12 @@ interface TaskLimits {
 
 export type TaskSettings = Required<Omit<TasksOptions, 'limits'>> & TaskLimits;
 
-export function resolveOptions({ limits, ...times }: TasksOptions): TaskSettings {
+export function resolveOptions({ limits, ttlMs = 3_600_000, ...times }: TasksOptions): TaskSettings {
   const bounds = withLimits({ running: 1_000, resultBytes: 4_194_304 }, limits);
+  // A task may outlive the longest timer, which bounds the other times.
+  if (!Number.isSafeInteger(ttlMs) || ttlMs < 1) throw new TypeError('tasks(): ttlMs must be an integer above 0');
   try {
-    return { ...withLimits({ ttlMs: 3_600_000, leaseMs: 30_000, pollIntervalMs: 500 }, times), ...bounds };
+    return { ...withLimits({ ttlMs, leaseMs: 30_000, pollIntervalMs: 500 }, times), ...bounds };
   } catch (cause) {
     throw new TypeError(messageOf(cause).replace('limits.', 'tasks(): '), { cause });
   }
