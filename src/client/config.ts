@@ -6,6 +6,7 @@ import { withLimits } from '../protocol/support/with-limits.js';
 import { invalid, withIssues } from './errors.js';
 import { type ClientLimits, defaultLimits } from './limits.js';
 import type { ClientOptions, Diagnostic } from './options.js';
+import { inFull } from './timeout.js';
 
 /** What a client was configured with, and the ways to report that follow from it. It never changes. */
 export class ClientConfig {
@@ -19,8 +20,8 @@ export class ClientConfig {
   }
 
   /** Untyped code may pass a bare `timeout` of 0 or the like. The call goes on under the deadlines that it would have had. */
-  noteIgnoredTimeout({ timeout }: { timeout?: unknown }): void {
-    if (timeout === undefined || typeof timeout === 'object' || (typeof timeout === 'number' && timeout > 0)) return;
+  noteIgnoredTimeout({ timeout }: Pick<ClientOptions, 'timeout'>): void {
+    if (timeout === undefined || typeof inFull(timeout) === 'object') return;
     this.note(`A timeout of ${quote(String(timeout))} is ignored; give a positive number, or Infinity for none`);
   }
 

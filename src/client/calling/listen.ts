@@ -10,7 +10,8 @@ import { ClientError, mayPass, SessionExpired } from '../errors.js';
 import type { CallOptions, ClientOptions } from '../options.js';
 import { filterField, model, rowOf } from '../rows.js';
 import { Backoff, steadyMs } from '../running/backoff.js';
-import { noTimeout, type Operation, timeoutOf } from '../running/operation.js';
+import type { Operation } from '../running/operation.js';
+import { noTimeout, timeoutOf } from '../timeout.js';
 import { assertParams } from './requester.js';
 import { type Change, ChangeQueue, type Subscription } from './subscription.js';
 

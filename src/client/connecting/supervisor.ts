@@ -3,8 +3,9 @@ import { pauseAfter } from '../../protocol/support/timers.js';
 import type { NotificationRow, RequestRow } from '../../protocol/table.js';
 import { GaveUp, isServersFault, isUnreached, SessionExpired } from '../errors.js';
 import { Backoff } from '../running/backoff.js';
-import { noTimeout, type Operation } from '../running/operation.js';
+import type { Operation } from '../running/operation.js';
 import type { ClientRuntime } from '../running/runtime.js';
+import { noTimeout } from '../timeout.js';
 import { type Link, mostRetries } from './link.js';
 import { type Dialer, openLink } from './negotiate.js';
 

@@ -4,23 +4,12 @@ import { checkSpelling } from '../../protocol/support/spelling.js';
 import { longestWaitMs } from '../../protocol/support/timers.js';
 import { ClientError } from '../errors.js';
 import type { CallOptions, Timeout } from '../options.js';
+import { timeoutOf } from '../timeout.js';
 
 /** The options that a client and a call both have. */
 export const sharedOptionNames =
   'signal timeout headers onLog logLevel cache capabilities onElicit onElicitUrl onSample onListRoots onAsk';
 const callOptionNames = `${sharedOptionNames} onProgress meta manualInput notifications`;
-
-export const noTimeout: Required<Timeout> = { idleMs: Number.POSITIVE_INFINITY, totalMs: Number.POSITIVE_INFINITY };
-
-/** A call's own deadlines, over the client's. */
-export function timeoutOf(call: Timeout | undefined, client: Timeout | undefined): Required<Timeout> {
-  return { idleMs: idleOf(call) ?? idleOf(client) ?? 60_000, totalMs: call?.totalMs ?? client?.totalMs ?? 600_000 };
-}
-
-/** Also accepts a bare number as `idleMs`, since other SDKs take one and untyped code may pass it. */
-function idleOf(timeout: Timeout | number | undefined): number | undefined {
-  return typeof timeout === 'number' && timeout > 0 ? timeout : (timeout as Timeout | undefined)?.idleMs;
-}
 
 /** One thing that the program asked for, however many requests it takes: its deadlines, and why it was stopped. */
 export class Operation {

@@ -1,8 +1,8 @@
 import type { Rpc } from '../../client/connecting/rpc.js';
 import { hasCode, mayPass, RemoteError, statusOf } from '../../client/errors.js';
 import type { CallOptions } from '../../client/options.js';
-import { noTimeout } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
+import { noTimeout } from '../../client/timeout.js';
 import { messageOf } from '../../protocol/errors.js';
 import { quote } from '../../protocol/json.js';
 

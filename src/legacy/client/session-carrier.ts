@@ -1,8 +1,9 @@
 import type { Delivery } from '../../client/connecting/carrier.js';
 import { ClientError, GaveUp, SessionExpired } from '../../client/errors.js';
 import { Backoff, steadyMs } from '../../client/running/backoff.js';
-import { noTimeout, type Operation } from '../../client/running/operation.js';
+import type { Operation } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
+import { noTimeout } from '../../client/timeout.js';
 import { messageOf } from '../../protocol/errors.js';
 import type { OnEvent, StreamPosition } from '../../transports/client/event-parser.js';
 import { HttpCarrier } from '../../transports/client/http-carrier.js';
