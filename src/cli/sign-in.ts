@@ -40,7 +40,9 @@ export async function storedSignIn(server: string, name: string): Promise<OAuth>
       `A gateway does not read TENON_CLIENT_SECRET. If the client ${quote(clientId)} has a secret, set ${variable}.`,
     );
   return authFor(clientId ? { clientId } : {}, secret, async () => {
-    throw unauthorized('The server wants a sign-in. Run `tenon list` on it once, in a terminal, with --sign-in');
+    throw unauthorized(
+      'The server wants a sign-in. Make this request once in a terminal, with `tenon list` or `tenon call` on its URL',
+    );
   });
 }
 

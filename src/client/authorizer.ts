@@ -14,6 +14,11 @@ export interface UnsignedRequest {
   readonly signal: AbortSignal;
   /** Whether a refusal may lead to new credentials. It is false for the DELETE that ends a session. */
   readonly mayRenew: boolean;
+  /**
+   * Whether it only cancels a call that was given up, and so is not worth a sign-in.
+   * @internal
+   */
+  readonly isCancellation?: boolean | undefined;
   /** Sends it with these headers added, keyed in lower case. It may be sent again after a refusal. */
   send(headers: Readonly<Record<string, string>>): Promise<Response>;
   /** Stops the client's clocks while credentials are got. Gives the function that starts them again. */

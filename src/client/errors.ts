@@ -74,6 +74,13 @@ export class Lacked extends ClientError {
   }
 }
 
+/** A request for a token, or for the metadata that leads to one, got no answer. */
+export class IssuerUnreached extends ClientError {
+  static {
+    brand(IssuerUnreached, 'IssuerUnreached', 'ClientError');
+  }
+}
+
 /** Every allowed attempt has failed. Callers must not retry this, or the attempts would multiply. */
 export class GaveUp extends ClientError {
   constructor(message: string, cause: unknown) {
@@ -117,10 +124,11 @@ export function statusOf(error: unknown): number | undefined {
   return error instanceof ClientError || error instanceof RemoteError ? error.status : undefined;
 }
 
-/** Whether the connection broke or the server is overloaded, so that trying again may work. */
+/** Whether a connection broke or a server is overloaded, so that trying again may work. */
 export function mayPass(error: unknown): boolean {
   const status = statusOf(error) ?? 0;
-  return (isClosed(error) && !(error instanceof GaveUp)) || status >= 500 || status === 429;
+  const isBroken = (isClosed(error) && !(error instanceof GaveUp)) || error instanceof IssuerUnreached;
+  return isBroken || status >= 500 || status === 429;
 }
 
 /**

@@ -78,6 +78,11 @@ export interface CallOptions extends SharedOptions {
    * @internal
    */
   onBehalfOf?: unknown;
+  /**
+   * Whether the message only cancels a call that was given up, and so is not worth a sign-in.
+   * @internal
+   */
+  isCancellation?: boolean;
   /** Sent as the request's `_meta`, beside the protocol's own keys. */
   meta?: Readonly<Record<string, unknown>> | undefined;
 }

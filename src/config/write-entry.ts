@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { getNodeValue } from 'jsonc-parser';
 import { isPromise } from '../loading/lazy.js';
 import { messageOf } from '../protocol/errors.js';
+import { keyedLock } from '../protocol/support/keyed-lock.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import { ConfigDocument } from './document.js';
 import { Editor } from './editor.js';
@@ -28,7 +29,7 @@ const fieldNames = ['type', 'command', 'args', 'env', 'envFile', 'cwd', 'url', '
 type Change = ConfigEntry | ((written: ConfigEntry | undefined) => ConfigEntry);
 
 /** Writes take turns, or two that overlap would each drop the other's entry. */
-let lastWrite: Promise<unknown> | undefined;
+const lock = keyedLock();
 
 /**
  * Adds or replaces one server's entry, atomically, and leaves the rest of the file as it was.
@@ -36,10 +37,8 @@ let lastWrite: Promise<unknown> | undefined;
  */
 export async function writeConfigEntry(path: string | URL, name: string, entry: Change): Promise<void> {
   const file = path instanceof URL ? fileURLToPath(path) : path;
-  const write = (): Promise<void> => rewrite(file, name, entry);
-  const written = lastWrite?.then(write, write) ?? write();
-  lastWrite = written;
-  await written;
+  // All files share one key, since two paths may name the same file.
+  await lock('', () => rewrite(file, name, entry));
 }
 
 async function rewrite(file: string, name: string, change: Change): Promise<void> {

@@ -14,7 +14,7 @@ import {
   type Tokens,
 } from './grant.js';
 import { isLoopback } from './network.js';
-import { clientFor, forgetClient, type RegistrationOptions } from './registration.js';
+import { clientFor, confirmClient, forgetClient, type RegistrationOptions } from './registration.js';
 import { Slot, type TokenStore } from './store.js';
 
 /**
@@ -62,7 +62,7 @@ export function authorizationCode(options: AuthorizationCodeOptions): Grant {
   if (redirectUri) assertRedirectUri(redirectUri);
   if (metadataUrl !== undefined && !/^https:\/\/[^/]+\/[^#]+$/.test(metadataUrl))
     throw new TypeError('metadataUrl must be an https: URL with a path');
-  const grant = { name: `user:${client?.id ?? ''}`, client, isPortable: !client };
+  const grant = { name: `user:${client?.id ?? ''}`, client, isPortable: !client, isInteractive: true };
   if (signIn) return { ...grant, obtain: (context) => signInNow(context, signIn, options) };
 
   const begin = async (context: GrantContext): Promise<URL> => {
@@ -109,10 +109,13 @@ async function start(
   if (!listIn(metadata, 'code_challenge_methods_supported')?.includes('S256'))
     throw unauthorized(`${quote(metadata.issuer)} does not say that it supports PKCE with S256`);
   const url = context.checkUrl(metadata.authorization_endpoint);
-  const client = await clientFor(context, redirectUri, options);
+  const isOffline = asksOffline(context);
+  const asked = isOffline ? [...new Set([...scopes, 'offline_access'])] : scopes;
+  // A web app begins a sign-in for every call that fails, so several are often open at once.
+  const patienceMs = options.signIn ? 0 : attemptMs;
+  const client = await clientFor(context, { redirectUri, scopes: asked, patienceMs }, options);
   const state = oauth.generateRandomState();
   const verifier = oauth.generateRandomCodeVerifier();
-  const isOffline = asksOffline(context);
   // A strict OpenID Connect issuer ignores `offline_access` without a consent page. But that page locks out users who
   // may not consent to a client that an administrator approved, so a preregistered client asks for it only once the
   // issuer has proved strict.
@@ -127,7 +130,7 @@ async function start(
     code_challenge_method: 'S256',
     state,
     resource,
-    scope: scopeOf(isOffline ? [...new Set([...scopes, 'offline_access'])] : scopes),
+    scope: scopeOf(asked),
   });
   for (const [name, value] of query) url.searchParams.set(name, value);
   const attempt: Attempt = {
@@ -191,6 +194,7 @@ export async function redeem(
   const { metadata } = attempt.target;
   const client = own ?? attempt.client;
   const query = queryOf(callback);
+  if (!own) await confirmClient(context.store, metadata.issuer, client.id);
   try {
     if (query.get('iss') === '') throw unauthorized('The sign-in came back with an empty "iss"');
     const answer = oauth.validateAuthResponse(
@@ -208,6 +212,8 @@ export async function redeem(
   } catch (error) {
     if (error instanceof oauth.AuthorizationResponseError) {
       if (own) await strictnessOf(context).write(undefined);
+      // The client may have been registered without the scope.
+      else if (error.error === 'invalid_scope') await forgetClient(context.store, metadata.issuer, client.id);
       throw new OAuthError('The sign-in failed', error.error, error.error_description);
     }
     if (error instanceof OAuthError && error.code === 'invalid_client')

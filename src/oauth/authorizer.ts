@@ -1,9 +1,10 @@
 import type { Authorizer, UnsignedRequest } from '../client/authorizer.js';
 import { without } from '../client/connecting/credentials.js';
+import { within } from '../protocol/support/timers.js';
 import { redeem, takeAttempt } from './authorization-code.js';
 import { OAuthError, rethrow } from './errors.js';
 import { Flights } from './flights.js';
-import type { Grant } from './grant.js';
+import type { Grant, Target } from './grant.js';
 import { type Held, Keeper } from './keeper.js';
 import { assertOptions, type OAuthOptions } from './options.js';
 import { authorizationOf, type Challenge, challengeOf, sendWithProof } from './resource-request.js';
@@ -33,6 +34,8 @@ export function oauth(options: OAuthOptions): OAuth {
 /** For one request: how often it is sent, and how many grants are made on its behalf. */
 const mostSends = 10;
 const mostGrants = 3;
+/** How long a request waits for a refresh that is due, before it tries the old token. */
+const refreshWaitMs = 2_000;
 
 interface Renewal {
   readonly held: Held;
@@ -59,6 +62,7 @@ class OAuthAuthorizer implements OAuth {
   }
 
   async authorize(request: UnsignedRequest): Promise<Response> {
+    if (request.isCancellation && this.#grant.isInteractive) return this.#sendWithoutSignIn(request);
     let held = await this.#current(request).catch(rethrow);
     let grants = 0;
     let mayRefresh = true;
@@ -83,8 +87,11 @@ class OAuthAuthorizer implements OAuth {
       const stale = held;
       const refreshFirst = mayRefresh && !wantsScope;
       const renewal = await paused(request, () =>
-        this.#renewals.join(request.server, request.signal, (signal) =>
-          this.#renew(request.server, stale, challenge, refreshFirst, signal),
+        this.#renewals.join(
+          request.server,
+          request.signal,
+          (signal) => this.#renew(request.server, stale, challenge, refreshFirst, signal),
+          wantsScope ? challenge.scopes.join(' ') : '',
         ),
       ).catch(rethrow);
       held = renewal.held;
@@ -111,8 +118,15 @@ class OAuthAuthorizer implements OAuth {
       const attempt = await takeAttempt(this.#keeper.store, this.#grant.name, callback);
       await this.#keeper.assertIssuer(attempt.target);
       const context = this.#keeper.context(attempt.target, new AbortController().signal);
-      await this.#keeper.keep(attempt.target, await redeem(context, attempt, callback, this.#grant.client));
-      return { server: attempt.target.server };
+      const { server } = attempt.target;
+      const tokens = await redeem(context, attempt, callback, this.#grant.client).catch(async (error) => {
+        // The issuer has withdrawn a scope that is held. Without the old tokens, the next sign-in will not ask for it.
+        if (isScopeRefused(error) && covers(await this.#keeper.held(server), attempt.target))
+          await this.signOut(server);
+        throw error;
+      });
+      await this.#keeper.keep(attempt.target, tokens);
+      return { server };
     } catch (error) {
       return rethrow(error);
     }
@@ -124,22 +138,33 @@ class OAuthAuthorizer implements OAuth {
   }
 
   /**
-   * Gives the stored tokens, refreshed if that is due. A failed refresh is ignored: the old token may still work, and
+   * Gives the stored tokens, refreshed if that is due. A failed or slow refresh is ignored: the old token may still work, and
    * if it does not, the server's 401 leads to another attempt.
    */
   async #current(request: UnsignedRequest): Promise<Held | undefined> {
     const held = await this.#keeper.held(request.server);
     if (!request.mayRenew || !held?.refreshToken || !held.refreshAt || Date.now() < held.refreshAt) return held;
-    const refreshed = await paused(request, () =>
-      this.#refreshes.join(request.server, request.signal, () =>
-        this.#keeper.refresh(held, held.target).catch(() => held),
-      ),
-    );
+    const refreshed = await paused(request, () => within(refreshWaitMs, this.#refreshed(request, held)));
     return refreshed ?? this.#keeper.held(request.server);
   }
 
+  /** Gives `held` itself if the refresh fails, and `undefined` if a new grant is needed. */
+  #refreshed({ server, signal }: UnsignedRequest, held: Held): Promise<Held | undefined> {
+    return this.#refreshes.join(server, signal, () => this.#keeper.refresh(held, held.target).catch(() => held));
+  }
+
+  async #sendWithoutSignIn(request: UnsignedRequest): Promise<Response> {
+    const send = (): Promise<Response> => this.authorize({ ...request, isCancellation: false, mayRenew: false });
+    const held = await this.#keeper.held(request.server).catch(rethrow);
+    const response = await send();
+    const refreshed = response.status === 401 && held && (await this.#refreshed(request, held));
+    if (!refreshed || refreshed === held) return response;
+    response.body?.cancel().catch(() => {});
+    return send();
+  }
+
   async #send(request: UnsignedRequest, held: Held | undefined): Promise<Response> {
-    if (held?.isBound) return sendWithProof(request, held, await Promise.resolve(this.#keeper.dpop()).catch(rethrow));
+    if (held?.isBound) return sendWithProof(request, held, await this.#keeper.dpop().catch(rethrow));
     return request.send(held ? { authorization: authorizationOf(held) } : {});
   }
 
@@ -156,13 +181,29 @@ class OAuthAuthorizer implements OAuth {
     const refreshed = refreshFirst && held && (await this.#keeper.refresh(held, target));
     if (refreshed) return { held: refreshed, isGranted: false };
     signal.throwIfAborted();
+    try {
+      return await this.#obtain(target, signal);
+    } catch (error) {
+      if (!isScopeRefused(error) || !refreshFirst || !held) throw error;
+      // The issuer may have withdrawn a scope of an earlier step-up, which this request does not need.
+      const narrower = await this.#keeper.target(server, challenge, undefined, signal);
+      if (narrower.scopes.length >= target.scopes.length) throw error;
+      return this.#obtain(narrower, signal);
+    }
+  }
+
+  async #obtain(target: Target, signal: AbortSignal): Promise<Renewal> {
     const tokens = await this.#grant.obtain(this.#keeper.context(target, signal));
     return { held: await this.#keeper.keep(target, tokens), isGranted: true };
   }
 }
 
-/** Whether every scope of the challenge has been asked for already. */
-function covers(held: Held | undefined, { scopes }: Challenge): boolean {
+function isScopeRefused(error: unknown): boolean {
+  return error instanceof OAuthError && error.code === 'invalid_scope';
+}
+
+/** Whether each of the scopes has been asked for already. */
+function covers(held: Held | undefined, { scopes }: Pick<Challenge, 'scopes'>): boolean {
   return held !== undefined && scopes.every((scope) => held.target.scopes.includes(scope));
 }
 

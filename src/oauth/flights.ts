@@ -1,8 +1,11 @@
 import { onAbort } from '../protocol/support/on-abort.js';
 
+type Work<Result> = (signal: AbortSignal) => Promise<Result>;
+
 interface Flight<Result> {
   readonly result: Promise<Result>;
   readonly controller: AbortController;
+  readonly purpose: string;
   waiting: number;
 }
 
@@ -10,9 +13,10 @@ interface Flight<Result> {
 export class Flights<Result> {
   readonly #flights = new Map<string, Flight<Result>>();
 
-  async join(key: string, signal: AbortSignal, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  /** @param purpose If a run that was begun for another purpose fails, this caller goes on to a run of its own. */
+  async join(key: string, signal: AbortSignal, work: Work<Result>, purpose = ''): Promise<Result> {
     signal.throwIfAborted();
-    const flight = this.#flights.get(key) ?? this.#start(key, work);
+    const flight = this.#flights.get(key) ?? this.#start(key, work, purpose);
     let forget: (() => void) | undefined;
     flight.waiting++;
     try {
@@ -20,19 +24,27 @@ export class Flights<Result> {
         forget = onAbort(signal, () => reject(signal.reason));
         flight.result.then(resolve, reject);
       });
+    } catch (error) {
+      if (flight.purpose === purpose) throw error;
     } finally {
       forget?.();
       if (--flight.waiting === 0) {
-        this.#flights.delete(key);
+        this.#end(key, flight);
         flight.controller.abort();
       }
     }
+    return this.join(key, signal, work, purpose);
   }
 
-  #start(key: string, work: (signal: AbortSignal) => Promise<Result>): Flight<Result> {
+  #start(key: string, work: Work<Result>, purpose: string): Flight<Result> {
     const controller = new AbortController();
-    const flight = { result: work(controller.signal), controller, waiting: 0 };
+    const result = work(controller.signal).finally(() => this.#end(key, flight));
+    const flight: Flight<Result> = { result, controller, purpose, waiting: 0 };
     this.#flights.set(key, flight);
     return flight;
+  }
+
+  #end(key: string, flight: Flight<Result>): void {
+    if (this.#flights.get(key) === flight) this.#flights.delete(key);
   }
 }

@@ -66,6 +66,11 @@ export interface Grant {
   readonly client?: OAuthClient | undefined;
   /** Whether it may be used with any authorization server. Otherwise it is bound to the first that accepts it. */
   readonly isPortable?: boolean | undefined;
+  /**
+   * Whether `obtain` shows the user a page.
+   * @internal
+   */
+  readonly isInteractive?: boolean;
   /** The extension to declare among the client's capabilities. */
   readonly extension?: string | undefined;
   obtain(context: GrantContext): Promise<Tokens>;

@@ -1,7 +1,6 @@
-import { lazy } from '../loading/lazy.js';
 import { quote } from '../protocol/json.js';
 import { discover, isSameIssuer } from './discovery.js';
-import { loadDpop } from './dpop.js';
+import { dpopIn } from './dpop.js';
 import { BareRefusal, OAuthError, unauthorized } from './errors.js';
 import type { GrantContext, Target, Tokens } from './grant.js';
 import { Network } from './network.js';
@@ -23,7 +22,7 @@ const marginMs = 30_000;
 /** Gets, stores and refreshes one grant's tokens, for any number of servers. */
 export class Keeper {
   readonly store: TokenStore;
-  readonly dpop = lazy(() => loadDpop(this.store));
+  readonly dpop: ReturnType<typeof dpopIn>;
   readonly #options: OAuthOptions;
   /** The issuer that the options name. */
   readonly #pinned: string | undefined;
@@ -36,6 +35,7 @@ export class Keeper {
     this.#options = options;
     this.#pinned = typeof options.issuer === 'object' ? options.issuer.issuer : options.issuer;
     this.store = options.store ?? memoryTokenStore();
+    this.dpop = dpopIn(this.store);
     this.#binding = new Slot(this.store, 'issuer', options.grant.name);
   }
 

@@ -1,5 +1,6 @@
 import { allowInsecureRequests, customFetch, type HttpRequestOptions } from 'oauth4webapi';
 import { without } from '../client/connecting/credentials.js';
+import { IssuerUnreached } from '../client/errors.js';
 import { messageOf } from '../protocol/errors.js';
 import { isRecord, type JsonRecord, quote } from '../protocol/json.js';
 import { readBytes } from '../protocol/support/bytes.js';
@@ -79,7 +80,7 @@ export class Network {
       return new Response(bytes.length > 0 ? (bytes as BodyInit) : null, { status: status || 302, headers });
     } catch (error) {
       const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : '';
-      throw unauthorized(`The request to ${quote(url)} failed: ${messageOf(error)}${cause}`);
+      throw new IssuerUnreached('unauthorized', `The request to ${quote(url)} failed: ${messageOf(error)}${cause}`);
     } finally {
       clearTimeout(timer);
     }

@@ -1,7 +1,8 @@
 import * as oauth from 'oauth4webapi';
+import { mayPass } from '../client/errors.js';
 import { quote } from '../protocol/json.js';
 import { unauthorized } from './errors.js';
-import { type GrantContext, listIn, type OAuthClient } from './grant.js';
+import { type GrantContext, listIn, type OAuthClient, scopeOf } from './grant.js';
 import { answerOf, isLoopback, through } from './network.js';
 import { Slot, type TokenStore } from './store.js';
 import { methodFor } from './token-endpoint.js';
@@ -23,17 +24,28 @@ interface Registration {
   readonly redirectUri: string;
   /** In seconds since 1970; 0 for never. */
   readonly expiresAt: number;
+  /** The scopes that it was registered for, unless none were named. */
+  readonly scopes?: readonly string[] | undefined;
+  /** When the first sign-in began, of those since the last that came back. */
+  readonly unansweredSince?: number | undefined;
+}
+
+/** A sign-in that needs a client. */
+interface Need {
+  readonly redirectUri: string;
+  readonly scopes: readonly string[];
+  /**
+   * How long earlier sign-ins may have gone unanswered. An issuer that has forgotten a client tells only the user, so
+   * that silence is the only sign of it.
+   */
+  readonly patienceMs: number;
 }
 
 function slotOf(store: TokenStore, issuer: string): Slot<Registration> {
   return new Slot(store, 'client', issuer);
 }
 
-export async function clientFor(
-  context: GrantContext,
-  redirectUri: string,
-  options: RegistrationOptions,
-): Promise<OAuthClient> {
+export async function clientFor(context: GrantContext, need: Need, options: RegistrationOptions): Promise<OAuthClient> {
   const { metadata, store } = context;
   if (options.client) return options.client;
   if (options.metadataUrl && metadata.client_id_metadata_document_supported === true)
@@ -45,20 +57,49 @@ export async function clientFor(
 
   const slot = slotOf(store, metadata.issuer);
   return slot.locked(async (kept) => {
-    if (kept?.redirectUri === redirectUri && (!kept.expiresAt || Date.now() < kept.expiresAt * 1000))
-      return kept.client;
-    const registration = await register(context, redirectUri, options);
-    await slot.write(registration);
+    const registration = kept && fits(kept, need) ? kept : await registerFor(context, need, options);
+    await slot.write({ ...registration, unansweredSince: registration.unansweredSince ?? Date.now() });
     return registration.client;
   });
 }
 
-/** The server no longer knows this client, so the next sign-in registers again. */
+function fits({ redirectUri, expiresAt, scopes, unansweredSince }: Registration, need: Need): boolean {
+  return (
+    redirectUri === need.redirectUri &&
+    (!expiresAt || Date.now() < expiresAt * 1000) &&
+    (!scopes || need.scopes.every((scope) => scopes.includes(scope))) &&
+    (!unansweredSince || Date.now() - unansweredSince < need.patienceMs)
+  );
+}
+
+/** A sign-in has come back, so the issuer still knows this client. */
+export function confirmClient(store: TokenStore, issuer: string, id: string): Promise<void> {
+  const slot = slotOf(store, issuer);
+  return slot.locked(async (kept) => {
+    if (kept?.client.id === id) await slot.write({ ...kept, unansweredSince: undefined });
+  });
+}
+
+/** The issuer has refused this client, so the next sign-in registers again. */
 export function forgetClient(store: TokenStore, issuer: string, id: string | undefined): Promise<void> {
   const slot = slotOf(store, issuer);
   return slot.locked(async (kept) => {
     if (kept && kept.client.id === id) await slot.write(undefined);
   });
+}
+
+/** Some issuers let a client ask only for the scopes that it was registered with, and others refuse to register them. */
+async function registerFor(context: GrantContext, need: Need, options: RegistrationOptions): Promise<Registration> {
+  const { redirectUri, scopes } = need;
+  if (scopes.length > 0 && !Object.hasOwn(options.registration ?? {}, 'scope')) {
+    try {
+      const registration = { ...options.registration, scope: scopeOf(scopes) };
+      return { ...(await register(context, redirectUri, { ...options, registration })), scopes };
+    } catch (error) {
+      if (mayPass(error)) throw error;
+    }
+  }
+  return register(context, redirectUri, options);
 }
 
 async function register(

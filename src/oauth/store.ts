@@ -1,4 +1,5 @@
 import { isRecord, quote } from '../protocol/json.js';
+import { keyedLock } from '../protocol/support/keyed-lock.js';
 import { unauthorized } from './errors.js';
 
 /** Holds one user's tokens, registrations and unfinished sign-ins. Every value is a secret. */
@@ -13,17 +14,10 @@ export interface TokenStore {
 /** Keeps everything until the process ends. */
 export function memoryTokenStore(): TokenStore {
   const values = new Map<string, string>();
-  const queues = new Map<string, Promise<unknown>>();
   return {
     get: async (key) => values.get(key),
     set: async (key, value) => (value === undefined ? values.delete(key) : values.set(key, value)),
-    lock(key, work) {
-      const result = (queues.get(key) ?? Promise.resolve()).then(work);
-      const leave = (): unknown => queues.get(key) === turn && queues.delete(key);
-      const turn: Promise<unknown> = result.then(leave, leave);
-      queues.set(key, turn);
-      return result;
-    },
+    lock: keyedLock(),
   };
 }
 

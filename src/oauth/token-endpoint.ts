@@ -36,9 +36,13 @@ export async function requestTokens({
   const metadata = request.metadata as oauth.AuthorizationServer;
   // The library wants an id even where none is sent.
   const named = { client_id: client?.id ?? 'anonymous' };
-  const authenticate = await authenticationOf(client, request.metadata);
+  const addCredentials = await authenticationOf(client, request.metadata);
   const options = { ...through(fetch), ...(dpop && { DPoP: dpop }) };
   const secrets = Object.entries(fields).map(([name, value]) => (publicFields.test(name) ? undefined : value));
+  const authenticate: oauth.ClientAuth = async (issuer, own, body, headers) => {
+    await addCredentials(issuer, own, body, headers);
+    secrets.push(headers.get('authorization')?.split(' ')[1], body.get('client_assertion') ?? undefined);
+  };
   const post = async (): Promise<Record<string, unknown>> =>
     answerOf(
       await oauth.genericTokenEndpointRequest(metadata, named, authenticate, grantType, formOf(fields), options),

@@ -16,6 +16,7 @@ import { isEmptyList } from '../accept.js';
 import type { ClientConfig } from '../config.js';
 import { asClientError, ClientError, invalid, RemoteError } from '../errors.js';
 import type { ClientLimits } from '../limits.js';
+import type { CallOptions } from '../options.js';
 import type { Operation } from '../running/operation.js';
 import type { ClientRuntime } from '../running/runtime.js';
 import type { Carrier, TransportListener } from './carrier.js';
@@ -119,7 +120,7 @@ export class Rpc implements TransportListener {
       const forget = operation.onStop((error) => {
         pending.reject(error);
         if (!request.opens && !(hasResponses && this.inbox?.isModern))
-          this.post(cancellation(id, error), operation.options.headers);
+          this.post(cancellation(id, error), { headers: operation.options.headers, isCancellation: true });
       });
       this.pending.set(id, pending);
 
@@ -145,9 +146,9 @@ export class Rpc implements TransportListener {
   }
 
   /** Like `send`, where a failure is only reported. */
-  post(text: string, headers?: Request['headers']): Promise<unknown> {
+  post(text: string, options: CallOptions): Promise<unknown> {
     return this.#runtime
-      .deliver({ headers }, (operation) => this.send(text, operation))
+      .deliver(options, (operation) => this.send(text, operation))
       .catch((error) => {
         if (this.isOpen && !this.#runtime.isClosed) this.#config.note(`A message was not sent: ${messageOf(error)}`);
       });

@@ -50,7 +50,9 @@ export class ServerRequests {
       if (this.#open.has(id) || this.#refusing >= questions) return;
       const message = `${questions} questions are open (limits.questions)`;
       this.#refusing++;
-      await this.#rpc.post(encodeError(id, { ...internalError, message }), about?.operation.options.headers);
+      await this.#rpc.post(encodeError(id, { ...internalError, message }), {
+        headers: about?.operation.options.headers,
+      });
       this.#refusing--;
       return;
     }
@@ -68,7 +70,7 @@ export class ServerRequests {
     this.#open.set(id, { controller, owner: undefined });
     // Only a question that the server has withdrawn goes unanswered.
     const isWanted = this.#rpc.isOpen && controller.signal.reason !== withdrawn;
-    const sent = isWanted ? this.#rpc.post(text, owner?.options.headers) : undefined;
+    const sent = isWanted ? this.#rpc.post(text, { headers: owner?.options.headers }) : undefined;
     // As under the modern revision, a callback's failure is its call's failure.
     if (sent && failure) owner?.stop(failure as Error);
     await sent;

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { keyedLock } from '../../protocol/support/keyed-lock.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
 import type { SignIn } from '../authorization-code.js';
 import { openBrowser } from './open-browser.js';
@@ -15,12 +16,16 @@ export interface LoopbackOptions {
   readonly open?: ((url: string) => unknown) | undefined;
 }
 
+/** Sign-ins that need the same port take turns. */
+const lockPort = keyedLock();
+
 /** Signs in from a command line: the browser comes back to `http://127.0.0.1`, which listens only until then. */
 export function loopback({ port = 0, path = '/callback', open = showSignIn }: LoopbackOptions = {}): SignIn {
   // biome-ignore lint/complexity/noArguments: The signature shows the options, and this needs them whole.
   checkSpelling('loopback', arguments[0], 'port path open');
   if (!/^\/[\w./~-]*$/.test(path)) throw new TypeError('The loopback path must be a plain one, such as /callback');
-  return async (begin, { signal }) => {
+  const signIn: SignIn = async (begin, { signal }) => {
+    signal.throwIfAborted();
     const server = createServer();
     try {
       await once(server.listen(port, '127.0.0.1'), 'listening');
@@ -44,6 +49,7 @@ export function loopback({ port = 0, path = '/callback', open = showSignIn }: Lo
       server.closeAllConnections();
     }
   };
+  return port ? (begin, context) => lockPort(`${port}`, () => signIn(begin, context)) : signIn;
 }
 
 function showSignIn(url: string): void {

@@ -50,7 +50,12 @@ export class HttpEndpoint {
   /** Follows redirects that keep the method and the origin, so that no header or token goes anywhere else. */
   async fetch({ method, url = this.url, headers: own, body, signal, operation }: HttpRequest): Promise<Response> {
     const { fetch = globalThis.fetch, headers: shared } = this.#config.options;
-    const mayRenew = method !== 'DELETE';
+    const request = {
+      method,
+      signal,
+      mayRenew: method !== 'DELETE',
+      isCancellation: operation?.options.isCancellation,
+    };
     const headers: Record<string, string> = {};
     for (const each of [this.#headers, shared, operation?.options.headers, own]) {
       for (const [name, value] of Object.entries(each ?? {})) headers[name.toLowerCase()] = checked(name, value);
@@ -58,7 +63,7 @@ export class HttpEndpoint {
     for (let target = url, redirects = 0; ; redirects++) {
       const send = (added?: Readonly<Record<string, string>>): Promise<Response> =>
         fetch(target, { method, headers: { ...headers, ...added }, body: body ?? null, signal, redirect: 'manual' });
-      const response = await (this.#credentials?.authorize({ url: target, method, signal, send, mayRenew }) ?? send());
+      const response = await (this.#credentials?.authorize({ ...request, url: target, send }) ?? send());
       const location = [307, 308].includes(response.status) ? response.headers.get('location') : null;
       const next = location !== null && URL.canParse(location, target) ? new URL(location, target) : undefined;
       if (!next || next.origin !== new URL(this.url).origin || redirects >= mostRedirects) return response;

@@ -54,7 +54,7 @@ async function finish(
       requester.request(requests['tasks/cancel'], { taskId: task.taskId }, own);
     if (!poll.hasEnded) {
       runtime
-        .deliver({ headers, meta, timeout: cancelTimeout }, cancel)
+        .deliver({ headers, meta, timeout: cancelTimeout, isCancellation: true }, cancel)
         .catch((fault) => runtime.config.note(`A task that was given up could not be cancelled. ${messageOf(fault)}`));
     }
     throw error;
