@@ -31,12 +31,7 @@ const chunks: Readonly<Record<string, Chunk>> = {
   },
   // What the server's lazy parts share. In a one-file bundle, each chunk costs a wrapper.
   lazy: {
-    roots: [
-      'src/server/changes/listen.ts',
-      'src/server/changes/publishing.ts',
-      'src/server/composition/router.ts',
-      'src/server/asking/retries.ts',
-    ],
+    roots: ['src/server/changes/publishing.ts', 'src/server/composition/router.ts', 'src/server/asking/retries.ts'],
     members: /^src\/server\/(changes\/(?!publishing)|runtime\/(?!changes)|composition\/(remembering|subjects))|digest/,
   },
   translating: {
@@ -77,7 +72,8 @@ export const gatherChunks = (rewritten: ReadonlyMap<string, string>): Plugin => 
     });
     bundler.onResolve({ filter: /^chunk:/ }, ({ path }) => ({ namespace: 'chunk', path: path.slice('chunk:'.length) }));
     bundler.onLoad({ filter: /./, namespace: 'chunk' }, ({ path }) => {
-      const members = [...homes.keys()].filter((file) => chunkOf(file) === path);
+      // Files of one folder share words, so they gzip better side by side.
+      const members = [...homes.keys()].filter((file) => chunkOf(file) === path).sort();
       return { contents: members.map((file) => `import './${file}';`).join('\n'), resolveDir: '.' };
     });
   },

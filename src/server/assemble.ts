@@ -1,4 +1,4 @@
-import { lazy, lazyModule } from '../loading/lazy.js';
+import { lazy } from '../loading/lazy.js';
 import type { ServerOptions } from './api/options.js';
 import type { Server } from './api/server.js';
 import { Announcer, publishing } from './changes/announcer.js';
@@ -14,8 +14,6 @@ import { lifecycleOf } from './serving/lifecycle.js';
 import { ModernEdge } from './serving/modern-edge.js';
 import { type Service, serviceKey } from './serving/service.js';
 import { TaskOption } from './task-option.js';
-
-const listening = /* @__PURE__ */ lazyModule(() => import('./changes/listen.js'));
 
 export interface Parts {
   readonly service: Service;
@@ -46,7 +44,7 @@ export function assemble(server: Server, options: ServerOptions<unknown>): Parts
   for (const stage of options.mapError ? mapErrorStages(options.mapError) : []) pipeline.add(stage);
   for (const route of routesOf(registry)) registry.addRoute(route);
   registry.addRoute(
-    builtIn('subscriptions/listen', async (params, round) => (await listening()).listen(service, params, round)),
+    builtIn('subscriptions/listen', async (params, round) => (await publishing()).listen(service, params, round)),
   );
   const announcer = new Announcer(service);
   const mounts = new Mounts(service, announcer);

@@ -1,7 +1,7 @@
 import { messageOf } from '../../protocol/errors.js';
 import { type JsonRecord, quote, valueAt } from '../../protocol/json.js';
 import { within } from '../../protocol/support/timers.js';
-import type { Subscriber } from '../../server/changes/announcer.js';
+import type { Subscriber } from '../../server/changes/changing.js';
 import { governorOf } from '../../server/changes/governor.js';
 import type { Host } from '../../server/composition/backend.js';
 import { sentRows } from '../../server/pipeline/notification-rows.js';

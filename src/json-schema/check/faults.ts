@@ -1,6 +1,7 @@
 import { isRecord, own } from '../json.js';
 import type { Part } from '../link.js';
-import { mostIssues } from '../validator.js';
+import { type Issue, mostIssues } from '../validator.js';
+import { issuePath } from '../wording.js';
 import type { Checker } from './checker.js';
 import {
   alternativesOf,
@@ -24,7 +25,7 @@ export interface Fault {
 const stepsPerFault = 1_000;
 
 /** The first faults of a value that does not fit. Call it within `checker.run`, after the verdict. */
-export function faultsOf(checker: Checker, value: unknown): Fault[] {
+function faultsOf(checker: Checker, value: unknown): Fault[] {
   const collector = new Collector(checker);
   try {
     collector.misfit(checker.linked.root, value);
@@ -97,4 +98,20 @@ class Collector implements Report {
     this.#checker.work.spend(stepsPerFault + (isRecord(value) ? 10 * Object.keys(value).length : 0));
     return this.faults.length < mostIssues;
   }
+}
+
+/** Runs the plain test first, since it stops early and builds nothing. Faults are collected only if that fails. */
+export function faultFinder(checker: Checker): (value: unknown) => Fault[] {
+  const test = checker.testOf(checker.linked.root);
+  const find = (value: unknown): Fault[] => (test(value) ? [] : faultsOf(checker, value));
+  return (value) => checker.run(value, find);
+}
+
+export function issuesOf(faults: readonly Fault[], isBrief = false): Issue[] {
+  if (faults.length === 0) return [];
+  const issues = faults.map(({ keys, wording: [brief, full = brief] }) => ({
+    path: issuePath(keys),
+    message: isBrief ? brief : full,
+  }));
+  return [...new Map(issues.map((issue) => [`${issue.path} ${issue.message}`, issue])).values()];
 }

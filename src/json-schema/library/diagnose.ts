@@ -1,6 +1,5 @@
 import { Checker } from '../check/checker.js';
-import { faultFinder, issuesOf } from '../check/compile.js';
-import type { Fault } from '../check/faults.js';
+import { type Fault, faultFinder, issuesOf } from '../check/faults.js';
 import { copyPlain, isContainer, type JsonRecord } from '../json.js';
 import { link } from '../link.js';
 import { type Issue, mostIssues } from '../validator.js';

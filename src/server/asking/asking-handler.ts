@@ -7,7 +7,7 @@ import type { Round } from '../pipeline/round.js';
 
 export type Handler = (input: unknown, ctx: Context) => unknown;
 
-const replaying = /* @__PURE__ */ lazyModule(() => import('./replay.js'));
+export const asking = /* @__PURE__ */ lazyModule(() => import('./asks.js'));
 
 /** A definition's handler, as the pipeline runs it. */
 export type AskingHandler = (input: unknown, round: Round) => unknown;
@@ -15,5 +15,5 @@ export type AskingHandler = (input: unknown, round: Round) => unknown;
 /** @param parsing How the schemas of its forms are read. */
 export function askingHandler(handler: Handler, options: AskingOptions, parsing: ParserOptions): AskingHandler {
   if (!options.replay) return (input, round) => handler(input, contextOf(round));
-  return async (input, round) => (await replaying()).replay(round, parsing, (ctx) => handler(input, ctx));
+  return async (input, round) => (await asking()).replay(round, parsing, (ctx) => handler(input, ctx));
 }

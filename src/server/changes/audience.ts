@@ -3,7 +3,7 @@ import type { Identity } from '../../protocol/identity.js';
 import type { Governor } from '../define/entries.js';
 import { mayUse } from '../pipeline/scopes.js';
 import type { Deliver } from '../runtime/changes.js';
-import type { Changing } from './announcer.js';
+import type { Changing } from './changing.js';
 import { governorOf } from './governor.js';
 
 /** The definitions that say who may hear a notification about `uri`. */

@@ -1,6 +1,6 @@
 import type { Governor } from '../define/entries.js';
 import { findResource } from '../define/read-resources.js';
-import type { Governing } from './announcer.js';
+import type { Governing } from './changing.js';
 
 /**
  * The definition that decides who may hear of a URI, as far as that is known without a request. Among mounts, one with

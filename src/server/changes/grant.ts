@@ -7,8 +7,8 @@ import { sentRows } from '../pipeline/notification-rows.js';
 import type { Round } from '../pipeline/round.js';
 import { requireScopes } from '../pipeline/scopes.js';
 import type { Deliver, Interest } from '../runtime/changes.js';
-import type { Changing } from './announcer.js';
 import { guardsOf } from './audience.js';
+import type { Changing } from './changing.js';
 import { governorOf } from './governor.js';
 
 /** The part of a filter that a server can honour, and what to watch for it. */

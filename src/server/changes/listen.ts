@@ -5,8 +5,8 @@ import type { JsonRecord } from '../../protocol/json.js';
 import type { Outcome } from '../pipeline/outcome.js';
 import { report } from '../pipeline/request-context.js';
 import type { Round } from '../pipeline/round.js';
-import type { Changing } from './announcer.js';
 import { guarded } from './audience.js';
+import type { Changing } from './changing.js';
 import { grantOf, type ListenGrant, permitted } from './grant.js';
 import { watchFor } from './watching.js';
 

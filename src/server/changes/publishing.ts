@@ -1,7 +1,9 @@
-import type { Announcement, Changing } from './announcer.js';
+import type { Announcement } from './announcer.js';
+import type { Changing } from './changing.js';
 import { governorOf } from './governor.js';
 
 export { Changes } from '../runtime/changes.js';
+export { listen } from './listen.js';
 
 /** Sends a change to the listeners on every replica, unless it is about a URI that the server leaves out. */
 export async function publishShown(server: Changing, { method, params = {}, subject }: Announcement): Promise<void> {

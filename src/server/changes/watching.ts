@@ -1,5 +1,5 @@
 import type { Deliver, Interest } from '../runtime/changes.js';
-import type { Changing } from './announcer.js';
+import type { Changing } from './changing.js';
 
 export interface ClientWatch {
   /** Replaces what is watched. Resolves when the upstreams of any proxies are listening for it, and never rejects. */

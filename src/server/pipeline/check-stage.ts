@@ -4,7 +4,7 @@ import { assertValid, ConstantOutcome, isAsk } from './outcome.js';
 import type { Stage } from './pipeline.js';
 
 /** The checks of asks, which a server that never asks does not load. */
-export const questions = /* @__PURE__ */ lazyModule(() => import('./questions.js'));
+const questions = /* @__PURE__ */ lazyModule(() => import('./questions.js'));
 
 /** Holds every result to the model, whether a handler or a stage made it. */
 export const checkStage: Stage = {

@@ -7,9 +7,9 @@ import { McpError, Refusal } from '../../protocol/errors.js';
 import { isRecord, type JsonRecord, own, quote } from '../../protocol/json.js';
 import type { Awaitable } from '../../protocol/support/awaitable.js';
 import type { RequestRow, Rows } from '../../protocol/table.js';
+import { asking } from '../asking/asking-handler.js';
 import { runRounds } from '../asking/rounds.js';
 import type { Registry } from '../define/registry.js';
-import { questions } from '../pipeline/check-stage.js';
 import { Dialect, requireParams } from '../pipeline/dialect.js';
 import { requireHeader, requireMirror } from '../pipeline/mirrored-headers.js';
 import { modelRow } from '../pipeline/model-rows.js';
@@ -19,13 +19,12 @@ import { holdToModel, routeFor } from './admission.js';
 import type { Call, Edge } from './call.js';
 import { hear } from './notifications.js';
 
-const retrying = /* @__PURE__ */ lazyModule(() => import('../asking/retries.js'));
 const translating = /* @__PURE__ */ lazyModule(() => import('./translating-dialect.js'));
 
 /** Translation is loaded only for a revision that differs from the model. */
 function dialectOf(revision: ModernRevision): Awaitable<Dialect> {
   const [table, gaps] = [serverTables[revision], modernGaps[revision]];
-  const asks = async (): Promise<Rows<RequestRow>> => (await questions()).asksOf(revision);
+  const asks = async (): Promise<Rows<RequestRow>> => (await asking()).asksOf(revision);
   const { requiredMetaKeys: _, ...parts } = gaps;
   const isModel = table === serverModel && Object.values(parts).every((part) => Object.keys(part).length === 0);
   if (isModel) return new Dialect(table, gaps, asks);
@@ -43,7 +42,7 @@ export class ModernEdge implements Edge {
   /** The `serverInfo` for the `_meta` of every result. It omits icons, which can be large; discovery has them. */
   readonly #signature: JsonRecord;
   readonly #signatureText: string;
-  readonly #retries = lazy(async () => new (await retrying()).Retries(this.#runtime));
+  readonly #retries = lazy(async () => new (await asking()).Retries(this.#runtime));
 
   constructor(runtime: Runtime, { discovery }: Registry) {
     const served = modernRevisions.filter((revision) => runtime.revisions.includes(revision));

@@ -1,5 +1,5 @@
 import type { Server } from '../api/server.js';
-import type { Changing } from '../changes/announcer.js';
+import type { Changing } from '../changes/changing.js';
 import type { Pipeline } from '../pipeline/pipeline.js';
 import type { Edge } from './call.js';
 import type { Lifecycle } from './lifecycle.js';
