@@ -1,5 +1,5 @@
 import type { Link, Listener } from '../../client/connecting/link.js';
-import { RemoteError } from '../../client/errors.js';
+import { mayPass, RemoteError } from '../../client/errors.js';
 import { filterField, model } from '../../client/rows.js';
 import type { Operation } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
@@ -135,14 +135,14 @@ export class LegacyListens {
     this.#resubscriber.add(lasting.flatMap(urisOf));
   }
 
-  /** Says whether the server accepted. */
+  /** Says whether the server accepted. An outage or a rate limit is no verdict on the URI, and is thrown. */
   async #subscribe(uri: string, operation: Operation): Promise<boolean> {
     await this.#leaving.get(uri);
     try {
       await this.#link.rpc.call('resources/subscribe', { uri }, operation);
       return true;
     } catch (error) {
-      if (!(error instanceof RemoteError)) throw error;
+      if (!(error instanceof RemoteError) || mayPass(error) || error.code === 429) throw error;
       return false;
     }
   }

@@ -134,17 +134,22 @@ export class SessionCarrier extends HttpCarrier {
     };
     const status = await super.exchange(delivery, running, position).catch(unlessResumable);
     const backoff = new Backoff(this.#runtime.config.limits.reconnects);
+    let refusal: ClientError | undefined;
     while (canResume()) {
       const delay = backoff.next();
+      if (delay === undefined && refusal) throw refusal;
       if (delay === undefined) break;
+      refusal = undefined;
       await delivery.operation.sleep(waitFor(position, delay));
       const before = position.lastEventId;
       await this.#get(position, running.signal, delivery.operation)
         .then((response) => this.readMessages(response, delivery, running, position))
         .then(() => invitesPolling(position) && backoff.reset())
         .catch((error) => {
-          if (error?.kind !== 'http' || !isRefusal(error)) return unlessResumable(error);
-          throw new ClientError('closed', `The stream could not be resumed. ${error.message}`);
+          if (error?.kind !== 'http' || !isRefusal(error)) return void unlessResumable(error);
+          refusal = new ClientError('closed', `The stream could not be resumed. ${error.message}`);
+          // A Tenon replica says so if it does not hold the stream, and the next attempt may reach the one that does.
+          if (!error.message.includes('resumed here')) throw refusal;
         });
       if (position.lastEventId !== before) backoff.reset();
     }

@@ -1,5 +1,4 @@
 import { Refusal } from '../../protocol/errors.js';
-import type { Awaitable } from '../../protocol/support/awaitable.js';
 import type { ResponseMessage } from '../../protocol/wire/parse-message.js';
 import type { CallerId } from '../../server/runtime/caller.js';
 import type { SharedState } from '../../server/runtime/shared-state.js';
@@ -11,7 +10,7 @@ import type { Signal, Switchboard } from './switchboard.js';
 
 /** What the store holds of a session, once it has set something or has ended. */
 export interface SessionRecord extends SessionSettings {
-  /** A version number, since signals about changes may arrive out of order. */
+  /** Orders the signals about changes. It follows the clock, so that it still rises after the store has lost the record. */
   readonly changes?: number;
   readonly ended?: true;
 }
@@ -28,7 +27,7 @@ export class HttpSession implements ServedSession, SessionMemory {
   settings: SessionRecord = {};
   readonly #shared: SharedState;
   readonly #switchboard: Switchboard;
-  /** Why the store or bus could not be used when the request arrived. */
+  /** Why the store or bus could not be used when it was last tried. */
   #outage: Refusal | undefined;
 
   constructor(
@@ -60,6 +59,7 @@ export class HttpSession implements ServedSession, SessionMemory {
       if (!(error instanceof Refusal)) throw error;
       this.#outage = error;
     };
+    this.#outage = undefined;
     this.settings = (await this.read().catch(endure)) ?? {};
     if (this.settings.ended) throw unknownSession();
     await this.#switchboard.ready().catch(endure);
@@ -72,11 +72,11 @@ export class HttpSession implements ServedSession, SessionMemory {
   }
 
   async change(update: (settings: SessionSettings) => SessionSettings): Promise<void> {
-    const settings = await this.#shared
-      .for(this.callerId)
-      .update<SessionRecord>(`session:${this.key}`, this.#lifeLeft(), (record = {}) =>
-        record.ended ? undefined : { ...update(record), changes: (record.changes ?? 0) + 1 },
-      );
+    const changed = (record: SessionRecord = {}): SessionRecord | undefined =>
+      record.ended ? undefined : { ...update(record), changes: Math.max((record.changes ?? 0) + 1, Date.now()) };
+    const settings = await this.#switchboard.lock(this.key, () =>
+      this.#shared.for(this.callerId).update(`session:${this.key}`, this.#lifeLeft(), changed),
+    );
     await this.signal({ kind: 'settings', settings: settings ?? {} });
     await this.#switchboard.following.get(this.key);
   }
@@ -86,7 +86,9 @@ export class HttpSession implements ServedSession, SessionMemory {
     return this.#switchboard.send(this.key, signal, this.callerId);
   }
 
-  newId(): Awaitable<string> {
+  async newId(): Promise<string> {
+    // The outage may be over by the time that a long call asks.
+    if (this.#outage) await this.open();
     return this.#switchboard.newAskId(this.key);
   }
 

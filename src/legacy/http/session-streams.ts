@@ -13,6 +13,9 @@ import type { ResumableStream } from './resumable-stream.js';
 import { StreamShelf } from './stream-shelf.js';
 import type { Switchboard } from './switchboard.js';
 
+/** How often a GET stream reads its session's record, to make up for signals that the bus has lost. */
+const rereadMs = 30_000;
+
 /** The event streams of older clients: those that answer a POST, and the GET stream that carries changes. */
 export class SessionStreams {
   readonly #service: Service;
@@ -91,13 +94,21 @@ export class SessionStreams {
       else if (signal.kind === 'listening' && signal.stream === stream.id) isAnnounced = true;
       else if (signal.kind === 'end' || (signal.kind === 'listening' && isAnnounced)) stream.end();
     });
-    const expiry = backgroundTimer(session.expiresAt - Date.now(), () => stream.end());
+    const reread = async (): Promise<void> => follow((await session.read()) ?? {});
+    const later = (): ReturnType<typeof setTimeout> =>
+      backgroundTimer(Math.min(rereadMs, session.expiresAt - Date.now()), () => {
+        if (Date.now() >= session.expiresAt) return stream.end();
+        timer = later();
+        // A failing store has been logged.
+        reread().catch(() => {});
+      });
+    let timer = later();
     stream.onIdle = () => {
       if (this.#listening.get(stream)) service.runtime.load.listens.add(stream.callerId, -1);
       this.#listening.set(stream, false);
       if (stream.hasEnded) {
         this.#listening.delete(stream);
-        clearTimeout(expiry);
+        clearTimeout(timer);
         disconnect();
         watch.stop();
       }
@@ -105,7 +116,7 @@ export class SessionStreams {
     };
     try {
       // Read again now that signals arrive: the session may have subscribed, or ended, since this request began.
-      follow((await session.read()) ?? {});
+      await reread();
       await session.signal({ kind: 'listening', stream: stream.id });
       if (this.#closed) throw unavailable(shuttingDown);
       this.#attachListener(stream, exchange, 0);

@@ -1,11 +1,12 @@
 import type { RequestId } from '../../../generated/types.js';
 import type { Awaitable } from '../../protocol/support/awaitable.js';
 import { BusyMap } from '../../protocol/support/busy-map.js';
+import { keyedLock } from '../../protocol/support/keyed-lock.js';
 import type { ResponseMessage } from '../../protocol/wire/parse-message.js';
 import type { CallerId } from '../../server/runtime/caller.js';
 import type { Runtime } from '../../server/runtime/runtime.js';
 import type { Sealer } from '../../server/runtime/sealer.js';
-import type { SharedState } from '../../server/runtime/shared-state.js';
+import { longestOnBus, type SharedState } from '../../server/runtime/shared-state.js';
 import { Topic } from '../../server/runtime/topic.js';
 import type { Subscribing } from '../server/session.js';
 import type { SessionRecord } from './http-session.js';
@@ -28,8 +29,6 @@ interface Pointer {
 /** Receives a session's signals for one request or stream. Gives `true` if it consumed one, which stops delivery. */
 type Line = (signal: Signal) => unknown;
 
-/** A bus such as Redis cuts off a subscriber that is sent too much at once, so longer signals go through the store. */
-const longestOnBus = 256 * 1024;
 const storedMs = 30_000;
 
 /** Connects the running requests and open streams of each session. A session with none has no entry. */
@@ -38,6 +37,8 @@ export class Switchboard {
   readonly subscribing = new Set<Subscribing>();
   /** By session, a promise that resolves once its GET stream on this replica has applied a subscription change. */
   readonly following = new Map<string, Promise<unknown>>();
+  /** Has one session's changes to its record take turns, as many at once would use up their attempts. */
+  readonly lock = keyedLock();
   readonly #lines = new BusyMap<string, Set<Line>>();
   readonly #topic: Topic<{ session: string; signal: Signal | Pointer }>;
   readonly #shared: SharedState;

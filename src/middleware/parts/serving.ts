@@ -21,7 +21,7 @@ export interface Serving {
   readonly checksHeaders: boolean;
   /**
    * A number that changes whenever this server or another replica announces a change, or a definition changes.
-   * It is `undefined` while the bus is down.
+   * It is `undefined` until the bus has been joined, and misses what a later outage loses.
    */
   changeMark(): Awaitable<number | undefined>;
   /** Hands an error to `onError`, without failing the request. */

@@ -8,6 +8,9 @@ import { Sealer } from './sealer.js';
 /** How often an update is tried while other writers get in first. */
 const mostAttempts = 50;
 
+/** A bus such as Redis cuts off a subscriber that is sent too much at once, so longer messages go through the store. */
+export const longestOnBus = 262_144;
+
 /**
  * One server's view of the store and bus that its replicas share. It holds no state of its own. Keys, topics and seals
  * are namespaced by the server's name. Records and messages are JSON with a format version. A failing store or bus is

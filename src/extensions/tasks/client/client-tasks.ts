@@ -50,8 +50,7 @@ async function finish(
     return await operation.race(() => poll.result(task));
   } catch (error) {
     const { headers, meta } = operation.options;
-    const cancel = (own: Operation): Promise<unknown> =>
-      requester.request(requests['tasks/cancel'], { taskId: task.taskId }, own);
+    const cancel = (own: Operation): Promise<unknown> => new Poll(task.taskId, own, requester).cancel();
     if (!poll.hasEnded) {
       runtime
         .deliver({ headers, meta, timeout: cancelTimeout, isCancellation: true }, cancel)

@@ -1,9 +1,12 @@
 import type { DetailedTask } from '../../../../generated/tasks/types.js';
 import type { SubscriptionFilter } from '../../../../generated/types.js';
 import type { Client } from '../../../client/calling/client.js';
+import type { Subscription } from '../../../client/calling/subscription.js';
 import { ClientError } from '../../../client/errors.js';
 import type { CallOptions } from '../../../client/options.js';
+import { Backoff } from '../../../client/running/backoff.js';
 import type { ClientRuntime } from '../../../client/running/runtime.js';
+import { noTimeout } from '../../../client/timeout.js';
 import { quote, valueAt } from '../../../protocol/json.js';
 import { within } from '../../../protocol/support/timers.js';
 import { gistOf, hasEnded } from '../task.js';
@@ -35,7 +38,18 @@ export async function* watch(taskIds: string[], options: CallOptions, { client, 
   /** Reads a task again. A passing failure is ignored, as the stream or the next read will bring its state. */
   const recheck = (taskId: string): Promise<DetailedTask | []> =>
     get(taskId, options).catch((error) => (isPassing(error) && !runtime.isClosed ? [] : Promise.reject(error)));
-  const subscription = await client.listen({ taskIds } as SubscriptionFilter, options);
+  const listen = (): Promise<Subscription> =>
+    client.listen({ taskIds: [...open.keys()] } as SubscriptionFilter, options);
+  const backoff = new Backoff(runtime.config.limits.reconnects);
+  /** A replica that shuts down ends its streams, while the tasks may run on in another. */
+  async function listenAgain(cause?: unknown): Promise<Subscription> {
+    const delay = cause === undefined || isPassing(cause) ? backoff.next() : undefined;
+    const message = `The server ended the watch before ${open.size} of its tasks had ended`;
+    if (delay === undefined) throw new ClientError('closed', message, { cause });
+    await runtime.run({ signal: options.signal, timeout: noTimeout }, (operation) => operation.sleep(delay));
+    return listen().catch(listenAgain);
+  }
+  let subscription = await listen();
   try {
     if (options.signal?.aborted) return;
     const granted = valueAt(subscription.granted, ['taskIds']);
@@ -51,14 +65,13 @@ export async function* watch(taskIds: string[], options: CallOptions, { client, 
     while (open.size > 0) {
       next ??= subscription.next();
       const heard = await within(Math.max(0, readAt + recheckMs - performance.now()), next);
-      if (heard?.done) {
-        if (runtime.isClosed) return;
-        throw new ClientError('closed', `The server ended the watch before ${open.size} of its tasks had ended`);
-      }
       if (heard) next = undefined;
-      else readAt = performance.now();
-      const found = heard
-        ? [heard.value.params as unknown as DetailedTask]
+      if (heard?.done && runtime.isClosed) return;
+      if (heard?.done) subscription = await listenAgain();
+      const change = heard?.value;
+      if (!change) readAt = performance.now();
+      const found = change
+        ? [change.params as unknown as DetailedTask]
         : (await Promise.all([...open.keys()].map(recheck))).flat();
       yield* found.filter(isNews);
     }

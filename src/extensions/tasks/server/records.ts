@@ -5,7 +5,7 @@ import type { Protected } from '../../../server/api/definitions.js';
 import type { CallerId } from '../../../server/runtime/caller.js';
 import type { Deliver, Watch } from '../../../server/runtime/changes.js';
 import type { Runtime } from '../../../server/runtime/runtime.js';
-import { SharedState } from '../../../server/runtime/shared-state.js';
+import { longestOnBus, SharedState } from '../../../server/runtime/shared-state.js';
 import { hasEnded } from '../task.js';
 
 /** A task as the store holds it, inside `SharedState`'s versioned envelope. Its `scopes` are its tool's. */
@@ -28,6 +28,8 @@ export type State<Each = DetailedTask> = Each extends unknown
   : never;
 
 export const statusNotification = 'notifications/tasks';
+/** Stands on the bus for a state that is too long for it, which watchers then read from the store. */
+export const storedNotice = 'tenon/task-stored';
 
 export function moved(task: Task, state: State): DetailedTask {
   const { taskId, createdAt, ttlMs, pollIntervalMs } = task;
@@ -55,13 +57,13 @@ export class Records {
   announced: Promise<void> = Promise.resolve();
   readonly #caller: CallerId;
   readonly #shared: SharedState;
-  readonly #changes: Runtime['changes'];
+  readonly #runtime: Runtime;
 
   /** @param caller Whose share of the store and the bus its writes count against. */
   constructor(runtime: Runtime, caller: CallerId) {
     this.#caller = caller;
     this.#shared = new SharedState(runtime, caller);
-    this.#changes = runtime.changes;
+    this.#runtime = runtime;
   }
 
   create(record: TaskRecord): Promise<void> {
@@ -108,13 +110,17 @@ export class Records {
 
   /** Resolves once what is announced of the task reaches `deliver`. */
   async watch({ taskId }: Task, deliver: Deliver): Promise<Watch> {
-    const watch = await (await this.#changes()).watch(deliver);
+    const watch = await (await this.#runtime.changes()).watch(deliver);
     watch.follow([[statusNotification, taskId]]);
     return watch;
   }
 
   async #announce(task: DetailedTask): Promise<void> {
-    this.announced = (await this.#changes()).publish(statusNotification, task.taskId, { ...task }, this.#caller);
+    const { taskId } = task;
+    const { sharesBus, sharesStore } = this.#runtime;
+    const isLong = sharesBus && sharesStore && JSON.stringify(task).length > longestOnBus;
+    const [method, params] = isLong ? [storedNotice, { taskId }] : [statusNotification, { ...task }];
+    this.announced = (await this.#runtime.changes()).publish(method, taskId, params, this.#caller);
   }
 }
 

@@ -4,7 +4,7 @@ import type { ListenGrant } from '../../../server/changes/grant.js';
 import type { Dialect } from '../../../server/pipeline/dialect.js';
 import type { Deliver } from '../../../server/runtime/changes.js';
 import { gistOf, hasEnded } from '../task.js';
-import { statusNotification, type TaskRecord } from './records.js';
+import { statusNotification, storedNotice, type TaskRecord } from './records.js';
 import { taskUnder } from './spoken-task.js';
 
 /**
@@ -20,29 +20,38 @@ export function taskGrant(
   /** The tasks not yet reported as ended, each with the `gistOf` the last state that was sent. */
   const open = new Map(tasks.map((task) => [task.taskId, { task, told: '' }]));
 
-  async function look(task: Task, told: string, deliver: Deliver): Promise<void> {
+  let deliver: Deliver | undefined;
+
+  async function look({ task, told }: { task: Task; told: string }): Promise<void> {
     const record = await read(task);
     // What the bus has brought meanwhile may be newer than what was read.
     const isOvertaken = open.get(task.taskId)?.told !== told;
     if (!record) open.delete(task.taskId);
-    else if (!isOvertaken && gistOf(record.task) !== told) deliver(statusNotification, { ...record.task });
+    else if (hasEnded(record.task) || (!isOvertaken && gistOf(record.task) !== told))
+      deliver?.(statusNotification, { ...record.task });
   }
 
   return {
     filter: { taskIds: [...open.keys()] },
-    interests: tasks.map(({ taskId }) => [statusNotification, taskId]),
+    interests: [statusNotification, storedNotice].flatMap((method) => tasks.map(({ taskId }) => [method, taskId])),
     revise(method, params) {
-      if (method !== statusNotification) return params;
+      if (method !== statusNotification && method !== storedNotice) return params;
       const task = params as unknown as DetailedTask;
       const watched = open.get(task.taskId);
+      if (method === storedNotice) {
+        // A failing store has been logged, and is read again in `everyMs`.
+        if (watched) look(watched).catch(() => {});
+        return false;
+      }
       if (watched) watched.told = gistOf(task);
       if (hasEnded(task)) open.delete(task.taskId);
       return watched !== undefined && { ...taskUnder(dialect, task) };
     },
-    attend(deliver) {
+    attend(given) {
+      deliver = given;
       const later = (): ReturnType<typeof setTimeout> =>
         backgroundTimer(everyMs, async () => {
-          await Promise.allSettled([...open.values()].map(({ task, told }) => look(task, told, deliver)));
+          await Promise.allSettled([...open.values()].map(look));
           if (open.size > 0) timer = later();
         });
       let timer = later();
