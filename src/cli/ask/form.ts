@@ -1,5 +1,7 @@
+import { runInNewContext } from 'node:vm';
 import type { ElicitRequestFormParams, ElicitResult } from '../../../generated/types.js';
 import { compilePeerSchema } from '../../json-schema/check/peers.js';
+import { unmetText } from '../../json-schema/formats.js';
 import { describeIssues } from '../../protocol/issues.js';
 import { isRecord, type JsonRecord, quote } from '../../protocol/json.js';
 import { warn } from '../../terminal/output.js';
@@ -9,6 +11,8 @@ import { Shape } from '../shape.js';
 import { type Ask, Unanswered } from './prompter.js';
 
 type Content = NonNullable<ElicitResult['content']>;
+
+const patternMs = 200;
 
 /** Asks for each field in turn. A form with no fields asks for a yes. */
 export async function fillForm({ requestedSchema }: ElicitRequestFormParams, ask: Ask): Promise<Content> {
@@ -45,6 +49,7 @@ async function fillField(name: string, schema: JsonRecord, isRequired: boolean, 
   const choose = (word: string): unknown =>
     choices.find((choice) => String(choice) === word) ?? (isNumbered ? choices[Number(word) - 1] : undefined) ?? word;
   const valueIn = (line: string): unknown => {
+    if (line.trim() === '/empty') return isList ? [] : '';
     if (isList) return line.split(',').map((word) => choose(word.trim()));
     return choices.length > 0 ? choose(line.trim()) : (convert(line, shape) ?? convert(line.trim(), shape) ?? line);
   };
@@ -52,7 +57,9 @@ async function fillField(name: string, schema: JsonRecord, isRequired: boolean, 
     const line = await ask(question);
     if (line === '' && otherwise) return schema.default;
     const value = valueIn(line);
-    const issues = check(value);
+    // A script's answer is left for the server to judge, as it cannot be corrected here.
+    const expected = process.stdin.isTTY && typeof value === 'string' && unmetText(schema, value, matches);
+    const issues = expected ? [{ path: '', message: `must be ${expected}` }] : check(value);
     if (line !== '' && issues.length === 0) return value;
     const isWrongKind =
       line === '' ||
@@ -63,6 +70,15 @@ async function fillField(name: string, schema: JsonRecord, isRequired: boolean, 
     // A script cannot be asked again, since its next line is the answer to another question.
     if (!process.stdin.isTTY) throw new Error(`The answer on stdin does not fit ${fault}`);
     warn(`That does not fit ${fault}`);
+  }
+}
+
+/** A pattern that is malformed or slow is left for the server to judge. */
+function matches(pattern: string, text: string): boolean {
+  try {
+    return runInNewContext('new RegExp(pattern, "u").test(text)', { pattern, text }, { timeout: patternMs });
+  } catch {
+    return true;
   }
 }
 

@@ -1,0 +1,97 @@
+/** The two ways in which answers come on stdin. */
+import { createInterface, type Interface } from 'node:readline';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { warn } from '../../terminal/output.js';
+
+export interface Lines {
+  /**
+   * Shows `prompt` on stderr and gives the next line, or `undefined` at the end of input or once `signal` has fired.
+   * @param isLong Lines that are pasted together are one answer.
+   */
+  next(prompt: string, signal: AbortSignal, isLong: boolean): Promise<string | undefined>;
+  close(): void;
+}
+
+/** A script's answers, one a line. */
+export function pipedLines(waitMs: number): Lines {
+  const input = createInterface({ input: process.stdin, terminal: false, crlfDelay: Number.POSITIVE_INFINITY });
+  const read = readerOf(input);
+  return {
+    async next(prompt, signal) {
+      process.stderr.write(prompt);
+      const timer = setTimeout(() => input.close(), waitMs);
+      const line = await read.next(signal).finally(() => clearTimeout(timer));
+      process.stderr.write('\n');
+      if (line === undefined && !signal.aborted) warn('There is no answer on stdin, so the question is cancelled.');
+      return line;
+    },
+    close: () => input.close(),
+  };
+}
+
+/** What a person types in answer to one form or request. Ctrl-D, and lines left over, do not reach the next. */
+export function typedLines(): Lines {
+  const input = createInterface({ input: process.stdin, output: process.stderr });
+  const read = readerOf(input);
+  // While a line is being edited, the terminal passes Ctrl-C as a key.
+  input.on('SIGINT', () => process.emit('SIGINT'));
+  input.on('SIGCONT', () => input.prompt(true));
+  if (process.stdin.readableEnded) input.close();
+  return {
+    async next(prompt, signal, isLong) {
+      input.setPrompt(prompt);
+      if (read.isOpen()) input.prompt(true);
+      const lines = [await read.next(signal)];
+      await nextTurn();
+      while (isLong && lines.at(-1) !== undefined && (read.waiting.length > 0 || input.line)) {
+        lines.push(await read.next(signal));
+      }
+      if (lines.at(-1) !== undefined) return lines.join('\n');
+      process.stderr.write('\n');
+      return undefined;
+    },
+    close() {
+      const isLeft = [...read.waiting, input.line].some(Boolean);
+      if (isLeft && read.isOpen()) warn('What was typed after the last answer is left out.');
+      input.close();
+    },
+  };
+}
+
+interface Reader {
+  readonly waiting: readonly string[];
+  isOpen(): boolean;
+  next(signal: AbortSignal): Promise<string | undefined>;
+}
+
+/** Giving up on a line ends the input, since a late answer would be taken for that of the next question. */
+function readerOf(input: Interface): Reader {
+  const waiting: string[] = [];
+  let isOpen = true;
+  let wake = (): void => {};
+  const giveUp = (): void => input.close();
+  input.on('line', (line) => {
+    waiting.push(line);
+    if (!input.terminal) input.pause();
+    wake();
+  });
+  input.on('close', () => {
+    isOpen = false;
+    wake();
+  });
+  return {
+    waiting,
+    isOpen: () => isOpen,
+    async next(signal) {
+      if (waiting.length === 0 && isOpen && !signal.aborted) {
+        signal.addEventListener('abort', giveUp);
+        input.resume();
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+        signal.removeEventListener('abort', giveUp);
+      }
+      return waiting.shift();
+    },
+  };
+}
