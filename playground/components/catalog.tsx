@@ -26,6 +26,7 @@ export function Catalog({ connection: { entries, status }, selected, onSelect }:
       if (event.key !== '/' || (event.target as Element).matches('input, textarea, select')) return;
       event.preventDefault();
       search.current?.focus();
+      search.current?.select();
     };
     addEventListener('keydown', onKey);
     return () => removeEventListener('keydown', onKey);

@@ -139,3 +139,18 @@ test('a list that is emptied is sent empty, where leaving it out would bring its
   await button(page, 'Remove tags 1').click();
   expect(await send()).toEqual({ notify: [], tags: [] });
 });
+
+test('an integer with a fractional minimum takes the integers above it', async () => {
+  const { page, send } = await openForm({ size: { type: 'integer', minimum: 0.5 } });
+  await input(page, 'size').fill('1');
+  expect(await send()).toEqual({ size: 1 });
+});
+
+test('a second search replaces the first', async () => {
+  const { page } = await openForm({});
+  for (const text of ['tr', 'y']) {
+    await page.locator('main').press('/');
+    await page.keyboard.type(text);
+  }
+  expect(await page.locator('nav input').inputValue()).toBe('y');
+});

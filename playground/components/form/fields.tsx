@@ -136,8 +136,11 @@ function Control({ field, label, suggest, ...editing }: ControlProps): VNode {
         </Suggestions>
       );
     }
-    case 'number':
-      return <NumberInput {...editing} step={field.isInteger ? 1 : 'any'} min={field.min} max={field.max} />;
+    case 'number': {
+      // The browser counts steps from `min`.
+      const min = field.isInteger && field.min?.includes('.') ? `${Math.ceil(Number(field.min))}` : field.min;
+      return <NumberInput {...editing} step={field.isInteger ? 1 : 'any'} min={min} max={field.max} />;
+    }
     case 'boolean':
       return <ChoiceInput {...editing} choices={yesOrNo} />;
     case 'choice':
