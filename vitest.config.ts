@@ -3,7 +3,10 @@ import { defineConfig } from 'vitest/config';
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
-/** Suites that need more than `npm install`, or take long. Each is a folder of test/, listed with its set-up. */
+/**
+ * Suites that need more than `npm install`, or take long. Each is a folder of test/, listed with its set-up. With
+ * pack.ts, a test finds the project that has installed the package with `inject('consumer')`.
+ */
 const slowSuites: Record<string, string[]> = {
   api: [],
   generators: [],
