@@ -14,9 +14,8 @@ import { targetRows } from './report/targets.js';
 
 /**
  * A measure is `{ title, run(effort, record) }`. `run` resolves to a table's rows, as objects keyed by column heading,
- * and may `record(name, figures)` for the targets and the chart.
+ * and may `record(name, figures)` for the targets and the chart. It lists the scripts of servers/ that it runs.
  */
-/** Each is a `{ title, run(effort, record) }` in measures/, which lists the scripts of servers/ that it runs. */
 const measures = {
   http,
   deployed,

@@ -131,6 +131,11 @@ export function mayPass(error: unknown): boolean {
   return isBroken || status >= 500 || status === 429;
 }
 
+/** A rate limit has the status 429, or only that code where there is no HTTP. */
+export function isRateLimited(error: unknown): boolean {
+  return statusOf(error) === 429 || hasCode(error, 429);
+}
+
 /**
  * Whether no working server answered: the connection broke, a gateway gave 502 or 503 with no `Retry-After`, or the
  * replica is shutting down. Another replica may answer.

@@ -1,6 +1,5 @@
 import type { Authorizer, UnsignedRequest } from '../client/authorizer.js';
 import { without } from '../client/connecting/credentials.js';
-import { within } from '../protocol/support/timers.js';
 import { redeem, takeAttempt } from './authorization-code.js';
 import { OAuthError, rethrow } from './errors.js';
 import { Flights } from './flights.js';
@@ -34,8 +33,6 @@ export function oauth(options: OAuthOptions): OAuth {
 /** For one request: how often it is sent, and how many grants are made on its behalf. */
 const mostSends = 10;
 const mostGrants = 3;
-/** How long a request waits for a refresh that is due, before it tries the old token. */
-const refreshWaitMs = 2_000;
 
 interface Renewal {
   readonly held: Held;
@@ -120,9 +117,7 @@ class OAuthAuthorizer implements OAuth {
       const context = this.#keeper.context(attempt.target, new AbortController().signal);
       const { server } = attempt.target;
       const tokens = await redeem(context, attempt, callback, this.#grant.client).catch(async (error) => {
-        // The issuer has withdrawn a scope that is held. Without the old tokens, the next sign-in will not ask for it.
-        if (isScopeRefused(error) && covers(await this.#keeper.held(server), attempt.target))
-          await this.signOut(server);
+        if (isScopeRefused(error)) await this.#keeper.forgetScopes(server);
         throw error;
       });
       await this.#keeper.keep(attempt.target, tokens);
@@ -138,13 +133,14 @@ class OAuthAuthorizer implements OAuth {
   }
 
   /**
-   * Gives the stored tokens, refreshed if that is due. A failed or slow refresh is ignored: the old token may still work, and
-   * if it does not, the server's 401 leads to another attempt.
+   * Gives the stored tokens, refreshed if that is due. A failed refresh is ignored: the old token may still work, and
+   * if it does not, the server's 401 leads to another attempt. A slow one is waited for, since a program that ended
+   * before it would lose a rotated refresh token.
    */
   async #current(request: UnsignedRequest): Promise<Held | undefined> {
     const held = await this.#keeper.held(request.server);
     if (!request.mayRenew || !held?.refreshToken || !held.refreshAt || Date.now() < held.refreshAt) return held;
-    const refreshed = await paused(request, () => within(refreshWaitMs, this.#refreshed(request, held)));
+    const refreshed = await paused(request, () => this.#refreshed(request, held));
     return refreshed ?? this.#keeper.held(request.server);
   }
 
@@ -184,7 +180,7 @@ class OAuthAuthorizer implements OAuth {
     try {
       return await this.#obtain(target, signal);
     } catch (error) {
-      if (!isScopeRefused(error) || !refreshFirst || !held) throw error;
+      if (!isScopeRefused(error) || !held) throw error;
       // The issuer may have withdrawn a scope of an earlier step-up, which this request does not need.
       const narrower = await this.#keeper.target(server, challenge, undefined, signal);
       if (narrower.scopes.length >= target.scopes.length) throw error;
@@ -202,8 +198,8 @@ function isScopeRefused(error: unknown): boolean {
   return error instanceof OAuthError && error.code === 'invalid_scope';
 }
 
-/** Whether each of the scopes has been asked for already. */
-function covers(held: Held | undefined, { scopes }: Pick<Challenge, 'scopes'>): boolean {
+/** Whether every scope of the challenge has been asked for already. */
+function covers(held: Held | undefined, { scopes }: Challenge): boolean {
   return held !== undefined && scopes.every((scope) => held.target.scopes.includes(scope));
 }
 

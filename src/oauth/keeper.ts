@@ -96,6 +96,12 @@ export class Keeper {
     return held;
   }
 
+  /** Keeps the tokens, but stops adding their scopes to later sign-ins, as the issuer may have withdrawn one. */
+  forgetScopes(server: string): Promise<void> {
+    const slot = this.slot(server);
+    return slot.locked(async (held) => held && slot.write({ ...held, target: { ...held.target, scopes: [] } }));
+  }
+
   /**
    * Gives newer tokens than `stale`, which another process may already have stored, or `undefined` if a new grant is
    * needed. It cannot be aborted, because the server may already have replaced the refresh token.

@@ -26,8 +26,8 @@ interface Registration {
   readonly expiresAt: number;
   /** The scopes that it was registered for, unless none were named. */
   readonly scopes?: readonly string[] | undefined;
-  /** When the first sign-in began, of those since the last that came back. */
-  readonly unansweredSince?: number | undefined;
+  /** When it is given up, unless a sign-in comes back first. */
+  readonly givenUpAt?: number | undefined;
 }
 
 /** A sign-in that needs a client. */
@@ -40,6 +40,9 @@ interface Need {
    */
   readonly patienceMs: number;
 }
+
+/** The patience with a web app's new client, whose user may only be staying away. */
+const untriedMs = 86_400_000;
 
 function slotOf(store: TokenStore, issuer: string): Slot<Registration> {
   return new Slot(store, 'client', issuer);
@@ -57,18 +60,24 @@ export async function clientFor(context: GrantContext, need: Need, options: Regi
 
   const slot = slotOf(store, metadata.issuer);
   return slot.locked(async (kept) => {
-    const registration = kept && fits(kept, need) ? kept : await registerFor(context, need, options);
-    await slot.write({ ...registration, unansweredSince: registration.unansweredSince ?? Date.now() });
+    if (kept && fits(kept, need)) {
+      await slot.write({ ...kept, givenUpAt: kept.givenUpAt ?? Date.now() + need.patienceMs });
+      return kept.client;
+    }
+    // The earlier scopes stay, as another server may need them.
+    const scopes = [...new Set([...(kept?.scopes ?? []), ...need.scopes])];
+    const registration = await registerFor(context, { ...need, scopes }, options);
+    await slot.write({ ...registration, givenUpAt: Date.now() + (need.patienceMs && untriedMs) });
     return registration.client;
   });
 }
 
-function fits({ redirectUri, expiresAt, scopes, unansweredSince }: Registration, need: Need): boolean {
+function fits({ redirectUri, expiresAt, scopes, givenUpAt }: Registration, need: Need): boolean {
   return (
     redirectUri === need.redirectUri &&
     (!expiresAt || Date.now() < expiresAt * 1000) &&
     (!scopes || need.scopes.every((scope) => scopes.includes(scope))) &&
-    (!unansweredSince || Date.now() - unansweredSince < need.patienceMs)
+    (!givenUpAt || Date.now() < givenUpAt)
   );
 }
 
@@ -76,7 +85,7 @@ function fits({ redirectUri, expiresAt, scopes, unansweredSince }: Registration,
 export function confirmClient(store: TokenStore, issuer: string, id: string): Promise<void> {
   const slot = slotOf(store, issuer);
   return slot.locked(async (kept) => {
-    if (kept?.client.id === id) await slot.write({ ...kept, unansweredSince: undefined });
+    if (kept?.client.id === id) await slot.write({ ...kept, givenUpAt: undefined });
   });
 }
 

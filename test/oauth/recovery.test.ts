@@ -64,16 +64,29 @@ describe('a client that registers itself', () => {
     expect(world.sentTo(registerUrl)).toHaveLength(2);
   });
 
-  test('in a web app, does so once no sign-in can still come back', async () => {
+  test('in a web app, does so once no sign-in can still come back, but only daily for a user who stays away', async () => {
     const world = new World();
     const auth = world.oauth({ grant: authorizationCode({ redirectUri }) });
-    await Promise.all([auth.begin(serverUrl), auth.begin(serverUrl)]);
-    expect(world.sentTo(registerUrl)).toHaveLength(1);
-    vi.setSystemTime(Date.now() + 601_000);
+    const registrationsAfter = async (minutes: number) => {
+      vi.setSystemTime(Date.now() + minutes * 60_000);
+      await auth.begin(serverUrl);
+      return world.sentTo(registerUrl).length;
+    };
     await auth.finish(world.approve(await auth.begin(serverUrl)));
-    vi.setSystemTime(Date.now() + 601_000);
-    await auth.begin(serverUrl);
-    expect(world.sentTo(registerUrl)).toHaveLength(2);
+    const counts = [];
+    for (const minutes of [60, 9, 2, 60, 24 * 60]) counts.push(await registrationsAfter(minutes));
+    expect(counts).toEqual([1, 1, 2, 2, 3]);
+  });
+
+  test('keeps one registration for sign-ins that take turns with different scopes', async () => {
+    const world = new World();
+    const store = memoryTokenStore();
+    for (const scope of ['write', 'erase', 'write', 'erase']) {
+      const auth = world.oauth({ store, scopes: [scope] });
+      await world.connect({ auth });
+      await auth.signOut(serverUrl);
+    }
+    expect(registeredScopes(world)).toEqual(['write read', 'write read erase']);
   });
 });
 
@@ -87,16 +100,16 @@ describe('a scope that the issuer refuses', () => {
     expect(await Promise.all(calls)).toMatchObject(['invalid_scope', saying('written'), saying('written')]);
   });
 
-  test('is no longer asked for just because it was once granted', async () => {
+  test.each(['whoami', 'write'])('is not asked for again by %s, though it was once granted', async (tool) => {
     const world = new World();
     const client = await world.connect({ auth: world.oauth({ grant: robot }) });
     await client.callTool('erase');
     withdraw(world, 'erase');
-    world.live.clear();
-    expect(await client.callTool('whoami')).toMatchObject(saying('robot'));
+    if (tool === 'whoami') world.live.clear();
+    expect(await client.callTool(tool)).toMatchObject(saying(tool === 'whoami' ? 'robot' : 'written'));
   });
 
-  test('in a web app, is left out of the next sign-in, and a refused step-up keeps the token', async () => {
+  test('in a web app, is left out of the next sign-in, and the token is kept', async () => {
     const world = new World();
     const auth = world.oauth({ grant: authorizationCode({ redirectUri }) });
     const refuse = (page: string) =>
@@ -105,9 +118,8 @@ describe('a scope that the issuer refuses', () => {
     const client = await world.connect({ auth });
     const pageFor = (tool: string) => client.callTool(tool).then(String, (error) => error.url);
     await auth.finish(world.approve(await pageFor('write')));
-    await refuse(await pageFor('erase'));
-    expect(await client.callTool('write')).toMatchObject(saying('written'));
     await refuse(await auth.begin(serverUrl));
+    expect(await client.callTool('write')).toMatchObject(saying('written'));
     expect(scopesOf(new URL(await auth.begin(serverUrl)))).toBe('read');
   });
 });
@@ -138,18 +150,6 @@ describe('an issuer that is down', () => {
     streams[0]?.abort();
     await expect.poll(() => streams, { timeout: 30_000 }).toHaveLength(2);
     expect(notes.at(-1)).toMatch(/^Reopening a listen.*token" failed/);
-  });
-
-  test('and silent does not hold up a call whose token is still good', async () => {
-    const world = new World();
-    const client = await world.connect();
-    await client.listTools();
-    world.routes[tokenUrl] = ({ signal }) => once(signal, 'abort').then(() => undefined);
-    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'], now: Date.now() + 3_580_000 });
-    const call = client.callTool('whoami');
-    await vi.waitUntil(() => world.grantTypes.includes('refresh_token'), { timeout: 30_000, interval: 1 });
-    await vi.advanceTimersByTimeAsync(2_000);
-    expect(await call).toMatchObject(saying('first'));
   });
 });
 

@@ -2,7 +2,7 @@ import { createFetchHandler } from 'tenon-mcp/http';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { collect } from '../support/messages.js';
 import { gate } from '../support/server.js';
-import { cuttable, sharedParts, started, taskClient, taskServer, yes } from './support.js';
+import { cuttable, sharedParts, started, taskClient, taskServer } from './support.js';
 
 test('a long result stays off the bus, and still reaches a watch on another replica at once', async () => {
   const shared = sharedParts();
@@ -54,19 +54,4 @@ test('the cancellation of an aborted call is sent again after an outage', async 
   };
   await expect(client.callTool('job', {}, { signal: controller.signal, onProgress })).rejects.toThrow('aborted');
   expect(await stopped).toBe('The task is cancelled');
-});
-
-test('answers that the server has lost are sent again, and the user is asked only once', async () => {
-  const { server } = taskServer();
-  let updates = 0;
-  server.use(({ method }, _, next) => {
-    if (method === 'tasks/get' && updates === 1) vi.advanceTimersByTime(3_000);
-    return method === 'tasks/update' && ++updates === 1 ? { resultType: 'complete' } : next();
-  });
-  vi.useFakeTimers({ toFake: ['performance'] });
-  onTestFinished(() => void vi.useRealTimers());
-  const onElicit = vi.fn(() => yes);
-  const { client } = await taskClient(server, { onElicit });
-  expect((await client.callTool('ask')).content).toMatchObject([{ text: 'accept,accept' }]);
-  expect([updates, onElicit.mock.calls.length]).toEqual([2, 2]);
 });

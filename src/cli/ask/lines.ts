@@ -33,9 +33,15 @@ export function pipedLines(waitMs: number): Lines {
 export function typedLines(): Lines {
   const input = createInterface({ input: process.stdin, output: process.stderr });
   const read = readerOf(input);
-  // While a line is being edited, the terminal passes Ctrl-C as a key.
+  // While a line is being edited, the terminal passes Ctrl-C and Ctrl-Z as keys.
   input.on('SIGINT', () => process.emit('SIGINT'));
-  input.on('SIGCONT', () => input.prompt(true));
+  input.on('SIGTSTP', () => {
+    process.stdin.setRawMode(false);
+    // The whole job stops, as the shell also waits for `npx` or the rest of a pipeline. This returns once it goes on.
+    process.kill(0, 'SIGTSTP');
+    process.stdin.setRawMode(true);
+    input.prompt(true);
+  });
   if (process.stdin.readableEnded) input.close();
   return {
     async next(prompt, signal, isLong) {

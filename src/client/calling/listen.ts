@@ -6,7 +6,7 @@ import type { NotificationRow, ParamsOf } from '../../protocol/table.js';
 import type { Listener } from '../connecting/link.js';
 import { acceptNotification } from '../connecting/notifications.js';
 import type { Supervisor } from '../connecting/supervisor.js';
-import { ClientError, mayPass, SessionExpired } from '../errors.js';
+import { ClientError, isRateLimited, mayPass, SessionExpired } from '../errors.js';
 import type { CallOptions, ClientOptions } from '../options.js';
 import { filterField, model, rowOf } from '../rows.js';
 import { Backoff, steadyMs } from '../running/backoff.js';
@@ -140,7 +140,8 @@ async function keepOpen(
       operation.throwIfStopped();
       if (performance.now() - grantedAt > steadyMs) backoff.reset();
       grantedAt = Number.POSITIVE_INFINITY;
-      const mayReopen = (wasGranted ? mayPass(error) : error instanceof SessionExpired) && supervisor.canRenew;
+      const isPassing = wasGranted ? mayPass(error) || isRateLimited(error) : error instanceof SessionExpired;
+      const mayReopen = isPassing && supervisor.canRenew;
       const delay = mayReopen && !wanted.endsAtGap ? backoff.next() : undefined;
       if (delay === undefined) throw error;
       config.note(`Reopening a listen, which may miss changes. ${messageOf(error)}`);

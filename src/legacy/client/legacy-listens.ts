@@ -1,5 +1,5 @@
 import type { Link, Listener } from '../../client/connecting/link.js';
-import { mayPass, RemoteError } from '../../client/errors.js';
+import { isRateLimited, RemoteError } from '../../client/errors.js';
 import { filterField, model } from '../../client/rows.js';
 import type { Operation } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
@@ -142,7 +142,7 @@ export class LegacyListens {
       await this.#link.rpc.call('resources/subscribe', { uri }, operation);
       return true;
     } catch (error) {
-      if (!(error instanceof RemoteError) || mayPass(error) || error.code === 429) throw error;
+      if (!(error instanceof RemoteError) || error.status === 503 || isRateLimited(error)) throw error;
       return false;
     }
   }

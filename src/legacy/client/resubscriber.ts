@@ -1,5 +1,5 @@
 import type { Rpc } from '../../client/connecting/rpc.js';
-import { hasCode, mayPass, RemoteError, statusOf } from '../../client/errors.js';
+import { isRateLimited, mayPass, RemoteError } from '../../client/errors.js';
 import type { CallOptions } from '../../client/options.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
 import { noTimeout } from '../../client/timeout.js';
@@ -48,7 +48,7 @@ export class Resubscriber {
 
   /**
    * Subscribes to one URI. A failure is retried `limits.reconnects` times, then ends the listens that want the URI. A
-   * rate limit (code or status 429) is retried without counting.
+   * rate limit is retried without counting.
    */
   async #subscribe(uri: string, failures: number): Promise<void> {
     const { config } = this.#runtime;
@@ -61,7 +61,7 @@ export class Resubscriber {
     } catch (error) {
       if (this.#runtime.isClosed) throw error;
       config.note(`Subscribing again to ${quote(uri)} failed: ${messageOf(error)}`);
-      if (hasCode(error, 429) || statusOf(error) === 429) return void this.#due.set(uri, failures);
+      if (isRateLimited(error)) return void this.#due.set(uri, failures);
       // If the server refuses one URI, the listen goes on with its others, as when it was first opened.
       if (error instanceof RemoteError && !mayPass(error)) return;
       if (failures < config.limits.reconnects) this.#due.set(uri, failures + 1);

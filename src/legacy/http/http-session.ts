@@ -74,9 +74,7 @@ export class HttpSession implements ServedSession, SessionMemory {
   async change(update: (settings: SessionSettings) => SessionSettings): Promise<void> {
     const changed = (record: SessionRecord = {}): SessionRecord | undefined =>
       record.ended ? undefined : { ...update(record), changes: Math.max((record.changes ?? 0) + 1, Date.now()) };
-    const settings = await this.#switchboard.lock(this.key, () =>
-      this.#shared.for(this.callerId).update(`session:${this.key}`, this.#lifeLeft(), changed),
-    );
+    const settings = await this.#shared.for(this.callerId).update(`session:${this.key}`, this.#lifeLeft(), changed);
     await this.signal({ kind: 'settings', settings: settings ?? {} });
     await this.#switchboard.following.get(this.key);
   }

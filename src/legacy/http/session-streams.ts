@@ -48,6 +48,7 @@ export class SessionStreams {
     const covers = (some: readonly string[], others: readonly string[]): boolean =>
       others.every((scope) => auth?.grants(some, scope));
     if (id.startsWith('post-')) {
+      // Tenon's client knows this by its words "resumed here", and tries again in the hope of another replica.
       if (!known) throw new Refusal(400, { message: 'That stream can no longer be resumed here (limits.resumeMs)' });
       if (auth && !covers(held, known.scopes)) throw auth.challenge(known.scopes, false);
       // 204 is how a reader of events is told not to come back.

@@ -1,7 +1,6 @@
 import type { RequestId } from '../../../generated/types.js';
 import type { Awaitable } from '../../protocol/support/awaitable.js';
 import { BusyMap } from '../../protocol/support/busy-map.js';
-import { keyedLock } from '../../protocol/support/keyed-lock.js';
 import type { ResponseMessage } from '../../protocol/wire/parse-message.js';
 import type { CallerId } from '../../server/runtime/caller.js';
 import type { Runtime } from '../../server/runtime/runtime.js';
@@ -37,8 +36,6 @@ export class Switchboard {
   readonly subscribing = new Set<Subscribing>();
   /** By session, a promise that resolves once its GET stream on this replica has applied a subscription change. */
   readonly following = new Map<string, Promise<unknown>>();
-  /** Has one session's changes to its record take turns, as many at once would use up their attempts. */
-  readonly lock = keyedLock();
   readonly #lines = new BusyMap<string, Set<Line>>();
   readonly #topic: Topic<{ session: string; signal: Signal | Pointer }>;
   readonly #shared: SharedState;

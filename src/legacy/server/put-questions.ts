@@ -3,7 +3,7 @@ import { invalidParams, serverFault } from '../../protocol/errors.js';
 import { describeIssues, issuesOf } from '../../protocol/issues.js';
 import { isLargerThan, isRecord, type JsonRecord, quote } from '../../protocol/json.js';
 import { withEmpties } from '../../protocol/revisions/empties.js';
-import { pauseAfter } from '../../protocol/support/timers.js';
+import { pause, pauseAfter } from '../../protocol/support/timers.js';
 import { wellFormed } from '../../protocol/wire/encode-message.js';
 import { stateTooLarge } from '../../server/asking/rounds.js';
 import { fitQuestion, inModel, type Question } from '../../server/asking/translate-question.js';
@@ -30,7 +30,7 @@ export async function putQuestions(
   );
   for (const { params } of questions) call.withinLimit(JSON.stringify(params));
   // An ask with no question means "come back later".
-  if (questions.length === 0) await new Promise((resolve) => setTimeout(resolve, pauseAfter(asked)));
+  if (questions.length === 0) await pause(pauseAfter(asked));
   call.signal.throwIfAborted();
   if (questions.length > 0 && !call.streams)
     throw serverFault('This call must ask, so Accept must allow text/event-stream');

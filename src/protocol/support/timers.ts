@@ -8,6 +8,10 @@ export function backgroundTimer(ms: number, callback: () => void): ReturnType<ty
   return timer;
 }
 
+export function pause(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
 /** Resolves after `ms`, unless the process ends first. */
 export function backgroundPause(ms: number): Promise<void> {
   return new Promise((resolve) => backgroundTimer(ms, resolve));

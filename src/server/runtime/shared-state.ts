@@ -1,4 +1,5 @@
 import { messageOf, unavailable } from '../../protocol/errors.js';
+import { pause, pauseAfter } from '../../protocol/support/timers.js';
 import type { Store } from '../api/store.js';
 import { anyone, type CallerId } from './caller.js';
 import { type Room, storeFor } from './memory-store.js';
@@ -7,6 +8,8 @@ import { Sealer } from './sealer.js';
 
 /** How often an update is tried while other writers get in first. */
 const mostAttempts = 50;
+/** Later attempts follow a random pause, or many writers at once would keep getting in each other's way. */
+const quickAttempts = 3;
 
 /** A bus such as Redis cuts off a subscriber that is sent too much at once, so longer messages go through the store. */
 export const longestOnBus = 262_144;
@@ -61,6 +64,7 @@ export class SharedState {
     change: (value: Value | undefined) => Value | undefined,
   ): Promise<Value | undefined> {
     for (let attempt = 0; attempt < mostAttempts; attempt++) {
+      if (attempt >= quickAttempts) await pause(Math.random() * pauseAfter(attempt - quickAttempts));
       const before = await this.#guarded('store', () => this.#store.get(this.#prefix + key));
       const after = change(unpack(before));
       if (after === undefined) return unpack(before);

@@ -17,8 +17,6 @@ import type { RequestRow } from '../../../protocol/table.js';
 const defaultIntervalMs = 1_000;
 /** The least wait between polls, even if the server asks for less. */
 const shortestIntervalMs = 10;
-/** A question that is still listed this long after its answer is sent that answer again, as a store may have lost it. */
-const answerAgainMs = 5_000;
 
 /** Follows one task to its end, for one operation. */
 export class Poll {
@@ -26,8 +24,7 @@ export class Poll {
   readonly #operation: Operation;
   readonly #requester: Requester;
   readonly #config: ClientConfig;
-  readonly #answers = new Map<string, unknown>();
-  #answeredAt = 0;
+  readonly #answered = new Set<string>();
   #intervalMs = shortestIntervalMs;
   #rounds = 0;
   #reports = 0;
@@ -98,32 +95,17 @@ export class Poll {
 
   /** Answers the new questions, and says whether there were any. A server may go on listing those already answered. */
   async #answer(task: Task, questions: InputRequests): Promise<boolean> {
-    const unanswered = Object.entries(questions).filter(([key]) => !this.#answers.has(key));
-    if (unanswered.length === 0) {
-      const again = Object.keys(questions).map((key) => [key, this.#answers.get(key)]);
-      if (again.length > 0 && performance.now() - this.#answeredAt > answerAgainMs) {
-        // A server that has kept the first answer may refuse a second.
-        await this.#send(Object.fromEntries(again), questions).catch(
-          (error) => error instanceof RemoteError || Promise.reject(error),
-        );
-      }
-      return false;
-    }
+    const unanswered = Object.entries(questions).filter(([key]) => !this.#answered.has(key));
+    if (unanswered.length === 0) return false;
     const { rounds } = this.#config.limits;
     if (++this.#rounds > rounds) {
       throw new ClientError('invalid', `The task asked for input over ${rounds} times (limits.rounds)`);
     }
     this.#report(task);
     const inputResponses = await this.#requester.answer(Object.fromEntries(unanswered), this.#link(), this.#operation);
-    for (const [key] of unanswered) this.#answers.set(key, valueAt(inputResponses, [key]));
-    await this.#send(inputResponses, questions);
+    for (const [key] of unanswered) this.#answered.add(key);
+    await this.#request(requests['tasks/update'], { inputResponses }, questions);
     return true;
-  }
-
-  async #send(inputResponses: JsonRecord, questions: InputRequests): Promise<void> {
-    await this.#request(requests['tasks/update'], { inputResponses }, questions).finally(() => {
-      this.#answeredAt = performance.now();
-    });
   }
 
   /** Sends a request about the task, and retries after temporary failures. None does harm by arriving twice. */

@@ -4,7 +4,7 @@ import type { Client } from '../../../client/calling/client.js';
 import type { Subscription } from '../../../client/calling/subscription.js';
 import { ClientError } from '../../../client/errors.js';
 import type { CallOptions } from '../../../client/options.js';
-import { Backoff } from '../../../client/running/backoff.js';
+import { Backoff, steadyMs } from '../../../client/running/backoff.js';
 import type { ClientRuntime } from '../../../client/running/runtime.js';
 import { noTimeout } from '../../../client/timeout.js';
 import { quote, valueAt } from '../../../protocol/json.js';
@@ -50,6 +50,7 @@ export async function* watch(taskIds: string[], options: CallOptions, { client, 
     return listen().catch(listenAgain);
   }
   let subscription = await listen();
+  let openedAt = performance.now();
   try {
     if (options.signal?.aborted) return;
     const granted = valueAt(subscription.granted, ['taskIds']);
@@ -66,8 +67,12 @@ export async function* watch(taskIds: string[], options: CallOptions, { client, 
       next ??= subscription.next();
       const heard = await within(Math.max(0, readAt + recheckMs - performance.now()), next);
       if (heard) next = undefined;
-      if (heard?.done && runtime.isClosed) return;
-      if (heard?.done) subscription = await listenAgain();
+      if (heard?.done) {
+        if (performance.now() - openedAt > steadyMs) backoff.reset();
+        const again = await listenAgain().catch((error) => (runtime.isClosed ? undefined : Promise.reject(error)));
+        if (!again) return;
+        [subscription, openedAt] = [again, performance.now()];
+      }
       const change = heard?.value;
       if (!change) readAt = performance.now();
       const found = change
