@@ -24,7 +24,7 @@ interface Registration {
   readonly redirectUri: string;
   /** In seconds since 1970; 0 for never. */
   readonly expiresAt: number;
-  /** The scopes that it was registered for, unless none were named. */
+  /** The scopes that it was registered for, unless the `registration` option or the issuer had its way. */
   readonly scopes?: readonly string[] | undefined;
   /** When it is given up, unless a sign-in comes back first. */
   readonly givenUpAt?: number | undefined;
@@ -100,12 +100,12 @@ export function forgetClient(store: TokenStore, issuer: string, id: string | und
 /** Some issuers let a client ask only for the scopes that it was registered with, and others refuse to register them. */
 async function registerFor(context: GrantContext, need: Need, options: RegistrationOptions): Promise<Registration> {
   const { redirectUri, scopes } = need;
-  if (scopes.length > 0 && !Object.hasOwn(options.registration ?? {}, 'scope')) {
+  if (!Object.hasOwn(options.registration ?? {}, 'scope')) {
     try {
       const registration = { ...options.registration, scope: scopeOf(scopes) };
       return { ...(await register(context, redirectUri, { ...options, registration })), scopes };
     } catch (error) {
-      if (mayPass(error)) throw error;
+      if (scopes.length === 0 || mayPass(error)) throw error;
     }
   }
   return register(context, redirectUri, options);
@@ -123,7 +123,8 @@ async function register(
     application_type: redirect.protocol === 'https:' && !isLoopback(redirect) ? 'web' : 'native',
     grant_types: refreshes ? ['authorization_code', 'refresh_token'] : ['authorization_code'],
     response_types: ['code'],
-    token_endpoint_auth_method: methodFor(metadata, ['none', 'client_secret_basic', 'client_secret_post']),
+    // The Python SDK's issuer lists both ways to send a secret, but reads the client's id only from the body.
+    token_endpoint_auth_method: methodFor(metadata, ['none', 'client_secret_post', 'client_secret_basic']),
     ...options.registration,
     redirect_uris: [redirectUri],
   };

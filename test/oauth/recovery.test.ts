@@ -35,6 +35,13 @@ describe('a client that registers itself', () => {
     expect(registeredScopes(world)).toEqual(['read', 'read write']);
   });
 
+  test('sends a secret in the body where the issuer takes it either way', async () => {
+    const world = new World();
+    world.metadata.token_endpoint_auth_methods_supported = ['client_secret_basic', 'client_secret_post'];
+    await world.connect();
+    expect(JSON.parse(`${world.sentTo(registerUrl)[0]?.body}`).token_endpoint_auth_method).toBe('client_secret_post');
+  });
+
   test('names none where the issuer refuses them', async () => {
     const world = new World();
     world.routes[registerUrl] = async (request) =>
