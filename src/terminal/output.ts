@@ -1,6 +1,13 @@
 import { styleText } from 'node:util';
 import { oneLine, printable } from './printable.js';
 
+let redraw: (() => void) | undefined;
+
+/** Names what draws an open question again after a line of commentary has taken its place. */
+export function setRedraw(given: (() => void) | undefined): void {
+  redraw = given;
+}
+
 export function warn(message: string): void {
   note('yellow', 'warning', message);
 }
@@ -19,6 +26,7 @@ export function clearStatus(): void {
 export function showStderr(text: string): void {
   clearStatus();
   process.stderr.write(printable(text));
+  if (text.endsWith('\n')) redraw?.();
 }
 
 type Style = Parameters<typeof styleText>[0];
@@ -32,6 +40,7 @@ export function paint(style: Style, text: string): string {
 export function note(style: Style, label: string, text: string): void {
   clearStatus();
   console.error(`${styleText(style, `${oneLine(label)}:`, { stream: process.stderr })} ${oneLine(text)}`);
+  redraw?.();
 }
 
 export function count(amount: number, noun: string): string {

@@ -38,6 +38,11 @@ describe.runIf(process.platform === 'linux')('at a terminal', () => {
     expect(stdout).toContain('["cancel","accept"]');
   });
 
+  test('what is typed between two forms does not answer the second', async () => {
+    const { stdout } = await typed('slow-pair', [/Accept/, 'y\r'], [/Working/, 'y\r'], [/left out.*Accept/s, 'n\r']);
+    expect(stdout).toMatch(/decline\s*(\S\[K)?$/);
+  });
+
   test('Ctrl-C cancels the request', async () => {
     expect(await typed('pair', [/Accept/, 'ye\x03'])).toMatchObject({
       code: 130,

@@ -1,4 +1,5 @@
 /** Tools that ask a person, and give back the answers as JSON. */
+import { setTimeout as sleep } from 'node:timers/promises';
 import { defineServer } from 'tenon-mcp';
 import { serveStdio } from 'tenon-mcp/stdio';
 import * as z from 'zod';
@@ -18,6 +19,14 @@ await serveStdio(
       const first = await ctx.elicit('a', { message: 'Keep a backup?', schema: nothing });
       const second = await ctx.elicit('b', { message: 'Delete these?\n- a\n- b', schema: nothing });
       return JSON.stringify([first.action, second.action]);
+    })
+    .tool('slow-pair', { replay: true }, async (_, ctx) => {
+      await ctx.elicit('a', { message: 'Keep a backup?', schema: nothing });
+      await ctx.once('work', async () => {
+        await ctx.info('Working');
+        await sleep(3_000);
+      });
+      return (await ctx.elicit('b', { message: 'Delete all?', schema: nothing })).action;
     })
     .tool('form', { replay: true }, async (_, ctx) =>
       JSON.stringify((await ctx.elicit('a', { message: 'Who?', schema: fields })).content),

@@ -1,7 +1,10 @@
 /** The two ways in which answers come on stdin. */
 import { createInterface, type Interface } from 'node:readline';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { warn } from '../../terminal/output.js';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setRedraw, warn } from '../../terminal/output.js';
+
+/** How long the terminal gets to hand over what was typed before a question was shown. */
+const typedAheadMs = 30;
 
 export interface Lines {
   /**
@@ -29,9 +32,10 @@ export function pipedLines(waitMs: number): Lines {
   };
 }
 
-/** What a person types in answer to one form or request. Ctrl-D, and lines left over, do not reach the next. */
+/** What a person types in answer to one form or request. Ctrl-D, and what is typed before or after, reach no other. */
 export function typedLines(): Lines {
-  const input = createInterface({ input: process.stdin, output: process.stderr });
+  const terminal = Boolean(process.stderr.isTTY) && process.env.TERM !== 'dumb';
+  const input = createInterface({ input: process.stdin, output: process.stderr, terminal, prompt: '' });
   const read = readerOf(input);
   // While a line is being edited, the terminal passes Ctrl-C and Ctrl-Z as keys.
   input.on('SIGINT', () => process.emit('SIGINT'));
@@ -43,29 +47,40 @@ export function typedLines(): Lines {
     input.prompt(true);
   });
   if (process.stdin.readableEnded) input.close();
+  function dropUnasked(): void {
+    const isAny = [...read.waiting.splice(0), input.line].some(Boolean);
+    if (!isAny || !read.isOpen()) return;
+    if (terminal) input.write(null, { ctrl: true, name: 'u' });
+    warn('What was typed while no question was open is left out.');
+  }
+  let dropping: Promise<void> | undefined;
   return {
     async next(prompt, signal, isLong) {
+      dropping ??= sleep(typedAheadMs).then(dropUnasked);
+      await dropping;
       input.setPrompt(prompt);
       if (read.isOpen()) input.prompt(true);
+      setRedraw(() => read.isOpen() && input.prompt(true));
       const lines = [await read.next(signal)];
       await nextTurn();
       while (isLong && lines.at(-1) !== undefined && (read.waiting.length > 0 || input.line)) {
         lines.push(await read.next(signal));
       }
+      setRedraw(undefined);
       if (lines.at(-1) !== undefined) return lines.join('\n');
       process.stderr.write('\n');
       return undefined;
     },
     close() {
-      const isLeft = [...read.waiting, input.line].some(Boolean);
-      if (isLeft && read.isOpen()) warn('What was typed after the last answer is left out.');
+      input.setPrompt('');
+      dropUnasked();
       input.close();
     },
   };
 }
 
 interface Reader {
-  readonly waiting: readonly string[];
+  readonly waiting: string[];
   isOpen(): boolean;
   next(signal: AbortSignal): Promise<string | undefined>;
 }
@@ -78,7 +93,7 @@ function readerOf(input: Interface): Reader {
   const giveUp = (): void => input.close();
   input.on('line', (line) => {
     waiting.push(line);
-    if (!input.terminal) input.pause();
+    if (!process.stdin.isTTY) input.pause();
     wake();
   });
   input.on('close', () => {
