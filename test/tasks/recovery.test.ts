@@ -2,7 +2,7 @@ import { createFetchHandler } from 'tenon-mcp/http';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { collect } from '../support/messages.js';
 import { gate } from '../support/server.js';
-import { cuttable, sharedParts, started, taskClient, taskServer } from './support.js';
+import { cuttable, reaches, sharedParts, started, taskClient, taskServer } from './support.js';
 
 test('a long result stays off the bus, and still reaches a watch on another replica at once', async () => {
   const shared = sharedParts();
@@ -54,4 +54,29 @@ test('the cancellation of an aborted call is sent again after an outage', async 
   };
   await expect(client.callTool('job', {}, { signal: controller.signal, onProgress })).rejects.toThrow('aborted');
   expect(await stopped).toBe('The task is cancelled');
+});
+
+test('a watch reads its tasks at once when its stream has been cut', async () => {
+  const { server, finish } = taskServer({ leaseMs: 600_000 });
+  const handler = createFetchHandler(server);
+  onTestFinished(() => handler.close());
+  const [cut, ended] = [new AbortController(), gate()];
+  const { jobs } = await taskClient('http://localhost/mcp', {
+    async fetch(url, init) {
+      if (!`${init.body}`.includes('subscriptions/listen')) return handler(new Request(url, init));
+      if (cut.signal.aborted) return ended.opened.then(() => handler(new Request(url, init)));
+      const response = await handler(new Request(url, init));
+      return new Response(response.body?.pipeThrough(new TransformStream(), cut), response);
+    },
+  });
+  const task = await started(jobs.start('job'));
+  const updates = jobs.watch([task]);
+  await updates.next();
+  cut.abort();
+  finish(1);
+  await reaches(jobs, task, 'completed');
+  ended.open();
+  let last: unknown;
+  collect(updates).then((all) => (last = all.at(-1)));
+  await expect.poll(() => last, { timeout: 20_000 }).toMatchObject({ status: 'completed' });
 });

@@ -1,20 +1,18 @@
 import type { DetailedTask } from '../../../../generated/tasks/types.js';
-import type { SubscriptionFilter } from '../../../../generated/types.js';
 import type { Client } from '../../../client/calling/client.js';
-import type { Subscription } from '../../../client/calling/subscription.js';
 import { ClientError } from '../../../client/errors.js';
 import type { CallOptions } from '../../../client/options.js';
-import { Backoff, steadyMs } from '../../../client/running/backoff.js';
 import type { ClientRuntime } from '../../../client/running/runtime.js';
-import { noTimeout } from '../../../client/timeout.js';
-import { quote, valueAt } from '../../../protocol/json.js';
+import { quote } from '../../../protocol/json.js';
 import { within } from '../../../protocol/support/timers.js';
 import { gistOf, hasEnded } from '../task.js';
 import { isPassing } from './poll.js';
+import { TaskStream } from './task-stream.js';
 import type { TaskUpdates } from './types.js';
 
 /** A notification can be lost with a stream or a bus, so the tasks are also read this often. */
 const recheckMs = 30_000;
+const retryMs = 2_000;
 
 interface Watcher {
   readonly client: Pick<Client, 'listen'>;
@@ -35,25 +33,21 @@ export async function* watch(taskIds: string[], options: CallOptions, { client, 
     open.set(task.taskId, task);
     return true;
   };
-  /** Reads a task again. A passing failure is ignored, as the stream or the next read will bring its state. */
-  const recheck = (taskId: string): Promise<DetailedTask | []> =>
-    get(taskId, options).catch((error) => (isPassing(error) && !runtime.isClosed ? [] : Promise.reject(error)));
-  const listen = (): Promise<Subscription> =>
-    client.listen({ taskIds: [...open.keys()] } as SubscriptionFilter, options);
-  const backoff = new Backoff(runtime.config.limits.reconnects);
-  /** A replica that shuts down ends its streams, while the tasks may run on in another. */
-  async function listenAgain(cause?: unknown): Promise<Subscription> {
-    const delay = cause === undefined || isPassing(cause) ? backoff.next() : undefined;
-    const message = `The server ended the watch before ${open.size} of its tasks had ended`;
-    if (delay === undefined) throw new ClientError('closed', message, { cause });
-    await runtime.run({ signal: options.signal, timeout: noTimeout }, (operation) => operation.sleep(delay));
-    return listen().catch(listenAgain);
+  let readDueAt = performance.now() + recheckMs;
+  /** A task whose read meets a passing failure is left out, and all are soon read once more. */
+  async function readAll(): Promise<DetailedTask[]> {
+    readDueAt = performance.now() + recheckMs;
+    const leftOut = (error: unknown): [] => {
+      if (!isPassing(error) || runtime.isClosed) throw error;
+      readDueAt = performance.now() + retryMs;
+      return [];
+    };
+    return (await Promise.all([...open.keys()].map((taskId) => get(taskId, options).catch(leftOut)))).flat();
   }
-  let subscription = await listen();
-  let openedAt = performance.now();
+  const stream = new TaskStream(client, runtime, () => [...open.keys()], options);
   try {
+    const granted = await stream.open();
     if (options.signal?.aborted) return;
-    const granted = valueAt(subscription.granted, ['taskIds']);
     for (const taskId of taskIds) {
       const task = await get(taskId, options);
       if (!hasEnded(task) && !(Array.isArray(granted) && granted.includes(taskId))) {
@@ -61,28 +55,17 @@ export async function* watch(taskIds: string[], options: CallOptions, { client, 
       }
       if (isNews(task)) yield task;
     }
-    let next: ReturnType<typeof subscription.next> | undefined;
-    let readAt = performance.now();
+    let next: ReturnType<TaskStream['next']> | undefined;
     while (open.size > 0) {
-      next ??= subscription.next();
-      const heard = await within(Math.max(0, readAt + recheckMs - performance.now()), next);
+      next ??= stream.next();
+      const heard = await within(Math.max(0, readDueAt - performance.now()), next);
+      if (heard === 'end') return;
       if (heard) next = undefined;
-      if (heard?.done) {
-        if (performance.now() - openedAt > steadyMs) backoff.reset();
-        const again = await listenAgain().catch((error) => (runtime.isClosed ? undefined : Promise.reject(error)));
-        if (!again) return;
-        [subscription, openedAt] = [again, performance.now()];
-      }
-      const change = heard?.value;
-      if (!change) readAt = performance.now();
-      const found = change
-        ? [change.params as unknown as DetailedTask]
-        : (await Promise.all([...open.keys()].map(recheck))).flat();
-      yield* found.filter(isNews);
+      yield* (typeof heard === 'object' ? [heard] : await readAll()).filter(isNews);
     }
   } catch (error) {
     if (!options.signal?.aborted) throw error;
   } finally {
-    subscription.close();
+    stream.close();
   }
 }
