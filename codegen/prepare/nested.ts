@@ -12,17 +12,24 @@ const sections = ['$defs', 'definitions'];
 
 /** The name in `#/$defs/<name>`. Nothing outside the file is ever followed. */
 export function targetOf(ref: string): string | undefined {
-  const name = /^#\/(?:\$defs|definitions)(\/[^/]*)$/.exec(ref)?.[1];
+  const [name, ...nested] = namesIn(ref);
+  return nested.length === 0 ? name : undefined;
+}
+
+/** The names in `#/$defs/<name>/$defs/<name>…`, or none for any other reference. */
+function namesIn(ref: string): string[] {
+  if (!/^#(\/(\$defs|definitions)\/[^/]*)+$/.test(ref)) return [];
   try {
-    return name && fromPointer(decodeURIComponent(name))[0];
+    return fromPointer(decodeURIComponent(ref.slice(1))).filter((_, index) => index % 2 === 1);
   } catch {
-    return undefined;
+    return [];
   }
 }
 
 /**
  * The `given` definitions, followed by each nested definition that they refer to as `#/$defs/<name>`, as happens when a
  * schema is pasted into a bundle. Such a name means the definition in `root`, or else the nearest enclosing one.
+ * A reference may also give the whole path.
  */
 export function withNested(given: Definitions, root: Definitions): Map<string, Placed> {
   /** Each definition with the schemas around it, innermost first. */
@@ -31,8 +38,9 @@ export function withNested(given: Definitions, root: Definitions): Map<string, P
   );
   const keys = new Map<string, string>();
 
-  function nearest(name: string, around: readonly Placed[]): string | undefined {
-    for (const [at, { schema, path }] of around.entries()) {
+  /** @param reach How many of the schemas are looked in. */
+  function nearest(name: string, around: readonly Placed[], reach = around.length): string | undefined {
+    for (const [at, { schema, path }] of around.slice(0, reach).entries()) {
       const section = sections.find((each) => Object.hasOwn(schema[each] ?? {}, name));
       if (section === undefined) continue;
       const nested = { schema: (schema[section] as Definitions)[name] as Schema, path: [...path, section, name] };
@@ -48,12 +56,25 @@ export function withNested(given: Definitions, root: Definitions): Map<string, P
     return undefined;
   }
 
+  function nestedAt(ref: string, around: readonly Placed[]): string | undefined {
+    const [first, ...inner] = namesIn(ref);
+    if (first === undefined) return undefined;
+    if (!Object.hasOwn(root, first)) return inner.length === 0 ? nearest(first, around) : undefined;
+    let holders: readonly Placed[] = [{ schema: root[first] as Schema, path: [first] }];
+    let key: string | undefined;
+    for (const name of inner) {
+      key = nearest(name, holders, 1);
+      if (key === undefined) return undefined;
+      holders = waiting.get(key) ?? [];
+    }
+    return key;
+  }
+
   function lifted(here: Placed, outside: readonly Placed[]): Schema {
     if (typeof here.schema !== 'object') return here.schema;
     const around = [here, ...outside];
     const { $defs: _defs, definitions: _definitions, ...own } = here.schema;
-    const name = own.$ref === undefined ? undefined : targetOf(own.$ref);
-    const key = name === undefined || Object.hasOwn(root, name) ? undefined : nearest(name, around);
+    const key = nestedAt(own.$ref ?? '', around);
     return mapChildren({ ...own, ...(key !== undefined && refTo(key)) }, (child, step) =>
       lifted({ schema: child as Schema, path: [...here.path, ...(step as readonly string[])] }, around),
     );

@@ -50,19 +50,26 @@ export async function generateServer(options: GenerateServerOptions): Promise<Ge
 export async function watchServer({ onResult, onError, signal, ...options }: WatchServerOptions): Promise<void> {
   checkSpelling('watchServer', options, 'file out project warn onProgress onResult onError signal');
   requirePeers('ts-morph', 'ajv');
-  await watchInputs(async (onInput) => {
-    const run = generate(options, onInput);
-    await run.then(onResult, onError);
-    return (await run.catch(() => undefined))?.out;
-  }, signal);
+  const work = (onInput: (path: string) => void): Promise<() => unknown> =>
+    generate(options, onInput).then(
+      (result) => () => onResult(result),
+      (error) => () => onError(error),
+    );
+  await watchInputs(outOf(options), work, signal);
+}
+
+function outOf({ file, out }: GenerateServerOptions): string {
+  return out ?? file.replace(/(?:\.(m?)tsx?)?$/, '.generated.$1ts');
 }
 
 async function generate(options: GenerateServerOptions, onInput: (path: string) => void): Promise<GeneratedServer> {
-  const { file, out = file.replace(/(?:\.(m?)tsx?)?$/, '.generated.$1ts'), project, check } = options;
+  const { file, project, check } = options;
+  const out = outOf(options);
   const { warn = () => {}, onProgress = () => {} } = options;
   if (resolve(out) === resolve(file)) throw new GenerateError(`${file} cannot be both the input and the output.`);
   const { build } = await import('./build.js');
   const { text, definitions } = await build({ file, out, project, warn, onProgress, onInput });
+  onInput(out);
   const changed = readModule(out, 'server') !== text;
   if (changed && !check) writeModule(out, 'server', text);
   const count = (kind: string): number => definitions.filter((definition) => definition.kind === kind).length;

@@ -49,7 +49,9 @@ export function loadSource(path: string, { tsconfig, ignored, onInput }: LoadOpt
   const program = project.getProgram().compilerObject;
 
   const own = program.getSourceFiles().filter((source) => isOwn(source) && resolve(source.fileName) !== ignored);
-  const inputs = own.flatMap((source) => [source.fileName, ...wantedBy(source)]).map((name) => resolve(name));
+  const inputs = own
+    .flatMap((source) => [source.fileName, ...wantedBy(source, compilerOptions)])
+    .map((name) => resolve(name));
   for (const name of inputs) if (name !== ignored) onInput(name);
   const [fault] = own.flatMap((source) => program.getSyntacticDiagnostics(source));
   if (fault) throw errorFrom(fault, entry);
@@ -81,13 +83,23 @@ function readConfig(path: string, onInput: (path: string) => void): ts.ParsedCom
   return parsed;
 }
 
-/** Where the relative imports of `file` lead, whether or not anything is there yet. */
-function wantedBy(file: ts.SourceFile): string[] {
+/** Where the relative imports of `file` lead, and those under a `paths` alias, whether or not anything is there yet. */
+function wantedBy(file: ts.SourceFile, options: ts.CompilerOptions): string[] {
   return ts.preProcessFile(file.text).importedFiles.flatMap(({ fileName }) => {
-    if (!fileName.startsWith('.')) return [];
+    if (!fileName.startsWith('.')) return options.paths ? triedFor(fileName, file, options) : [];
     const stem = resolve(dirname(file.fileName), fileName.replace(/\.[cm]?[jt]sx?$/, ''));
     return ['.ts', '.tsx', '.mts', '.cts', '.d.ts', '/index.ts', '/index.tsx'].map((ending) => stem + ending);
   });
+}
+
+function triedFor(specifier: string, importer: ts.SourceFile, options: ts.CompilerOptions): string[] {
+  const tried: string[] = [];
+  const fileExists = (path: string): boolean => {
+    if (!path.includes('/node_modules/')) tried.push(path);
+    return sys.fileExists(path);
+  };
+  ts.resolveModuleName(specifier, importer.fileName, options, { fileExists, readFile: sys.readFile });
+  return tried;
 }
 
 function errorFrom({ file, start, messageText }: ts.Diagnostic, path: string): GenerateError {

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 
 const pollMs = 150;
@@ -14,13 +14,15 @@ function stampOf(path: string, trustedUntil = Number.POSITIVE_INFINITY): string 
 }
 
 /**
- * Runs `work` now, and again whenever a file that it named has changed or its output has gone, until `signal` fires.
+ * Runs `work` now, and again whenever a file that it named has changed, until `signal` fires.
  * Polling sees what events miss: a file that is yet to be made, one that an editor replaces, and a folder mounted into
  * a container.
- * @param work Gives the path of its output, or `undefined` if it failed, so that a failure is not retried without end.
+ * @param output What `work` itself writes there is no change.
+ * @param work Gives the function that reports its outcome, which is called once `output` has its stamp.
  */
 export async function watchInputs(
-  work: (onInput: (path: string) => void) => Promise<string | undefined>,
+  output: string,
+  work: (onInput: (path: string) => void) => Promise<() => unknown>,
   signal?: AbortSignal,
 ): Promise<void> {
   const stamps = new Map<string, string>();
@@ -30,9 +32,11 @@ export async function watchInputs(
     const started = Date.now();
     for (const path of stamps.keys()) stamps.set(path, stampOf(path));
     const inputs = new Set<string>();
-    const output = await work((path) => inputs.add(path));
+    const report = await work((path) => inputs.add(path));
+    if (inputs.has(output)) stamps.set(output, stampOf(output));
+    else stamps.delete(output);
+    await report();
     for (const path of inputs) if (!stamps.has(path)) stamps.set(path, stampOf(path, started - pollMs));
-    const isGone = (): boolean => output !== undefined && !existsSync(output);
-    while (!signal?.aborted && !hasChanged() && !isGone()) await setTimeout(pollMs);
+    while (!signal?.aborted && !hasChanged()) await setTimeout(pollMs);
   }
 }

@@ -52,3 +52,24 @@ test.each([
 ])('%j is refused', async ($defs, complaint) => {
   await expect(diffProtocols(save($defs), save($defs))).rejects.toThrow(complaint);
 });
+
+test('a nested definition can be named by its whole path, at any depth', async () => {
+  const out = join(folder, 'by-path');
+  const $defs = {
+    Tree: { $defs: { node: { $defs: { leaf: number, other: text } } } },
+    Leaf: { $ref: '#/$defs/Tree/$defs/node/$defs/leaf' },
+  };
+  await generateProtocol({ schema: save($defs), out, warn: () => {} });
+  const { validate } = await import(join(out, 'index.ts'));
+  expect([validate.Leaf(1).ok, validate.Leaf('a').ok]).toEqual([true, false]);
+  const skipping = save({ ...$defs, Leaf: { $ref: '#/$defs/Tree/$defs/leaf' } });
+  await expect(diffProtocols(skipping, skipping)).rejects.toThrow('not one of its definitions');
+});
+
+test('the issue of a closed object names the member that it does not allow', async () => {
+  const out = join(folder, 'closed');
+  const closed = { type: 'object', properties: { a: text }, additionalProperties: false };
+  await generateProtocol({ schema: save({ Box: { type: 'array', items: closed } }), out, warn: () => {} });
+  const { validate } = await import(join(out, 'index.ts'));
+  expect(validate.Box([{ 'b/~': 1 }]).issues).toEqual([{ path: '/0/b~1~0', message: 'is not allowed' }]);
+});

@@ -66,7 +66,9 @@ export function tighten(module: string, self: string, schema: Schema): string[] 
   function failure(error: ts.Node): string {
     const { text: reported } = member(error, 'keyword') as ts.StringLiteral;
     const [keyword, param] = failures[reported] ?? unknown(error);
-    const parts = [self, pathOf(member(error, 'instancePath') ?? error), literal(keyword)];
+    const extra = member(member(error, 'params'), 'additionalProperty');
+    const path = pathOf(member(error, 'instancePath') ?? error);
+    const parts = [self, extra ? withStep(path, text(extra)) : path, literal(keyword)];
     const detail = param && member(member(error, 'params'), param);
     const known = detail ? partOfSchema(detail) : undefined;
     if (detail) parts.push(known === undefined ? text(detail) : literal(known));
@@ -147,6 +149,12 @@ export function tighten(module: string, self: string, schema: Schema): string[] 
   }
 
   return [...lines(file.statements.find(ts.isFunctionDeclaration)?.body ?? unknown(file)), 'return true;'];
+}
+
+/** The source of a pointer that goes on from `path` to the member whose name `key` holds. */
+function withStep(path: string, key: string): string {
+  const parent = path.endsWith('"') ? `${path.slice(0, -1)}/"` : `${path} + "/"`;
+  return `${parent} + ${key}.replace(/~/g, "~0").replace(/\\//g, "~1")`;
 }
 
 export const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);

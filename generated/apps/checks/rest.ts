@@ -13,7 +13,7 @@ export const checkMcpUiResourceCsp: Check<t.McpUiResourceCsp> = function checkMc
   if (!isObject(data)) return fail(checkMcpUiResourceCsp, "", "type", "object");
   for(const key0 in data) {
     if (!((((key0 === "connectDomains") || (key0 === "resourceDomains")) || (key0 === "frameDomains")) || (key0 === "baseUriDomains"))) {
-      return fail(checkMcpUiResourceCsp, "", "forbidden");
+      return fail(checkMcpUiResourceCsp, "/" + key0.replace(/~/g, "~0").replace(/\//g, "~1"), "forbidden");
       break;
     }
   }
@@ -56,7 +56,7 @@ export const checkMcpUiResourcePermissions: Check<t.McpUiResourcePermissions> = 
   if (!isObject(data)) return fail(checkMcpUiResourcePermissions, "", "type", "object");
   for(const key0 in data) {
     if (!((((key0 === "camera") || (key0 === "microphone")) || (key0 === "geolocation")) || (key0 === "clipboardWrite"))) {
-      return fail(checkMcpUiResourcePermissions, "", "forbidden");
+      return fail(checkMcpUiResourcePermissions, "/" + key0.replace(/~/g, "~0").replace(/\//g, "~1"), "forbidden");
       break;
     }
   }
@@ -64,7 +64,7 @@ export const checkMcpUiResourcePermissions: Check<t.McpUiResourcePermissions> = 
     let data0 = data.camera;
     if (!isObject(data0)) return fail(checkMcpUiResourcePermissions, "/camera", "type", "object");
     for(const key1 in data0) {
-      return fail(checkMcpUiResourcePermissions, "/camera", "forbidden");
+      return fail(checkMcpUiResourcePermissions, "/camera/" + key1.replace(/~/g, "~0").replace(/\//g, "~1"), "forbidden");
       break;
     }
   }
@@ -72,7 +72,7 @@ export const checkMcpUiResourcePermissions: Check<t.McpUiResourcePermissions> = 
     let data1 = data.microphone;
     if (!isObject(data1)) return fail(checkMcpUiResourcePermissions, "/microphone", "type", "object");
     for(const key2 in data1) {
-      return fail(checkMcpUiResourcePermissions, "/microphone", "forbidden");
+      return fail(checkMcpUiResourcePermissions, "/microphone/" + key2.replace(/~/g, "~0").replace(/\//g, "~1"), "forbidden");
       break;
     }
   }
@@ -80,7 +80,7 @@ export const checkMcpUiResourcePermissions: Check<t.McpUiResourcePermissions> = 
     let data2 = data.geolocation;
     if (!isObject(data2)) return fail(checkMcpUiResourcePermissions, "/geolocation", "type", "object");
     for(const key3 in data2) {
-      return fail(checkMcpUiResourcePermissions, "/geolocation", "forbidden");
+      return fail(checkMcpUiResourcePermissions, "/geolocation/" + key3.replace(/~/g, "~0").replace(/\//g, "~1"), "forbidden");
       break;
     }
   }
@@ -88,7 +88,7 @@ export const checkMcpUiResourcePermissions: Check<t.McpUiResourcePermissions> = 
     let data3 = data.clipboardWrite;
     if (!isObject(data3)) return fail(checkMcpUiResourcePermissions, "/clipboardWrite", "type", "object");
     for(const key4 in data3) {
-      return fail(checkMcpUiResourcePermissions, "/clipboardWrite", "forbidden");
+      return fail(checkMcpUiResourcePermissions, "/clipboardWrite/" + key4.replace(/~/g, "~0").replace(/\//g, "~1"), "forbidden");
       break;
     }
   }
@@ -99,7 +99,7 @@ export const checkMcpUiResourceMeta: Check<t.McpUiResourceMeta> = function check
   if (!isObject(data)) return fail(checkMcpUiResourceMeta, "", "type", "object");
   for(const key0 in data) {
     if (!((((((key0 === "csp") || (key0 === "permissions")) || (key0 === "domain")) || (key0 === "prefersBorder")) || (key0 === "availableDisplayModes")) || (key0 === "preferredDisplayMode"))) {
-      return fail(checkMcpUiResourceMeta, "", "forbidden");
+      return fail(checkMcpUiResourceMeta, "/" + key0.replace(/~/g, "~0").replace(/\//g, "~1"), "forbidden");
       break;
     }
   }
@@ -137,7 +137,7 @@ export const checkMcpUiToolMeta: Check<t.McpUiToolMeta> = function checkMcpUiToo
   if (!isObject(data)) return fail(checkMcpUiToolMeta, "", "type", "object");
   for(const key0 in data) {
     if (!(((((key0 === "resourceUri") || (key0 === "visibility")) || (key0 === "entrypoints")) || (key0 === "csp")) || (key0 === "permissions"))) {
-      return fail(checkMcpUiToolMeta, "", "forbidden");
+      return fail(checkMcpUiToolMeta, "/" + key0.replace(/~/g, "~0").replace(/\//g, "~1"), "forbidden");
       break;
     }
   }

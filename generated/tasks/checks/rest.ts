@@ -122,7 +122,7 @@ export const checkTaskSubscriptionNotifications: Check<t.TaskSubscriptionNotific
 export const checkTasksExtensionCapability: Check<t.TasksExtensionCapability> = function checkTasksExtensionCapability(data) {
   if (!isObject(data)) return fail(checkTasksExtensionCapability, "", "type", "object");
   for(const key0 in data) {
-    return fail(checkTasksExtensionCapability, "", "forbidden");
+    return fail(checkTasksExtensionCapability, "/" + key0.replace(/~/g, "~0").replace(/\//g, "~1"), "forbidden");
     break;
   }
   return true;

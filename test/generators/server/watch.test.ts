@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { watchServer } from 'tenon-mcp/codegen';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -31,4 +31,33 @@ test('watching restores a deleted module, and does not retry a failure while it 
   rmSync(out);
   await setTimeout(1_000);
   expect(onError).toHaveBeenCalledOnce();
+});
+
+test('watching notices an aliased import that appears, an outdated module, and one that is moved away', async () => {
+  const { file, out, save } = projectIn(scratch, {
+    'tsconfig.json': '{ "compilerOptions": { "lib": ["es5"], "paths": { "@/*": ["./*"] } } }',
+    'tools.ts': "import type { Id } from '@/id';\n/** @tool */ export function f(args: { id: Id }) {}",
+  });
+  await setTimeout(400);
+  const stop = new AbortController();
+  const [onResult, onError] = [vi.fn(), vi.fn()];
+  const watching = watchServer({ file, signal: stop.signal, onResult, onError });
+  onTestFinished(() => {
+    stop.abort();
+    return watching;
+  });
+  const heardAfter = async (listener: typeof onError, change: () => void) => {
+    listener.mockClear();
+    change();
+    await vi.waitFor(() => expect(listener).toHaveBeenCalled(), 30_000);
+    await setTimeout(400);
+  };
+  await heardAfter(onError, () => {});
+  await heardAfter(onResult, () => save('id.ts', 'export type Id = string;'));
+  const fresh = readFileSync(out, 'utf8');
+  await heardAfter(onResult, () => writeFileSync(out, `${fresh}// From another branch.\n`));
+  expect(readFileSync(out, 'utf8')).toBe(fresh);
+  await heardAfter(onError, () => writeFileSync(out, `<<<<<<< HEAD\n${fresh}`));
+  await heardAfter(onResult, () => rmSync(out));
+  expect(readFileSync(out, 'utf8')).toBe(fresh);
 });
