@@ -1,6 +1,7 @@
 import { defineServer, type Server } from '../index.js';
+import { isPromise } from '../loading/lazy.js';
 import { messageOf } from '../protocol/errors.js';
-import { quote } from '../protocol/json.js';
+import { own, quote } from '../protocol/json.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import { noServer } from './callable.js';
 import { CredentialParameters } from './credential-parameters.js';
@@ -59,6 +60,11 @@ export async function fromOpenApi<Claims = Record<string, unknown>>(
   const document = await loadDocument(source, { limits, fetch, allowReferences }).catch((cause) => {
     throw new Error(`${labelOfSource(source)} cannot be served: ${messageOf(cause)}`, { cause });
   });
+  const unusedVariables = new Set(base ? [] : Object.keys(serverVariables));
+  const variableOf = (name: string): string | undefined => {
+    unusedVariables.delete(name);
+    return own(serverVariables, name);
+  };
   const making: ToolMaking = {
     document,
     converter: new Converter(document, 'request'),
@@ -66,12 +72,13 @@ export async function fromOpenApi<Claims = Record<string, unknown>>(
     credentials: new CredentialParameters(document, options as OpenApiOptions),
     options: options as OpenApiOptions,
     validator: options.validator,
-    serverOf: ({ servers }) => base ?? serverUrlOf(document, servers, serverVariables),
+    serverOf: ({ servers }) => base ?? serverUrlOf(document, servers, variableOf),
     limits,
     fetch,
     warn,
   };
   const tools = makeTools(making, options as OpenApiOptions);
+  for (const name of unusedVariables) warn(`serverVariables: no server that is used has the variable ${quote(name)}`);
 
   const sizes = [...tools.values()].map(({ size }) => size);
   const info = document.optional(document.root.info);
@@ -117,8 +124,9 @@ function makeTools(
       tags,
       isReadOnly,
     };
-    if (include && !include(seen)) continue;
-    const adjustment = adjust?.(seen) ?? {};
+    if (include && !atOnce('include', include(seen))) continue;
+    const adjustment = atOnce('adjust', adjust?.(seen)) ?? {};
+    checkSpelling('adjust', adjustment, 'name description scopes fixed');
     const { name = seen.name } = adjustment;
     if (tools.has(name)) throw new TypeError(`adjust: two operations are named ${quote(name)}`);
     for (const argument of Object.keys(adjustment.fixed ?? {})) fixed.add(argument);
@@ -147,6 +155,12 @@ function makeTools(
   const unplaced = made.filter(({ hasServer }) => !hasServer).length;
   if (unplaced > 0) warn(`${unplaced} of ${made.length} tools cannot be called: ${noServer}`);
   return tools;
+}
+
+/** A promise would pass for `true` or for no adjustment, and so serve an operation without its guard. */
+function atOnce<Value>(option: string, value: Value): Value {
+  if (isPromise(value)) throw new TypeError(`${option} must answer at once, and not with a promise`);
+  return value;
 }
 
 /** No `pageSize` if all tools fit on one page. Otherwise, the most tools that fit even if they are the largest. */

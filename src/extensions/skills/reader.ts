@@ -3,7 +3,7 @@ import type { ClientMethods } from '../../client/calling/client.js';
 import { ClientError } from '../../client/errors.js';
 import type { CallOptions } from '../../client/options.js';
 import { quote } from '../../protocol/json.js';
-import { type Bytes, toUtf8 } from '../../protocol/support/bytes.js';
+import { type Bytes, fromBase64, toUtf8 } from '../../protocol/support/bytes.js';
 import { isPlain, mainFile, type perSkillLimits } from './format.js';
 import { filesOf, rootOf, SkillError, verifyBytes } from './verify.js';
 
@@ -76,7 +76,7 @@ async function fetchBytes(client: ClientMethods, uri: string, options?: CallOpti
   if (!content) throw new ClientError('invalid', `The server's answer does not hold ${quote(uri)}`);
   if ('text' in content) return toUtf8(content.text);
   try {
-    return Uint8Array.from(atob(content.blob), (character) => character.charCodeAt(0));
+    return fromBase64(content.blob);
   } catch (cause) {
     throw new ClientError('invalid', `The blob of ${quote(uri)} is not Base64`, { cause });
   }

@@ -13,14 +13,14 @@ export function parseBaseUrl(baseUrl: string | URL): URL {
 export function serverUrlOf(
   document: Document,
   servers: readonly unknown[],
-  given: Readonly<Record<string, string>>,
+  givenFor: (variable: string) => string | undefined,
 ): URL | undefined {
   const base = isHttp(document.url) ? document.url.href : undefined;
   for (const server of servers.length > 0 ? servers : [{ url: '/' }]) {
     const { url, variables } = document.record(server);
     const filled = (document.text(url) ?? '/').replace(/\{([^{}]+)\}/g, (written, name: string) => {
       const variable = document.record(own(document.record(variables), name));
-      const value = own(given, name);
+      const value = givenFor(name);
       const choices = document.list(variable.enum).map(String);
       if (value !== undefined && choices.length > 0 && !choices.includes(value)) {
         throw new Error(`serverVariables: ${quote(name)} must be one of ${quote(choices.join(', '))}`);

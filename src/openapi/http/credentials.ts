@@ -43,14 +43,22 @@ export class Credentials {
     return new Credentials(checkedHeaders(await read(options.headers)), new Map(await read(options.query)));
   }
 
-  /** `text` without any of these values, in the spellings in which an API may repeat them. */
-  redact(text: string): string {
+  /**
+   * `text` without any of these values, in the spellings in which an API may repeat them.
+   * @param hasLinks Its URLs must stay usable, so a short value is hidden only as a whole parameter or path segment.
+   */
+  redact(text: string, hasLinks = false): string {
     const headers = [...this.headers].filter(([name]) => !publicHeaders.test(name)).map(([, value]) => value);
     const secrets = [...headers, ...this.query.values()]
       .flatMap((value) => [value, tokenIn(value), ...basicParts(value), ...assignedValues(value)])
       .filter((secret) => secret.length >= shortestSecret)
       .sort((one, other) => other.length - one.length);
-    return [...new Set(secrets)].reduce((left, secret) => left.replace(spellingsOf(secret), '[hidden]'), text);
+    const patternOf = (secret: string): RegExp => {
+      const spellings = spellingsOf(secret);
+      const isWhole = hasLinks && secret.length < shortestWithin;
+      return isWhole ? new RegExp(`(?<=[=/:]|%(?:25)*(?:3d|2f))${spellings.source}(?![a-z\\d])`, 'giu') : spellings;
+    };
+    return [...new Set(secrets)].reduce((left, secret) => left.replace(patternOf(secret), '[hidden]'), text);
   }
 
   /** Whether a URL holds a `name=value` of `query` anywhere, such as inside the return URL of a sign-in page. */

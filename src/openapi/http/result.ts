@@ -43,8 +43,10 @@ export function show(answer: Answer, credentials: Credentials): Shown {
         : `${cut}, so it is cut here. Ask for less.`),
     bytes.length === 0 && [status, ...headerLines('Location', 'Content-Type', 'ETag', 'Last-Modified')].join('\n'),
     bytes.length > 0 && response.headers.has('location') && [status, ...headerLines('Location')].join('\n'),
+    answer.isInDoubt &&
+      `The API redirected the request (HTTP 302), and may not have run it. This is GET ${answer.url.href}`,
     nextPage(answer),
-  ].flatMap((note) => (note ? text(redact(note)) : []));
+  ].flatMap((note) => (note ? text(credentials.redact(note, true)) : []));
   if (bytes.length === 0 || (isCut && body === undefined)) return { content: notes, redact };
   if (body === undefined)
     return { content: [bytesBlock(answer, essenceOf(type) || 'application/octet-stream'), ...notes], redact };

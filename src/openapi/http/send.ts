@@ -12,6 +12,8 @@ export interface Answer {
   readonly url: URL;
   readonly bytes: Uint8Array;
   readonly isCut: boolean;
+  /** Whether a 302 turned the request into a `GET`, which servers send both before and after doing what was asked. */
+  readonly isInDoubt: boolean;
 }
 
 export interface Sending {
@@ -23,6 +25,8 @@ export interface Sending {
 
 const mostRedirects = 10;
 const redirects = new Set([301, 302, 303, 307, 308]);
+/** Node's codes for a connection that was never made. */
+const neverSent = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT|TLS|SSL/;
 
 /** Sends a request and reads its answer. Throws a `ToolError` if there is none in time. */
 export async function send(first: ApiRequest, { fetch, limits, credentials, signal }: Sending): Promise<Answer> {
@@ -32,22 +36,31 @@ export async function send(first: ApiRequest, { fetch, limits, credentials, sign
   signal.addEventListener('abort', abort);
   // A `fetch` option may ignore its signal.
   const aborted = new Promise<never>((_, reject) => controller.signal.addEventListener('abort', reject));
+  /** The API's latest answer, if its head has come. */
+  let response: Response | undefined;
+  let isInDoubt = false;
   try {
     signal.throwIfAborted();
     let request = first;
     for (let count = 0; count <= mostRedirects; count++) {
       const { method, url, headers, body = null } = request;
       const init = { method, headers: Object.fromEntries(headers), body, signal: controller.signal };
-      const response = await Promise.race([fetch(url.href, { ...init, redirect: 'manual' }), aborted]);
+      response = await Promise.race([fetch(url.href, { ...init, redirect: 'manual' }), aborted]);
       const next = redirected(request, response, credentials);
-      if (!next) return { response, url, ...(await readAtMost(response, limits.responseBytes, controller.signal)) };
+      if (!next)
+        return { response, url, isInDoubt, ...(await readAtMost(response, limits.responseBytes, controller.signal)) };
       await response.body?.cancel();
+      isInDoubt ||= response.status === 302 && next.method !== method;
       request = next;
     }
     throw new Error(`it was redirected over ${mostRedirects} times`);
   } catch (error) {
     if (signal.aborted) throw new ToolError('The call was cancelled.');
-    if (!controller.signal.aborted) throw new ToolError(`The request failed: ${credentials.redact(causeOf(error))}`);
+    if (!controller.signal.aborted) {
+      throw new ToolError(
+        credentials.redact(`The request failed: ${causeOf(error)}${effectOf(first, response, error)}`),
+      );
+    }
     throw new ToolError(
       `The request timed out after ${limits.requestMs} ms (limits.requestMs). It may still take effect.`,
     );
@@ -55,6 +68,15 @@ export async function send(first: ApiRequest, { fetch, limits, credentials, sign
     clearTimeout(timer);
     signal.removeEventListener('abort', abort);
   }
+}
+
+/** What a failed write may have done, so that a model does not simply repeat it. */
+function effectOf({ method }: ApiRequest, response: Response | undefined, error: unknown): string {
+  if (method === 'GET' || method === 'HEAD') return '';
+  const location = response?.headers.get('location');
+  if (response)
+    return `\nThe API had answered HTTP ${response.status}${location ? `, with Location: ${location}` : ''}`;
+  return neverSent.test(String(Object(Object(error).cause).code)) ? '' : '\nIt may still have taken effect.';
 }
 
 /** The request that a redirect asks for. Another origin gets no header but `Accept`, no credential and no body. */
@@ -67,7 +89,9 @@ function redirected(
   if (!redirects.has(status) || location === null || !URL.canParse(location, request.url)) return undefined;
   const url = new URL(location, request.url);
   if (!isHttp(url) || url.username || url.password) return undefined;
-  const becomesGet = status === 303 ? request.method !== 'HEAD' : status < 303 && request.method === 'POST';
+  // A 301 comes in place of doing what was asked, so the `GET` that browsers then send would hide a lost write.
+  if (status === 301 && request.method === 'POST') return undefined;
+  const becomesGet = status === 303 ? request.method !== 'HEAD' : status === 302 && request.method === 'POST';
   const method = becomesGet ? 'GET' : request.method;
   const keep = (test: (name: string) => boolean): Map<string, string> =>
     new Map([...request.headers].filter(([name]) => test(name)));

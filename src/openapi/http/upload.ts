@@ -1,5 +1,5 @@
 import { ToolError } from '../../index.js';
-import { type Bytes, toUtf8 } from '../../protocol/support/bytes.js';
+import { type Bytes, fromBase64, toUtf8 } from '../../protocol/support/bytes.js';
 
 /** A request's body, or one part of a multipart one. */
 export interface Payload {
@@ -17,13 +17,10 @@ export function decodeFile(text: string, path: string): Payload {
   const [prefix = '', type, parameters = ''] = dataUrl.exec(text) ?? [];
   try {
     const encoded = text.slice(prefix.length).trim();
-    // `atob` skips spaces, and would make noise of words that were given in place of base64.
+    // Decoding skips spaces, and would make noise of words that were given in place of base64.
     if (/\S +\S/.test(encoded)) throw new Error('Not base64');
-    const binary = atob(encoded.replaceAll('-', '+').replaceAll('_', '/'));
-    const content = new Uint8Array(binary.length);
-    for (let index = 0; index < binary.length; index++) content[index] = binary.charCodeAt(index);
     const name = /;(?:file)?name=([^;]+)/i.exec(parameters)?.[1];
-    return { content, type, filename: name && decodeURIComponent(name) };
+    return { content: fromBase64(encoded), type, filename: name && decodeURIComponent(name) };
   } catch {
     throw new ToolError(`Invalid arguments: ${path}: must be base64, or a data: URL that holds base64`);
   }

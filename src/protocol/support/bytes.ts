@@ -28,10 +28,18 @@ export function toBase64Url(bytes: Uint8Array): string {
   return toBase64(bytes).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
 }
 
+/** Takes either alphabet, with or without padding and white space. */
+export function fromBase64(text: string): Bytes {
+  const binary = atob(text.replaceAll('-', '+').replaceAll('_', '/'));
+  // `Uint8Array.from` is several times slower on a large file.
+  const bytes = new Uint8Array(binary.length);
+  for (let index = 0; index < binary.length; index++) bytes[index] = binary.charCodeAt(index);
+  return bytes;
+}
+
 /** Throws unless `text` is the one unpadded spelling of its bytes: `atob` alone forgives too much. */
 export function fromBase64Url(text: string): Bytes {
-  const binary = atob(text.replaceAll('-', '+').replaceAll('_', '/'));
-  const bytes = Uint8Array.from(binary, (character) => character.charCodeAt(0));
+  const bytes = fromBase64(text);
   if (toBase64Url(bytes) !== text) throw new SyntaxError('Not canonical Base64url');
   return bytes;
 }
