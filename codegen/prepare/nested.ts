@@ -12,15 +12,15 @@ const sections = ['$defs', 'definitions'];
 
 /** The name in `#/$defs/<name>`. Nothing outside the file is ever followed. */
 export function targetOf(ref: string): string | undefined {
-  const [name, ...nested] = namesIn(ref);
+  const [, name, ...nested] = stepsIn(ref);
   return nested.length === 0 ? name : undefined;
 }
 
-/** The names in `#/$defs/<name>/$defs/<name>…`, or none for any other reference. */
-function namesIn(ref: string): string[] {
+/** The steps of `#/$defs/<name>/$defs/<name>…`, or none for any other reference. */
+function stepsIn(ref: string): string[] {
   if (!/^#(\/(\$defs|definitions)\/[^/]*)+$/.test(ref)) return [];
   try {
-    return fromPointer(decodeURIComponent(ref.slice(1))).filter((_, index) => index % 2 === 1);
+    return fromPointer(decodeURIComponent(ref.slice(1)));
   } catch {
     return [];
   }
@@ -38,32 +38,39 @@ export function withNested(given: Definitions, root: Definitions): Map<string, P
   );
   const keys = new Map<string, string>();
 
-  /** @param reach How many of the schemas are looked in. */
-  function nearest(name: string, around: readonly Placed[], reach = around.length): string | undefined {
-    for (const [at, { schema, path }] of around.slice(0, reach).entries()) {
-      const section = sections.find((each) => Object.hasOwn(schema[each] ?? {}, name));
-      if (section === undefined) continue;
-      const nested = { schema: (schema[section] as Definitions)[name] as Schema, path: [...path, section, name] };
-      const place = JSON.stringify(nested.path);
-      if (!keys.has(place)) {
-        let key = `${path[0]}-${name}`.replace(/[^A-Za-z0-9]+/g, '-');
-        while (waiting.has(key) || Object.hasOwn(root, key)) key += '-';
-        keys.set(place, key);
-        waiting.set(key, [nested, ...around.slice(at)]);
+  /** Lifts the definition that the first of `around` has under that section and name, if any, and gives its key. */
+  function lift(around: readonly Placed[], section: string, name: string): string | undefined {
+    const [{ schema, path }] = around as [Placed];
+    if (!Object.hasOwn(schema[section] ?? {}, name)) return undefined;
+    const nested = { schema: (schema[section] as Definitions)[name] as Schema, path: [...path, section, name] };
+    const place = JSON.stringify(nested.path);
+    if (!keys.has(place)) {
+      let key = `${path[0]}-${name}`.replace(/[^A-Za-z0-9]+/g, '-');
+      while (waiting.has(key) || Object.hasOwn(root, key)) key += '-';
+      keys.set(place, key);
+      waiting.set(key, [nested, ...around]);
+    }
+    return keys.get(place);
+  }
+
+  function nearest(name: string, around: readonly Placed[]): string | undefined {
+    for (const at of around.keys()) {
+      for (const section of sections) {
+        const key = lift(around.slice(at), section, name);
+        if (key !== undefined) return key;
       }
-      return keys.get(place);
     }
     return undefined;
   }
 
   function nestedAt(ref: string, around: readonly Placed[]): string | undefined {
-    const [first, ...inner] = namesIn(ref);
+    const [, first, ...inner] = stepsIn(ref);
     if (first === undefined) return undefined;
     if (!Object.hasOwn(root, first)) return inner.length === 0 ? nearest(first, around) : undefined;
     let holders: readonly Placed[] = [{ schema: root[first] as Schema, path: [first] }];
     let key: string | undefined;
-    for (const name of inner) {
-      key = nearest(name, holders, 1);
+    for (let at = 0; at < inner.length; at += 2) {
+      key = lift(holders, `${inner[at]}`, `${inner[at + 1]}`);
       if (key === undefined) return undefined;
       holders = waiting.get(key) ?? [];
     }

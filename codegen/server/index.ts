@@ -50,12 +50,7 @@ export async function generateServer(options: GenerateServerOptions): Promise<Ge
 export async function watchServer({ onResult, onError, signal, ...options }: WatchServerOptions): Promise<void> {
   checkSpelling('watchServer', options, 'file out project warn onProgress onResult onError signal');
   requirePeers('ts-morph', 'ajv');
-  const work = (onInput: (path: string) => void): Promise<() => unknown> =>
-    generate(options, onInput).then(
-      (result) => () => onResult(result),
-      (error) => () => onError(error),
-    );
-  await watchInputs(outOf(options), work, signal);
+  await watchInputs(outOf(options), (onInput) => generate(options, onInput).then(onResult, onError), signal);
 }
 
 function outOf({ file, out }: GenerateServerOptions): string {

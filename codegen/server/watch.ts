@@ -18,11 +18,10 @@ function stampOf(path: string, trustedUntil = Number.POSITIVE_INFINITY): string 
  * Polling sees what events miss: a file that is yet to be made, one that an editor replaces, and a folder mounted into
  * a container.
  * @param output What `work` itself writes there is no change.
- * @param work Gives the function that reports its outcome, which is called once `output` has its stamp.
  */
 export async function watchInputs(
   output: string,
-  work: (onInput: (path: string) => void) => Promise<() => unknown>,
+  work: (onInput: (path: string) => void) => Promise<void>,
   signal?: AbortSignal,
 ): Promise<void> {
   const stamps = new Map<string, string>();
@@ -32,10 +31,9 @@ export async function watchInputs(
     const started = Date.now();
     for (const path of stamps.keys()) stamps.set(path, stampOf(path));
     const inputs = new Set<string>();
-    const report = await work((path) => inputs.add(path));
+    await work((path) => inputs.add(path));
     if (inputs.has(output)) stamps.set(output, stampOf(output));
     else stamps.delete(output);
-    await report();
     for (const path of inputs) if (!stamps.has(path)) stamps.set(path, stampOf(path, started - pollMs));
     while (!signal?.aborted && !hasChanged()) await setTimeout(pollMs);
   }

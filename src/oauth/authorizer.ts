@@ -117,7 +117,9 @@ class OAuthAuthorizer implements OAuth {
       const context = this.#keeper.context(attempt.target, new AbortController().signal);
       const { server } = attempt.target;
       const tokens = await redeem(context, attempt, callback, this.#grant.client).catch(async (error) => {
-        if (isScopeRefused(error)) await this.#keeper.forgetScopes(server);
+        // Nothing new was asked for, so the issuer has withdrawn a scope.
+        if (isScopeRefused(error) && covers(await this.#keeper.held(server), attempt.target))
+          await this.#keeper.forgetScopes(server);
         throw error;
       });
       await this.#keeper.keep(attempt.target, tokens);
@@ -180,7 +182,8 @@ class OAuthAuthorizer implements OAuth {
     try {
       return await this.#obtain(target, signal);
     } catch (error) {
-      if (!isScopeRefused(error) || !held) throw error;
+      // At a step-up it is probably the new scope that is refused, and a second page would only annoy the user.
+      if (!isScopeRefused(error) || !held || (!refreshFirst && this.#grant.isInteractive)) throw error;
       // The issuer may have withdrawn a scope of an earlier step-up, which this request does not need.
       const narrower = await this.#keeper.target(server, challenge, undefined, signal);
       if (narrower.scopes.length >= target.scopes.length) throw error;
@@ -198,8 +201,8 @@ function isScopeRefused(error: unknown): boolean {
   return error instanceof OAuthError && error.code === 'invalid_scope';
 }
 
-/** Whether every scope of the challenge has been asked for already. */
-function covers(held: Held | undefined, { scopes }: Challenge): boolean {
+/** Whether each of the scopes has been asked for already. */
+function covers(held: Held | undefined, { scopes }: Pick<Challenge, 'scopes'>): boolean {
   return held !== undefined && scopes.every((scope) => held.target.scopes.includes(scope));
 }
 

@@ -141,7 +141,8 @@ async function register(
       { status: 201 },
     ),
   );
-  const named = registered.token_endpoint_auth_method;
+  const asked = fields.token_endpoint_auth_method;
+  const named = registered.token_endpoint_auth_method ?? (asked === 'none' ? undefined : asked);
   const client: OAuthClient = {
     id: registered.client_id,
     secret: named === 'none' ? undefined : (registered.client_secret as string | undefined),

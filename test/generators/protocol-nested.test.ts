@@ -56,8 +56,8 @@ test.each([
 test('a nested definition can be named by its whole path, at any depth', async () => {
   const out = join(folder, 'by-path');
   const $defs = {
-    Tree: { $defs: { node: { $defs: { leaf: number, other: text } } } },
-    Leaf: { $ref: '#/$defs/Tree/$defs/node/$defs/leaf' },
+    Tree: { $defs: { node: { $defs: { leaf: text }, definitions: { leaf: number } } } },
+    Leaf: { $ref: '#/$defs/Tree/$defs/node/definitions/leaf' },
   };
   await generateProtocol({ schema: save($defs), out, warn: () => {} });
   const { validate } = await import(join(out, 'index.ts'));

@@ -38,8 +38,10 @@ describe('a client that registers itself', () => {
   test('sends a secret in the body where the issuer takes it either way', async () => {
     const world = new World();
     world.metadata.token_endpoint_auth_methods_supported = ['client_secret_basic', 'client_secret_post'];
+    world.routes[registerUrl] = () => Response.json({ client_id: 'a', client_secret: 'b' }, { status: 201 });
     await world.connect();
     expect(JSON.parse(`${world.sentTo(registerUrl)[0]?.body}`).token_endpoint_auth_method).toBe('client_secret_post');
+    expect(world.sentTo(tokenUrl)[0]?.form.get('client_secret')).toBe('b');
   });
 
   test('names none where the issuer refuses them', async () => {
@@ -116,6 +118,16 @@ describe('a scope that the issuer refuses', () => {
     expect(await client.callTool(tool)).toMatchObject(saying(tool === 'whoami' ? 'robot' : 'written'));
   });
 
+  test('at a step-up costs the user one page', async () => {
+    const world = new World();
+    const signIn: SignIn = async (begin, context) =>
+      `${await world.signIn(begin, context)}${world.pages.length > 2 ? '&error=invalid_scope' : ''}`;
+    const client = await world.connect({ auth: world.oauth({ grant: authorizationCode({ signIn }) }) });
+    await client.callTool('write');
+    await expect(client.callTool('erase')).rejects.toMatchObject({ code: 'invalid_scope' });
+    expect(world.pages).toHaveLength(3);
+  });
+
   test('in a web app, is left out of the next sign-in, and the token is kept', async () => {
     const world = new World();
     const auth = world.oauth({ grant: authorizationCode({ redirectUri }) });
@@ -125,6 +137,8 @@ describe('a scope that the issuer refuses', () => {
     const client = await world.connect({ auth });
     const pageFor = (tool: string) => client.callTool(tool).then(String, (error) => error.url);
     await auth.finish(world.approve(await pageFor('write')));
+    await refuse(await pageFor('erase'));
+    expect(scopesOf(new URL(await auth.begin(serverUrl)))).toBe('read write');
     await refuse(await auth.begin(serverUrl));
     expect(await client.callTool('write')).toMatchObject(saying('written'));
     expect(scopesOf(new URL(await auth.begin(serverUrl)))).toBe('read');

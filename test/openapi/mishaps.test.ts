@@ -20,7 +20,7 @@ describe('a POST', () => {
     [303, false],
   ])('that gets a %i is said to be in doubt: %s', async (status, isInDoubt) => {
     const { call } = await serve(oneOperation({}), {}, redirecting(status));
-    expect(textOf(await call()).includes('may not have run it')).toBe(isInDoubt);
+    expect(textOf(await call()).includes('may or may not have run it')).toBe(isInDoubt);
   });
 
   test.each<[string, Respond, string]>([
@@ -35,6 +35,13 @@ describe('a POST', () => {
     expect(textOf(await call())).toContain(expected);
   });
 
+  test('is not taken for failed when the page that it leads to is missing', async () => {
+    const { call } = await serve(oneOperation({}), {}, (response, { url }) =>
+      response.writeHead(url === '/run' ? 303 : 404, { location: '/pets/7' }).end(),
+    );
+    expect(textOf(await call())).toMatch(/^The API .*has probably run it.*pets\/7\nHTTP 404/);
+  });
+
   test('that reached no server just fails', async () => {
     const fetch = () => Promise.reject(new TypeError('fetch failed', { cause: { code: 'ECONNREFUSED' } }));
     const { call } = await serve(oneOperation({}), { fetch });
@@ -44,11 +51,11 @@ describe('a POST', () => {
 
 test('hiding short values leaves the rest of a link to the next page whole', async () => {
   const query = { per_page: '1000', format: 'json', key: 'abcd1234' };
-  const link = '</abcd1234/pets.json?since=1710001234&per_page=1000&key=abcd1234>; rel="next"';
+  const link = '</v.abcd1234/pets.json?since=1710001234&per_page=1000&key=abcd1234>; rel="next"';
   const { call, url } = await serve(oneOperation({}), { query }, (response) =>
     response.writeHead(200, { link }).end('[]'),
   );
-  expect(textOf(await call())).toContain(`${url}/[hidden]/pets.json?since=1710001234&per_page=[hidden]&key=[hidden]`);
+  expect(textOf(await call())).toContain(`${url}/v.[hidden]/pets.json?since=1710001234&per_page=[hidden]&key=[hidden]`);
 });
 
 test.each([

@@ -32,8 +32,11 @@ export function pipedLines(waitMs: number): Lines {
   };
 }
 
-/** What a person types in answer to one form or request. Ctrl-D, and what is typed before or after, reach no other. */
-export function typedLines(): Lines {
+/**
+ * What a person types in answer to one form or request. Lines that are typed between two of those answer neither.
+ * @param isFirst Lines that were typed ahead count, as they cannot be meant for an earlier question.
+ */
+export function typedLines(isFirst: boolean): Lines {
   const terminal = Boolean(process.stderr.isTTY) && process.env.TERM !== 'dumb';
   const input = createInterface({ input: process.stdin, output: process.stderr, terminal, prompt: '' });
   const read = readerOf(input);
@@ -53,14 +56,20 @@ export function typedLines(): Lines {
     if (terminal) input.write(null, { ctrl: true, name: 'u' });
     warn('What was typed while no question was open is left out.');
   }
-  let dropping: Promise<void> | undefined;
+  function redraw(): void {
+    if (!read.isOpen()) return;
+    // Drawing starts as many rows up as the cursor was down, which would erase the commentary.
+    process.stderr.write('\n'.repeat(terminal ? input.getCursorPos().rows : 0));
+    input.prompt(true);
+  }
+  let dropping = isFirst ? Promise.resolve() : undefined;
   return {
     async next(prompt, signal, isLong) {
       dropping ??= sleep(typedAheadMs).then(dropUnasked);
       await dropping;
       input.setPrompt(prompt);
       if (read.isOpen()) input.prompt(true);
-      setRedraw(() => read.isOpen() && input.prompt(true));
+      setRedraw(redraw);
       const lines = [await read.next(signal)];
       await nextTurn();
       while (isLong && lines.at(-1) !== undefined && (read.waiting.length > 0 || input.line)) {

@@ -37,7 +37,7 @@ export class Prompter {
       signal.throwIfAborted();
       clearStatus();
       const { isTTY } = process.stdin;
-      const lines = isTTY ? typedLines() : (this.#lines ?? pipedLines(this.#pipeMs));
+      const lines = isTTY ? typedLines(!this.#lines) : (this.#lines ?? pipedLines(this.#pipeMs));
       this.#lines = lines;
       this.isWaiting = true;
       try {

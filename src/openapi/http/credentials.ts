@@ -10,6 +10,8 @@ const publicHeaders = /^(accept(-.*)?|content-.*|user-agent|.*-version)$/;
 const shortestSecret = 4;
 /** A shorter token is only compared whole, since it may be part of another value by chance. */
 const shortestWithin = 12;
+/** A shorter value, such as a page size or a format, may by chance be part of a link's cursor or file name. */
+const shortestInWords = 8;
 /** Only this much of a secret is matched, since a huge pattern would not compile. The rest is hidden up to a space. */
 const longestSpelt = 256;
 const entities: Readonly<Record<string, string>> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' };
@@ -45,7 +47,7 @@ export class Credentials {
 
   /**
    * `text` without any of these values, in the spellings in which an API may repeat them.
-   * @param hasLinks Its URLs must stay usable, so a short value is hidden only as a whole parameter or path segment.
+   * @param hasLinks Its URLs must stay usable, so a short value is hidden only where it stands alone.
    */
   redact(text: string, hasLinks = false): string {
     const headers = [...this.headers].filter(([name]) => !publicHeaders.test(name)).map(([, value]) => value);
@@ -55,8 +57,10 @@ export class Credentials {
       .sort((one, other) => other.length - one.length);
     const patternOf = (secret: string): RegExp => {
       const spellings = spellingsOf(secret);
-      const isWhole = hasLinks && secret.length < shortestWithin;
-      return isWhole ? new RegExp(`(?<=[=/:]|%(?:25)*(?:3d|2f))${spellings.source}(?![a-z\\d])`, 'giu') : spellings;
+      const isWhole = hasLinks && secret.length < shortestInWords;
+      return isWhole
+        ? new RegExp(`(?<=^|[^a-z\\d.]|%(?:25)*[\\da-f]{2})${spellings.source}(?![a-z\\d])`, 'giu')
+        : spellings;
     };
     return [...new Set(secrets)].reduce((left, secret) => left.replace(patternOf(secret), '[hidden]'), text);
   }

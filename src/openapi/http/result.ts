@@ -30,7 +30,8 @@ export function show(answer: Answer, credentials: Credentials): Shown {
   if (!response.ok && response.status !== 304) {
     // An API often gives its errors the type of the file that was asked for.
     const said = body ?? decode(answer, '') ?? '';
-    const message = redact([status, ...headerLines('Retry-After', 'Location'), said].join('\n').trim());
+    const lines = [detourOf(answer) ?? [], status, headerLines('Retry-After', 'Location'), said].flat();
+    const message = redact(lines.join('\n').trim());
     const isLong = isCut || message.length > longestMessage;
     throw new ToolError(isLong ? `${message.slice(0, longestMessage)}\n[The message is cut here.]` : message);
   }
@@ -43,8 +44,7 @@ export function show(answer: Answer, credentials: Credentials): Shown {
         : `${cut}, so it is cut here. Ask for less.`),
     bytes.length === 0 && [status, ...headerLines('Location', 'Content-Type', 'ETag', 'Last-Modified')].join('\n'),
     bytes.length > 0 && response.headers.has('location') && [status, ...headerLines('Location')].join('\n'),
-    answer.isInDoubt &&
-      `The API redirected the request (HTTP 302), and may not have run it. This is GET ${answer.url.href}`,
+    answer.verdict?.status === 302 && detourOf(answer),
     nextPage(answer),
   ].flatMap((note) => (note ? text(credentials.redact(note, true)) : []));
   if (bytes.length === 0 || (isCut && body === undefined)) return { content: notes, redact };
@@ -52,6 +52,13 @@ export function show(answer: Answer, credentials: Credentials): Shown {
     return { content: [bytesBlock(answer, essenceOf(type) || 'application/octet-stream'), ...notes], redact };
   const isValue = !isCut && (isJson(type) || /^\s*[{[]/.test(body));
   return { content: [text(body), ...notes], value: isValue ? jsonIn(body) : undefined, redact };
+}
+
+/** Says that a write was redirected to a `GET`. Servers send a 302 both before and after doing what was asked. */
+function detourOf({ verdict, response, url }: Answer): string | undefined {
+  if (!verdict || verdict === response) return undefined;
+  const effect = verdict.status === 302 ? 'may or may not have run it' : 'has probably run it';
+  return `The API redirected the request (HTTP ${verdict.status}), and ${effect}. The answer is that of GET ${url.href}`;
 }
 
 /** The body as text, unless it is something else. With no content type, it is text if it is UTF-8. */

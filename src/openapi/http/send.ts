@@ -12,8 +12,8 @@ export interface Answer {
   readonly url: URL;
   readonly bytes: Uint8Array;
   readonly isCut: boolean;
-  /** Whether a 302 turned the request into a `GET`, which servers send both before and after doing what was asked. */
-  readonly isInDoubt: boolean;
+  /** The response to a write itself. It is not `response` if it was a redirect to a `GET`. */
+  readonly verdict: Response | undefined;
 }
 
 export interface Sending {
@@ -36,21 +36,19 @@ export async function send(first: ApiRequest, { fetch, limits, credentials, sign
   signal.addEventListener('abort', abort);
   // A `fetch` option may ignore its signal.
   const aborted = new Promise<never>((_, reject) => controller.signal.addEventListener('abort', reject));
-  /** The API's latest answer, if its head has come. */
-  let response: Response | undefined;
-  let isInDoubt = false;
+  let verdict: Response | undefined;
   try {
     signal.throwIfAborted();
     let request = first;
     for (let count = 0; count <= mostRedirects; count++) {
       const { method, url, headers, body = null } = request;
       const init = { method, headers: Object.fromEntries(headers), body, signal: controller.signal };
-      response = await Promise.race([fetch(url.href, { ...init, redirect: 'manual' }), aborted]);
+      const response = await Promise.race([fetch(url.href, { ...init, redirect: 'manual' }), aborted]);
       const next = redirected(request, response, credentials);
+      if (isWrite(request) && next?.method !== method) verdict = response;
       if (!next)
-        return { response, url, isInDoubt, ...(await readAtMost(response, limits.responseBytes, controller.signal)) };
+        return { response, url, verdict, ...(await readAtMost(response, limits.responseBytes, controller.signal)) };
       await response.body?.cancel();
-      isInDoubt ||= response.status === 302 && next.method !== method;
       request = next;
     }
     throw new Error(`it was redirected over ${mostRedirects} times`);
@@ -58,7 +56,7 @@ export async function send(first: ApiRequest, { fetch, limits, credentials, sign
     if (signal.aborted) throw new ToolError('The call was cancelled.');
     if (!controller.signal.aborted) {
       throw new ToolError(
-        credentials.redact(`The request failed: ${causeOf(error)}${effectOf(first, response, error)}`),
+        credentials.redact(`The request failed: ${causeOf(error)}${isWrite(first) ? effectOf(verdict, error) : ''}`),
       );
     }
     throw new ToolError(
@@ -70,12 +68,14 @@ export async function send(first: ApiRequest, { fetch, limits, credentials, sign
   }
 }
 
+function isWrite({ method }: ApiRequest): boolean {
+  return method !== 'GET' && method !== 'HEAD';
+}
+
 /** What a failed write may have done, so that a model does not simply repeat it. */
-function effectOf({ method }: ApiRequest, response: Response | undefined, error: unknown): string {
-  if (method === 'GET' || method === 'HEAD') return '';
-  const location = response?.headers.get('location');
-  if (response)
-    return `\nThe API had answered HTTP ${response.status}${location ? `, with Location: ${location}` : ''}`;
+function effectOf(verdict: Response | undefined, error: unknown): string {
+  const location = verdict?.headers.get('location');
+  if (verdict) return `\nThe API had answered HTTP ${verdict.status}${location ? `, with Location: ${location}` : ''}`;
   return neverSent.test(String(Object(Object(error).cause).code)) ? '' : '\nIt may still have taken effect.';
 }
 
@@ -104,7 +104,7 @@ function redirected(
       ? { method, url, headers: keep((name) => name !== 'content-type'), body: undefined }
       : { ...request, url };
   }
-  if (method !== 'GET' && method !== 'HEAD') return undefined;
+  if (isWrite(request) && !becomesGet) return undefined;
   // A redirect often repeats the request's query, whose credentials must not reach another origin.
   for (const [name, value] of credentials.query)
     if (url.searchParams.get(name) === value) url.searchParams.delete(name);

@@ -1,6 +1,6 @@
 import type { DetailedTask } from '../../../../generated/tasks/types.js';
 import type { Client } from '../../../client/calling/client.js';
-import { ClientError } from '../../../client/errors.js';
+import { ClientError, isRateLimited } from '../../../client/errors.js';
 import type { CallOptions } from '../../../client/options.js';
 import type { ClientRuntime } from '../../../client/running/runtime.js';
 import { quote } from '../../../protocol/json.js';
@@ -12,7 +12,7 @@ import type { TaskUpdates } from './types.js';
 
 /** A notification can be lost with a stream or a bus, so the tasks are also read this often. */
 const recheckMs = 30_000;
-const retryMs = 2_000;
+const firstRetryMs = 2_000;
 
 interface Watcher {
   readonly client: Pick<Client, 'listen'>;
@@ -34,15 +34,18 @@ export async function* watch(taskIds: string[], options: CallOptions, { client, 
     return true;
   };
   let readDueAt = performance.now() + recheckMs;
-  /** A task whose read meets a passing failure is left out, and all are soon read once more. */
+  let retryMs = firstRetryMs;
+  /** A task whose read meets a passing failure is left out. Unless that is a rate limit, the next read comes sooner. */
   async function readAll(): Promise<DetailedTask[]> {
     readDueAt = performance.now() + recheckMs;
     const leftOut = (error: unknown): [] => {
       if (!isPassing(error) || runtime.isClosed) throw error;
-      readDueAt = performance.now() + retryMs;
+      if (!isRateLimited(error)) readDueAt = performance.now() + retryMs;
       return [];
     };
-    return (await Promise.all([...open.keys()].map((taskId) => get(taskId, options).catch(leftOut)))).flat();
+    const found = (await Promise.all([...open.keys()].map((taskId) => get(taskId, options).catch(leftOut)))).flat();
+    retryMs = found.length < open.size ? Math.min(2 * retryMs, recheckMs) : firstRetryMs;
+    return found;
   }
   const stream = new TaskStream(client, runtime, () => [...open.keys()], options);
   try {
