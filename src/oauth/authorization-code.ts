@@ -196,7 +196,9 @@ export async function redeem(
   const query = queryOf(callback);
   if (!own) await confirmClient(context.store, metadata.issuer, client.id);
   try {
-    if (query.get('iss') === '') throw unauthorized('The sign-in came back with an empty "iss"');
+    const iss = query.get('iss') ?? metadata.issuer;
+    if (iss !== metadata.issuer)
+      throw unauthorized(`The sign-in came back with the "iss" ${quote(iss)}, and not ${quote(metadata.issuer)}`);
     const answer = oauth.validateAuthResponse(
       metadata as oauth.AuthorizationServer,
       { client_id: client.id },

@@ -43,6 +43,7 @@ interface Renewal {
 class OAuthAuthorizer implements OAuth {
   readonly extension: string | undefined;
   readonly #grant: Grant;
+  readonly #scopes: readonly string[];
   readonly #keeper: Keeper;
   readonly #refreshes = new Flights<Held | undefined>();
   readonly #renewals = new Flights<Renewal>();
@@ -50,6 +51,7 @@ class OAuthAuthorizer implements OAuth {
   constructor(options: OAuthOptions) {
     this.extension = options.grant.extension;
     this.#grant = options.grant;
+    this.#scopes = options.scopes ?? [];
     this.#keeper = new Keeper(options);
   }
 
@@ -73,7 +75,8 @@ class OAuthAuthorizer implements OAuth {
       if (!wantsNonce && (!request.mayRenew || (status === 403 && !wantsScope))) return response;
       response.body?.cancel().catch(() => {});
 
-      const isHopeless = wantsScope ? covers(held, challenge) || grants >= mostGrants : !wantsNonce && grants > 0;
+      const wanted = { scopes: [...this.#scopes, ...challenge.scopes] };
+      const isHopeless = wantsScope ? covers(held, wanted) || grants >= mostGrants : !wantsNonce && grants > 0;
       if (isHopeless || sends >= mostSends) {
         const what = wantsScope ? 'The server wants more than was granted' : 'The server refused a new token';
         const words = challenge.description && without([held?.accessToken], challenge.description);
@@ -176,7 +179,11 @@ class OAuthAuthorizer implements OAuth {
     const held = await this.#keeper.held(server);
     if (held && held.accessToken !== stale?.accessToken) return { held, isGranted: false };
     const target = await this.#keeper.target(server, challenge, held, signal);
-    const refreshed = refreshFirst && held && (await this.#keeper.refresh(held, target));
+    // The official SDK's proxy answers 500 to a dead refresh token. The token is kept until a sign-in has replaced it.
+    const unlessDead = (error: unknown): undefined => {
+      if (!(this.#grant.isInteractive && error instanceof OAuthError && error.status === 500)) throw error;
+    };
+    const refreshed = refreshFirst && held && (await this.#keeper.refresh(held, target).catch(unlessDead));
     if (refreshed) return { held: refreshed, isGranted: false };
     signal.throwIfAborted();
     try {

@@ -29,6 +29,11 @@ export interface Tokens {
   readonly isBound?: boolean | undefined;
   readonly expiresInSeconds?: number | undefined;
   readonly refreshToken?: string | undefined;
+  /**
+   * The scopes that the issuer says it has granted.
+   * @internal
+   */
+  readonly grantedScopes?: readonly string[] | undefined;
   /** The client that they were issued to, which refreshes them. It is stored only for a portable grant. */
   readonly client?: OAuthClient | undefined;
 }

@@ -119,7 +119,7 @@ export class Keeper {
         const tokens = await context.requestTokens('refresh_token', { refresh_token: refreshToken }, client);
         const next = this.#toHeld(
           { ...target, scopes: held.target.scopes },
-          { ...tokens, refreshToken: tokens.refreshToken ?? refreshToken },
+          { ...tokens, grantedScopes: [], refreshToken: tokens.refreshToken ?? refreshToken },
         );
         await slot.write(next);
         return next;
@@ -140,13 +140,14 @@ export class Keeper {
     return { ...target, resource: resource || '' };
   }
 
-  #toHeld(target: Target, tokens: Tokens): Held {
+  #toHeld(target: Target, { grantedScopes = [], ...tokens }: Tokens): Held {
     const { isPortable, client } = this.#options.grant;
     const lifeMs = (tokens.expiresInSeconds ?? 0) * 1000;
     return {
       ...tokens,
       client: isPortable && tokens.client?.id !== client?.id ? tokens.client : undefined,
-      target,
+      // Scopes that were granted by default are recorded, or a step-up would lose them.
+      target: target.scopes.length > 0 ? target : { ...target, scopes: grantedScopes },
       refreshAt: lifeMs ? Date.now() + lifeMs - Math.min(marginMs, lifeMs / 10) : undefined,
     };
   }

@@ -25,14 +25,19 @@ interface TokenRequest {
 /** The fields that an error may quote. Any other is treated as a secret, since a custom grant can add its own. */
 const publicFields = /^(resource|scope|audience|redirect_uri|.+_type)$/;
 
-export async function requestTokens({
-  grantType,
-  fields,
-  client,
-  fetch,
-  dpop,
-  ...request
-}: TokenRequest): Promise<Tokens> {
+/** Metadata does not say how one client was registered, so a secret that is refused in the header is tried in the body. */
+export function requestTokens(request: TokenRequest): Promise<Tokens> {
+  const { client, metadata } = request;
+  return postForTokens(request).catch(async (error) => {
+    const isGuess = client?.secret && !client.privateKey && !client.method;
+    const listed = listIn(metadata, 'token_endpoint_auth_methods_supported') ?? [];
+    const takesBoth = listed.includes('client_secret_basic') && listed.includes('client_secret_post');
+    if (!isGuess || !takesBoth || !(error instanceof OAuthError && error.code === 'invalid_client')) throw error;
+    return postForTokens({ ...request, client: { ...client, method: 'client_secret_post' } });
+  });
+}
+
+async function postForTokens({ grantType, fields, client, fetch, dpop, ...request }: TokenRequest): Promise<Tokens> {
   const metadata = request.metadata as oauth.AuthorizationServer;
   // The library wants an id even where none is sent.
   const named = { client_id: client?.id ?? 'anonymous' };
@@ -63,6 +68,7 @@ export async function requestTokens({
     isBound: tokens.token_type === 'dpop',
     expiresInSeconds: tokens.expires_in,
     refreshToken: tokens.refresh_token,
+    grantedScopes: tokens.scope?.split(' ').filter(Boolean),
     client,
   };
 }

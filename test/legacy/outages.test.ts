@@ -125,3 +125,27 @@ describe('a client of 2025-11-25', () => {
     expect(resumptions).toEqual([400, 200]);
   });
 });
+
+test('an HTTP+SSE session that the server has forgotten is replaced, though its stream is still open', async () => {
+  const streams: ReadableStreamDefaultController<string>[] = [];
+  const serverInfo = { name: 'old', version: '1' };
+  const fetch = async (address: string, { method, body }: RequestInit) => {
+    const session = Number(new URL(address).searchParams.get('session') ?? Number.NaN);
+    if (method === 'GET') {
+      const events = new ReadableStream<string>({ start: (controller) => void streams.push(controller) });
+      streams.at(-1)?.enqueue(`event: endpoint\ndata: /messages?session=${streams.length - 1}\n\n`);
+      return new Response(events.pipeThrough(new TextEncoderStream()), {
+        headers: { 'content-type': 'text/event-stream' },
+      });
+    }
+    const { id, method: asked } = JSON.parse(`${body}`);
+    if (!streams[session]) return new Response(null, { status: 405 });
+    if (session === 0 && asked === 'prompts/get') return new Response('Could not find session', { status: 404 });
+    const greeting = { protocolVersion: '2024-11-05', capabilities: { prompts: {} }, serverInfo };
+    const result = asked === 'initialize' ? greeting : { messages: [], description: `From ${session}` };
+    if (id !== undefined) streams[session].enqueue(`data: ${JSON.stringify({ jsonrpc: '2.0', id, result })}\n\n`);
+    return new Response(null, { status: 202 });
+  };
+  const { client } = await connected(url, { fetch });
+  expect(await client.getPrompt('any')).toMatchObject({ description: 'From 1' });
+});

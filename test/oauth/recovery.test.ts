@@ -6,7 +6,7 @@ import { createFetchHandler } from 'tenon-mcp/http';
 import { authorizationCode, clientCredentials, memoryTokenStore, type SignIn } from 'tenon-mcp/oauth';
 import { loopback } from 'tenon-mcp/oauth/node';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { challenge, issuer, redirectUri, saying, serverUrl, tokenUrl, World } from './world.js';
+import { challenge, issuer, redirectUri, resourceMetadata, saying, serverUrl, tokenUrl, World } from './world.js';
 
 afterEach(() => void vi.useRealTimers());
 
@@ -246,4 +246,52 @@ test('sign-ins on one fixed port take turns', async () => {
     loopback({ port, open })(async () => new URL(`${issuer}/authorize?state=${state}`), new AbortController());
   const callbacks = await Promise.all(['a', 'b'].map(signIn));
   expect(callbacks.map((url) => new URL(url).search)).toEqual(['?state=a', '?state=b']);
+});
+
+test.each([
+  [undefined, 2],
+  ['client_secret_basic', 1],
+] as const)('a secret that is refused in the header, with the method %s, is sent %i times', async (method, times) => {
+  const world = new World();
+  world.metadata.token_endpoint_auth_methods_supported = ['client_secret_post', 'client_secret_basic'];
+  world.routes[tokenUrl] = ({ headers }) =>
+    headers.has('authorization') ? Response.json({ error: 'invalid_client' }, { status: 401 }) : undefined;
+  const grant = authorizationCode({ signIn: world.signIn, client: { id: 'a', secret: 'b', method } });
+  const outcome = await world.connect({ auth: world.oauth({ grant }) }).then(() => 'signed in', String);
+  expect(outcome).toContain(method ? 'invalid_client' : 'signed in');
+  expect(world.grantTypes).toHaveLength(times);
+});
+
+test("a refresh that gets a proxy's 500 leads to a sign-in", async () => {
+  const world = new World();
+  const client = await world.connect();
+  world.live.clear();
+  world.routes[tokenUrl] = async (request) =>
+    (await request.text()).includes('refresh') ? Response.json({ error: 'server_error' }, { status: 500 }) : undefined;
+  expect(await client.callTool('whoami')).toMatchObject(saying('first'));
+});
+
+test('a step-up keeps the scopes that were granted by default', async () => {
+  const world = new World();
+  const answer = { access_token: 'default', token_type: 'Bearer', scope: 'basic' };
+  world.routes[resourceMetadata] = () => Response.json({ resource: serverUrl, authorization_servers: [issuer] });
+  world.routes[tokenUrl] = () => (world.pages.length === 1 ? Response.json(answer) : undefined);
+  world.routes[serverUrl] = ({ headers }) => {
+    if (!headers.has('authorization')) return challenge('Bearer');
+    return world.pages.length === 1 ? challenge('Bearer error="insufficient_scope", scope="read"', 403) : undefined;
+  };
+  await world.connect();
+  expect(world.pages.map(scopesOf)).toEqual([null, 'basic read']);
+});
+
+test('a refusal that names no scope leads to a sign-in only if `scopes` has new ones', async () => {
+  const world = new World();
+  const store = memoryTokenStore();
+  world.routes[serverUrl] = ({ headers }) => {
+    if (!headers.has('authorization')) return challenge('Bearer');
+    return world.pages.length === 1 ? challenge('Bearer error="insufficient_scope"', 403) : undefined;
+  };
+  await expect(world.connect({ auth: world.oauth({ store, scopes: ['write'] }) })).rejects.toThrow('wants more');
+  await world.connect({ auth: world.oauth({ store, scopes: ['write', 'read'] }) });
+  expect(world.pages.map(scopesOf)).toEqual(['write', 'write read']);
 });

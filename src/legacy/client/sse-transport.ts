@@ -1,5 +1,5 @@
 import type { Carrier, TransportListener } from '../../client/connecting/carrier.js';
-import { ClientError } from '../../client/errors.js';
+import { ClientError, SessionExpired } from '../../client/errors.js';
 import type { Operation } from '../../client/running/operation.js';
 import { quote } from '../../protocol/json.js';
 import { discard, type HttpEndpoint, httpError, isEventStream } from '../../transports/client/http-endpoint.js';
@@ -25,13 +25,18 @@ export async function openSseCarrier(
   } finally {
     forget();
   }
+  let hasPosted = false;
   return {
     hasResponses: false,
     async send({ text: body, operation }) {
       const request = { url, headers: { 'content-type': 'application/json' }, body, operation };
       const response = await endpoint.fetch({ method: 'POST', ...request, signal: operation.signal });
-      if (!response.ok) throw httpError(response, await endpoint.readBody(response));
+      // A 404 for the very first message more likely means a wrong address, as behind a proxy that adds a prefix.
+      const hasExpired = response.status === 404 && hasPosted;
+      if (!response.ok && !hasExpired) throw httpError(response, await endpoint.readBody(response));
       discard(response);
+      if (hasExpired) throw new SessionExpired();
+      hasPosted = true;
     },
     close: () => closing.abort(),
   };
