@@ -105,7 +105,7 @@ async function start(
   redirectUri: string,
   options: AuthorizationCodeOptions,
 ): Promise<{ attempt: Attempt; url: URL }> {
-  const { server, resource, metadata, scopes } = context;
+  const { server, resource, metadata, scopes, isStepUp } = context;
   if (!listIn(metadata, 'code_challenge_methods_supported')?.includes('S256'))
     throw unauthorized(`${quote(metadata.issuer)} does not say that it supports PKCE with S256`);
   const url = context.checkUrl(metadata.authorization_endpoint);
@@ -134,7 +134,7 @@ async function start(
   });
   for (const [name, value] of query) url.searchParams.set(name, value);
   const attempt: Attempt = {
-    target: { server, resource, metadata, scopes },
+    target: { server, resource, metadata, scopes, isStepUp },
     client: options.client ? { id: client.id } : client,
     redirectUri,
     state,

@@ -33,6 +33,8 @@ export function oauth(options: OAuthOptions): OAuth {
 /** For one request: how often it is sent, and how many grants are made on its behalf. */
 const mostSends = 10;
 const mostGrants = 3;
+/** After a sign-in has got a 500, a refresh's 500 is taken for an outage for this long. */
+const outageMs = 300_000;
 
 interface Renewal {
   readonly held: Held;
@@ -47,6 +49,7 @@ class OAuthAuthorizer implements OAuth {
   readonly #keeper: Keeper;
   readonly #refreshes = new Flights<Held | undefined>();
   readonly #renewals = new Flights<Renewal>();
+  #downUntil = 0;
 
   constructor(options: OAuthOptions) {
     this.extension = options.grant.extension;
@@ -75,7 +78,7 @@ class OAuthAuthorizer implements OAuth {
       if (!wantsNonce && (!request.mayRenew || (status === 403 && !wantsScope))) return response;
       response.body?.cancel().catch(() => {});
 
-      const wanted = { scopes: [...this.#scopes, ...challenge.scopes] };
+      const wanted = [...this.#scopes, ...challenge.scopes];
       const isHopeless = wantsScope ? covers(held, wanted) || grants >= mostGrants : !wantsNonce && grants > 0;
       if (isHopeless || sends >= mostSends) {
         const what = wantsScope ? 'The server wants more than was granted' : 'The server refused a new token';
@@ -97,7 +100,7 @@ class OAuthAuthorizer implements OAuth {
       held = renewal.held;
       mayRefresh &&= wantsScope;
       // A grant that another request began may have been for other scopes.
-      if (renewal.isGranted && covers(held, challenge)) grants++;
+      if (renewal.isGranted && covers(held, challenge.scopes)) grants++;
     }
   }
 
@@ -120,9 +123,7 @@ class OAuthAuthorizer implements OAuth {
       const context = this.#keeper.context(attempt.target, new AbortController().signal);
       const { server } = attempt.target;
       const tokens = await redeem(context, attempt, callback, this.#grant.client).catch(async (error) => {
-        // Nothing new was asked for, so the issuer has withdrawn a scope.
-        if (isScopeRefused(error) && covers(await this.#keeper.held(server), attempt.target))
-          await this.#keeper.forgetScopes(server);
+        if (isScopeRefused(error) && !attempt.target.isStepUp) await this.#keeper.forgetScopes(server);
         throw error;
       });
       await this.#keeper.keep(attempt.target, tokens);
@@ -179,18 +180,14 @@ class OAuthAuthorizer implements OAuth {
     const held = await this.#keeper.held(server);
     if (held && held.accessToken !== stale?.accessToken) return { held, isGranted: false };
     const target = await this.#keeper.target(server, challenge, held, signal);
-    // The official SDK's proxy answers 500 to a dead refresh token. The token is kept until a sign-in has replaced it.
-    const unlessDead = (error: unknown): undefined => {
-      if (!(this.#grant.isInteractive && error instanceof OAuthError && error.status === 500)) throw error;
-    };
-    const refreshed = refreshFirst && held && (await this.#keeper.refresh(held, target).catch(unlessDead));
+    const refreshed = refreshFirst && held && (await this.#refreshUnlessDead(held, target));
     if (refreshed) return { held: refreshed, isGranted: false };
     signal.throwIfAborted();
     try {
       return await this.#obtain(target, signal);
     } catch (error) {
-      // At a step-up it is probably the new scope that is refused, and a second page would only annoy the user.
-      if (!isScopeRefused(error) || !held || (!refreshFirst && this.#grant.isInteractive)) throw error;
+      // If the new scope is refused, a second page would only annoy the user.
+      if (!isScopeRefused(error) || !held || (this.#grant.isInteractive && target.isStepUp)) throw error;
       // The issuer may have withdrawn a scope of an earlier step-up, which this request does not need.
       const narrower = await this.#keeper.target(server, challenge, undefined, signal);
       if (narrower.scopes.length >= target.scopes.length) throw error;
@@ -198,9 +195,24 @@ class OAuthAuthorizer implements OAuth {
     }
   }
 
+  /** The official SDK's proxy answers 500 to a dead refresh token. The token is kept until a sign-in has replaced it. */
+  async #refreshUnlessDead(held: Held, target: Target): Promise<Held | undefined> {
+    try {
+      return await this.#keeper.refresh(held, target);
+    } catch (error) {
+      if (this.#grant.isInteractive && isServerError(error) && Date.now() >= this.#downUntil) return undefined;
+      throw error;
+    }
+  }
+
   async #obtain(target: Target, signal: AbortSignal): Promise<Renewal> {
-    const tokens = await this.#grant.obtain(this.#keeper.context(target, signal));
-    return { held: await this.#keeper.keep(target, tokens), isGranted: true };
+    try {
+      const tokens = await this.#grant.obtain(this.#keeper.context(target, signal));
+      return { held: await this.#keeper.keep(target, tokens), isGranted: true };
+    } catch (error) {
+      if (isServerError(error)) this.#downUntil = Date.now() + outageMs;
+      throw error;
+    }
   }
 }
 
@@ -208,8 +220,12 @@ function isScopeRefused(error: unknown): boolean {
   return error instanceof OAuthError && error.code === 'invalid_scope';
 }
 
+function isServerError(error: unknown): boolean {
+  return error instanceof OAuthError && error.status === 500;
+}
+
 /** Whether each of the scopes has been asked for already. */
-function covers(held: Held | undefined, { scopes }: Pick<Challenge, 'scopes'>): boolean {
+function covers(held: Held | undefined, scopes: readonly string[]): boolean {
   return held !== undefined && scopes.every((scope) => held.target.scopes.includes(scope));
 }
 

@@ -29,11 +29,6 @@ export interface Tokens {
   readonly isBound?: boolean | undefined;
   readonly expiresInSeconds?: number | undefined;
   readonly refreshToken?: string | undefined;
-  /**
-   * The scopes that the issuer says it has granted.
-   * @internal
-   */
-  readonly grantedScopes?: readonly string[] | undefined;
   /** The client that they were issued to, which refreshes them. It is stored only for a portable grant. */
   readonly client?: OAuthClient | undefined;
 }
@@ -46,6 +41,11 @@ export interface Target {
   readonly resource: string;
   readonly metadata: IssuerMetadata;
   readonly scopes: readonly string[];
+  /**
+   * Whether the server has asked for more scopes. If the issuer then refuses one, it is probably a new one.
+   * @internal
+   */
+  readonly isStepUp?: boolean | undefined;
 }
 
 export type Fields = Readonly<Record<string, string | undefined>>;

@@ -62,9 +62,10 @@ export class Keeper {
     const network = new Network(server, this.#options, signal);
     const found = this.#withResource(await discover(server, challenge.metadataUrl, this.#options, network));
     await this.assertIssuer(found);
+    const isStepUp = challenge.error === 'insufficient_scope';
     const before = held && isSameAudience(held.target, found) ? held.target.scopes : [];
     const base = scopes ?? (challenge.scopes.length > 0 ? [] : found.scopes);
-    return { ...found, scopes: [...new Set([...before, ...base, ...challenge.scopes])] };
+    return { ...found, isStepUp, scopes: [...new Set([...before, ...base, ...challenge.scopes])] };
   }
 
   context(stored: Target, signal: AbortSignal): GrantContext {
@@ -119,7 +120,7 @@ export class Keeper {
         const tokens = await context.requestTokens('refresh_token', { refresh_token: refreshToken }, client);
         const next = this.#toHeld(
           { ...target, scopes: held.target.scopes },
-          { ...tokens, grantedScopes: [], refreshToken: tokens.refreshToken ?? refreshToken },
+          { ...tokens, refreshToken: tokens.refreshToken ?? refreshToken },
         );
         await slot.write(next);
         return next;
@@ -140,14 +141,13 @@ export class Keeper {
     return { ...target, resource: resource || '' };
   }
 
-  #toHeld(target: Target, { grantedScopes = [], ...tokens }: Tokens): Held {
+  #toHeld(target: Target, tokens: Tokens): Held {
     const { isPortable, client } = this.#options.grant;
     const lifeMs = (tokens.expiresInSeconds ?? 0) * 1000;
     return {
       ...tokens,
       client: isPortable && tokens.client?.id !== client?.id ? tokens.client : undefined,
-      // Scopes that were granted by default are recorded, or a step-up would lose them.
-      target: target.scopes.length > 0 ? target : { ...target, scopes: grantedScopes },
+      target,
       refreshAt: lifeMs ? Date.now() + lifeMs - Math.min(marginMs, lifeMs / 10) : undefined,
     };
   }

@@ -141,7 +141,8 @@ async function register(
       { status: 201 },
     ),
   );
-  const asked = fields.token_endpoint_auth_method;
+  // An issuer that names no method may have ignored ours, so unless the user chose one, both are tried.
+  const asked = options.registration?.token_endpoint_auth_method;
   const named = registered.token_endpoint_auth_method ?? (asked === 'none' ? undefined : asked);
   const client: OAuthClient = {
     id: registered.client_id,

@@ -52,7 +52,8 @@ async function postForTokens({ grantType, fields, client, fetch, dpop, ...reques
     answerOf(
       await oauth.genericTokenEndpointRequest(metadata, named, authenticate, grantType, formOf(fields), options),
       'token endpoint',
-      [...secrets, client?.secret],
+      // A refusal may quote the body as it was sent.
+      [...secrets, client?.secret].flatMap((secret) => [secret, `${formOf({ _: secret })}`.slice(2)]),
     );
   const answer = await post().catch((error) => {
     if (dpop && error instanceof OAuthError && error.code === 'use_dpop_nonce') return post();
@@ -68,7 +69,6 @@ async function postForTokens({ grantType, fields, client, fetch, dpop, ...reques
     isBound: tokens.token_type === 'dpop',
     expiresInSeconds: tokens.expires_in,
     refreshToken: tokens.refresh_token,
-    grantedScopes: tokens.scope?.split(' ').filter(Boolean),
     client,
   };
 }

@@ -6,7 +6,7 @@ import { createFetchHandler } from 'tenon-mcp/http';
 import { authorizationCode, clientCredentials, memoryTokenStore, type SignIn } from 'tenon-mcp/oauth';
 import { loopback } from 'tenon-mcp/oauth/node';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { challenge, issuer, redirectUri, resourceMetadata, saying, serverUrl, tokenUrl, World } from './world.js';
+import { challenge, issuer, redirectUri, saying, serverUrl, tokenUrl, World } from './world.js';
 
 afterEach(() => void vi.useRealTimers());
 
@@ -38,7 +38,8 @@ describe('a client that registers itself', () => {
   test('sends a secret in the body where the issuer takes it either way', async () => {
     const world = new World();
     world.metadata.token_endpoint_auth_methods_supported = ['client_secret_basic', 'client_secret_post'];
-    world.routes[registerUrl] = () => Response.json({ client_id: 'a', client_secret: 'b' }, { status: 201 });
+    world.routes[registerUrl] = async (request) =>
+      Response.json({ ...(await request.json()), client_id: 'a', client_secret: 'b' }, { status: 201 });
     await world.connect();
     expect(JSON.parse(`${world.sentTo(registerUrl)[0]?.body}`).token_endpoint_auth_method).toBe('client_secret_post');
     expect(world.sentTo(tokenUrl)[0]?.form.get('client_secret')).toBe('b');
@@ -235,6 +236,15 @@ test('a refusal that echoes the Basic header does not give away the secret', asy
   });
 });
 
+test('nor does one that echoes the encoded body', async () => {
+  const world = new World();
+  world.routes[tokenUrl] = async (request) =>
+    Response.json({ error: 'invalid_client', error_description: await request.text() }, { status: 401 });
+  const grant = clientCredentials({ id: 'robot', secret: 'Abc8Q~a/long+secret', method: 'client_secret_post' });
+  const { description } = await world.connect({ auth: world.oauth({ grant }) }).catch((error) => error);
+  expect(description).toContain('client_secret=[hidden]');
+});
+
 test('sign-ins on one fixed port take turns', async () => {
   const probe = createServer();
   await once(probe.listen(0, '127.0.0.1'), 'listening');
@@ -271,17 +281,30 @@ test("a refresh that gets a proxy's 500 leads to a sign-in", async () => {
   expect(await client.callTool('whoami')).toMatchObject(saying('first'));
 });
 
-test('a step-up keeps the scopes that were granted by default', async () => {
+test('an issuer that answers 500 to everything costs the user one page', async () => {
   const world = new World();
-  const answer = { access_token: 'default', token_type: 'Bearer', scope: 'basic' };
-  world.routes[resourceMetadata] = () => Response.json({ resource: serverUrl, authorization_servers: [issuer] });
-  world.routes[tokenUrl] = () => (world.pages.length === 1 ? Response.json(answer) : undefined);
+  const client = await world.connect();
+  world.live.clear();
+  world.routes[tokenUrl] = () => Response.json({ error: 'server_error' }, { status: 500 });
+  for (const _ of [1, 2, 3]) await expect(client.callTool('whoami')).rejects.toMatchObject({ status: 500 });
+  expect(world.pages).toHaveLength(2);
+});
+
+test('a scope that has been renamed is dropped, even after a refresh has kept it', async () => {
+  const world = new World();
+  let name = 'old';
   world.routes[serverUrl] = ({ headers }) => {
-    if (!headers.has('authorization')) return challenge('Bearer');
-    return world.pages.length === 1 ? challenge('Bearer error="insufficient_scope", scope="read"', 403) : undefined;
+    const grant = world.live.get(`${headers.get('authorization')?.slice('Bearer '.length)}`);
+    return grant?.scopes.includes(name) ? undefined : challenge(`Bearer scope="read ${name}"`);
   };
-  await world.connect();
-  expect(world.pages.map(scopesOf)).toEqual([null, 'basic read']);
+  const signIn: SignIn = async (begin, context) => {
+    const callback = await world.signIn(begin, context);
+    return name === 'new' && `${world.pages.at(-1)}`.includes('old') ? `${callback}&error=invalid_scope` : callback;
+  };
+  const client = await world.connect({ auth: world.oauth({ grant: authorizationCode({ signIn }) }) });
+  name = 'new';
+  await client.callTool('whoami');
+  expect(world.pages.map(scopesOf)).toEqual(['read old', 'read old new', 'read new']);
 });
 
 test('a refusal that names no scope leads to a sign-in only if `scopes` has new ones', async () => {

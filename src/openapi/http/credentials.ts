@@ -59,7 +59,7 @@ export class Credentials {
       const spellings = spellingsOf(secret);
       const isWhole = hasLinks && secret.length < shortestInWords;
       return isWhole
-        ? new RegExp(`(?<=^|[^a-z\\d.]|%(?:25)*[\\da-f]{2})${spellings.source}(?![a-z\\d])`, 'giu')
+        ? new RegExp(`(?<=^|[^\\w.-]|%(?:25)*[\\da-f]{2})${spellings.source}(?![a-z\\d])`, 'giu')
         : spellings;
     };
     return [...new Set(secrets)].reduce((left, secret) => left.replace(patternOf(secret), '[hidden]'), text);
