@@ -15,7 +15,8 @@ const formats: Record<string, readonly [expected: string, fits: (text: string) =
 };
 
 /**
- * What a person's answer should have been, if it misses its `format` or `pattern`, which a peer's schema leaves unchecked.
+ * What a person's answer should have been, if it misses its `format` or `pattern`, which a peer's schema leaves
+ * unchecked.
  * @param matches It must bound its work, as a peer's pattern could run for ever.
  */
 export function unmetText(

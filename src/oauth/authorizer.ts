@@ -195,7 +195,9 @@ class OAuthAuthorizer implements OAuth {
     }
   }
 
-  /** The official SDK's proxy answers 500 to a dead refresh token. The token is kept until a sign-in has replaced it. */
+  /**
+   * The official SDK's proxy answers 500 to a dead refresh token. The token is kept until a sign-in has replaced it.
+   */
   async #refreshUnlessDead(held: Held, target: Target): Promise<Held | undefined> {
     try {
       return await this.#keeper.refresh(held, target);

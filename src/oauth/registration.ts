@@ -97,7 +97,9 @@ export function forgetClient(store: TokenStore, issuer: string, id: string | und
   });
 }
 
-/** Some issuers let a client ask only for the scopes that it was registered with, and others refuse to register them. */
+/**
+ * Some issuers let a client ask only for the scopes that it was registered with, and others refuse to register them.
+ */
 async function registerFor(context: GrantContext, need: Need, options: RegistrationOptions): Promise<Registration> {
   const { redirectUri, scopes } = need;
   if (!Object.hasOwn(options.registration ?? {}, 'scope')) {

@@ -25,7 +25,9 @@ interface TokenRequest {
 /** The fields that an error may quote. Any other is treated as a secret, since a custom grant can add its own. */
 const publicFields = /^(resource|scope|audience|redirect_uri|.+_type)$/;
 
-/** Metadata does not say how one client was registered, so a secret that is refused in the header is tried in the body. */
+/**
+ * Metadata does not say how one client was registered, so a secret that is refused in the header is tried in the body.
+ */
 export function requestTokens(request: TokenRequest): Promise<Tokens> {
   const { client, metadata } = request;
   return postForTokens(request).catch(async (error) => {

@@ -1,4 +1,5 @@
 import { type Refusal, unavailable } from '../protocol/errors.js';
+import { pause } from '../protocol/support/timers.js';
 
 /** Where an outbox writes. After `write` returns false, the sink calls the outbox's `drained` when it has room. */
 export interface Sink {
@@ -75,7 +76,7 @@ export class Outbox {
   /** A promise for a sender to await while the reader is behind. It waits `patienceMs` at most, once for each stall. */
   room(): Promise<void> | undefined {
     // The sender still yields to the event loop, or one in a loop would never see its cancellation.
-    if (this.#isAbandoned) return new Promise((resolve) => setTimeout(resolve));
+    if (this.#isAbandoned) return pause(0);
     if (!this.#blocked || this.#room) return this.#room?.promise;
     let release = (): void => {};
     const promise = new Promise<void>((resolve) => {

@@ -36,7 +36,7 @@ export function pipedLines(waitMs: number): Lines {
  * What a person types in answer to one form or request. Lines that are typed between two of those answer neither.
  * @param isFirst Lines that were typed ahead count, as they cannot be meant for an earlier question.
  */
-export function typedLines(isFirst: boolean): Lines {
+export async function typedLines(isFirst: boolean): Promise<Lines> {
   const terminal = Boolean(process.stderr.isTTY) && process.env.TERM !== 'dumb';
   const input = createInterface({ input: process.stdin, output: process.stderr, terminal, prompt: '' });
   const read = readerOf(input);
@@ -62,11 +62,9 @@ export function typedLines(isFirst: boolean): Lines {
     process.stderr.write('\n'.repeat(terminal ? input.getCursorPos().rows : 0));
     input.prompt(true);
   }
-  let dropping = isFirst ? Promise.resolve() : undefined;
+  if (!isFirst) await sleep(typedAheadMs).then(dropUnasked);
   return {
     async next(prompt, signal, isLong) {
-      dropping ??= sleep(typedAheadMs).then(dropUnasked);
-      await dropping;
       input.setPrompt(prompt);
       if (read.isOpen()) input.prompt(true);
       setRedraw(redraw);

@@ -36,10 +36,10 @@ export class Prompter {
     const turn = this.#queue.then(async () => {
       signal.throwIfAborted();
       clearStatus();
-      const { isTTY } = process.stdin;
-      const lines = isTTY ? typedLines(!this.#lines) : (this.#lines ?? pipedLines(this.#pipeMs));
-      this.#lines = lines;
       this.isWaiting = true;
+      const { isTTY } = process.stdin;
+      const lines = isTTY ? await typedLines(!this.#lines) : (this.#lines ?? pipedLines(this.#pipeMs));
+      this.#lines = lines;
       try {
         return await talk((question, isLong = false) => answerTo(question, lines, signal, isLong));
       } finally {

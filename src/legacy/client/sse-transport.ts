@@ -31,7 +31,8 @@ export async function openSseCarrier(
     async send({ text: body, operation }) {
       const request = { url, headers: { 'content-type': 'application/json' }, body, operation };
       const response = await endpoint.fetch({ method: 'POST', ...request, signal: operation.signal });
-      // A 404 for one of the handshake's two messages more likely means a wrong address, as behind a proxy that adds a prefix.
+      // A 404 for one of the handshake's two messages more likely means a wrong address, as behind a proxy that adds a
+      // prefix.
       const hasExpired = response.status === 404 && posted >= 2;
       if (!response.ok && !hasExpired) throw httpError(response, await endpoint.readBody(response));
       discard(response);

@@ -10,7 +10,9 @@ import type { Signal, Switchboard } from './switchboard.js';
 
 /** What the store holds of a session, once it has set something or has ended. */
 export interface SessionRecord extends SessionSettings {
-  /** Orders the signals about changes. It follows the clock, so that it still rises after the store has lost the record. */
+  /**
+   * Orders the signals about changes. It follows the clock, so that it still rises after the store has lost the record.
+   */
   readonly changes?: number;
   readonly ended?: true;
 }

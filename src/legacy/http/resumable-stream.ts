@@ -1,4 +1,4 @@
-import { backgroundTimer } from '../../protocol/support/timers.js';
+import { backgroundTimer, pause } from '../../protocol/support/timers.js';
 import type { Limits } from '../../server/api/limits.js';
 import type { CallerId } from '../../server/runtime/caller.js';
 import type { Shares } from '../../server/runtime/shares.js';
@@ -85,7 +85,7 @@ export class ResumableStream {
     const id = this.#remember(text, replaceable);
     if (this.#connection) return this.#connection.send(text, replaceable, id);
     // With no reader to wait for, a sender in a loop would starve every other request.
-    return replaceable ? undefined : new Promise((resolve) => setTimeout(resolve));
+    return replaceable ? undefined : pause(0);
   }
 
   end(lastMessage?: string): void {

@@ -1,4 +1,5 @@
 import { type ChildProcess, spawnSync } from 'node:child_process';
+import { pause } from '../../protocol/support/timers.js';
 
 /** How long a child has after the end of its input, and again after SIGTERM. */
 const patienceMs = 1_000;
@@ -56,5 +57,5 @@ export class ProcessTree {
 
 async function until(isDone: () => boolean): Promise<void> {
   const deadline = performance.now() + patienceMs;
-  while (!isDone() && performance.now() < deadline) await new Promise((resolve) => setTimeout(resolve, pollMs));
+  while (!isDone() && performance.now() < deadline) await pause(pollMs);
 }
