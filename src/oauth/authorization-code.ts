@@ -1,7 +1,7 @@
 import * as oauth from 'oauth4webapi';
 import { quote } from '../protocol/json.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
-import { OAuthError, SignInRequired, unauthorized } from './errors.js';
+import { isRefusedAs, OAuthError, SignInRequired, unauthorized } from './errors.js';
 import {
   type Fields,
   formOf,
@@ -218,8 +218,7 @@ export async function redeem(
       else if (error.error === 'invalid_scope') await forgetClient(context.store, metadata.issuer, client.id);
       throw new OAuthError('The sign-in failed', error.error, error.error_description);
     }
-    if (error instanceof OAuthError && error.code === 'invalid_client')
-      await forgetClient(context.store, metadata.issuer, client.id);
+    if (isRefusedAs(error, 'invalid_client')) await forgetClient(context.store, metadata.issuer, client.id);
     throw error;
   }
 }

@@ -1,7 +1,7 @@
 import type { Authorizer, UnsignedRequest } from '../client/authorizer.js';
 import { without } from '../client/connecting/credentials.js';
 import { redeem, takeAttempt } from './authorization-code.js';
-import { OAuthError, rethrow } from './errors.js';
+import { isRefusedAs, OAuthError, rethrow } from './errors.js';
 import { Flights } from './flights.js';
 import type { Grant, Target } from './grant.js';
 import { type Held, Keeper } from './keeper.js';
@@ -109,7 +109,8 @@ class OAuthAuthorizer implements OAuth {
     const { href } = new URL(server);
     const { signal } = new AbortController();
     try {
-      const target = await this.#keeper.target(href, { scopes: [] }, await this.#keeper.held(href), signal);
+      const [challenge, held] = [{ scopes: [] }, await this.#keeper.held(href)];
+      const target = this.#keeper.target(await this.#keeper.discover(href, challenge, signal), challenge, held);
       return (await this.#grant.begin(this.#keeper.context(target, signal))).href;
     } catch (error) {
       return rethrow(error);
@@ -123,7 +124,7 @@ class OAuthAuthorizer implements OAuth {
       const context = this.#keeper.context(attempt.target, new AbortController().signal);
       const { server } = attempt.target;
       const tokens = await redeem(context, attempt, callback, this.#grant.client).catch(async (error) => {
-        if (isScopeRefused(error) && !attempt.target.isStepUp) await this.#keeper.forgetScopes(server);
+        if (isRefusedAs(error, 'invalid_scope') && !attempt.target.isStepUp) await this.#keeper.forgetScopes(server);
         throw error;
       });
       await this.#keeper.keep(attempt.target, tokens);
@@ -179,7 +180,8 @@ class OAuthAuthorizer implements OAuth {
   ): Promise<Renewal> {
     const held = await this.#keeper.held(server);
     if (held && held.accessToken !== stale?.accessToken) return { held, isGranted: false };
-    const target = await this.#keeper.target(server, challenge, held, signal);
+    const found = await this.#keeper.discover(server, challenge, signal);
+    const target = this.#keeper.target(found, challenge, held);
     const refreshed = refreshFirst && held && (await this.#refreshUnlessDead(held, target));
     if (refreshed) return { held: refreshed, isGranted: false };
     signal.throwIfAborted();
@@ -187,9 +189,9 @@ class OAuthAuthorizer implements OAuth {
       return await this.#obtain(target, signal);
     } catch (error) {
       // If the new scope is refused, a second page would only annoy the user.
-      if (!isScopeRefused(error) || !held || (this.#grant.isInteractive && target.isStepUp)) throw error;
+      if (!isRefusedAs(error, 'invalid_scope') || !held || (this.#grant.isInteractive && target.isStepUp)) throw error;
       // The issuer may have withdrawn a scope of an earlier step-up, which this request does not need.
-      const narrower = await this.#keeper.target(server, challenge, undefined, signal);
+      const narrower = this.#keeper.target(found, challenge);
       if (narrower.scopes.length >= target.scopes.length) throw error;
       return this.#obtain(narrower, signal);
     }
@@ -216,10 +218,6 @@ class OAuthAuthorizer implements OAuth {
       throw error;
     }
   }
-}
-
-function isScopeRefused(error: unknown): boolean {
-  return error instanceof OAuthError && error.code === 'invalid_scope';
 }
 
 function isServerError(error: unknown): boolean {

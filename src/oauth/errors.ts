@@ -22,6 +22,10 @@ export class OAuthError extends ClientError {
   }
 }
 
+export function isRefusedAs(error: unknown, code: string): boolean {
+  return error instanceof OAuthError && error.code === code;
+}
+
 /** The user has to sign in. Send them to `url`, and pass the URL that the browser comes back to into `finish`. */
 export class SignInRequired extends ClientError {
   static {

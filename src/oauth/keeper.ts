@@ -1,7 +1,7 @@
 import { quote } from '../protocol/json.js';
 import { discover, isSameIssuer } from './discovery.js';
 import { dpopIn } from './dpop.js';
-import { BareRefusal, OAuthError, unauthorized } from './errors.js';
+import { BareRefusal, isRefusedAs, OAuthError, unauthorized } from './errors.js';
 import type { GrantContext, Target, Tokens } from './grant.js';
 import { Network } from './network.js';
 import type { OAuthOptions } from './options.js';
@@ -56,12 +56,17 @@ export class Keeper {
       throw unauthorized(`These credentials belong to ${quote(own)}, but the server names ${quote(issuer)} (issuer)`);
   }
 
-  /** Runs discovery again, and adds the scopes that the server now asks for to those that were requested before. */
-  async target(server: string, challenge: Challenge, held: Held | undefined, signal: AbortSignal): Promise<Target> {
-    const { scopes } = this.#options;
+  /** Runs discovery again. The scopes are those that the server lists. */
+  async discover(server: string, { metadataUrl }: Challenge, signal: AbortSignal): Promise<Target> {
     const network = new Network(server, this.#options, signal);
-    const found = this.#withResource(await discover(server, challenge.metadataUrl, this.#options, network));
+    const found = this.#withResource(await discover(server, metadataUrl, this.#options, network));
     await this.assertIssuer(found);
+    return found;
+  }
+
+  /** What discovery has found, with the scopes that the server now asks for and those that were requested before. */
+  target(found: Target, challenge: Challenge, held?: Held): Target {
+    const { scopes } = this.#options;
     const isStepUp = challenge.error === 'insufficient_scope';
     const before = held && isSameAudience(held.target, found) ? held.target.scopes : [];
     const base = scopes ?? (challenge.scopes.length > 0 ? [] : found.scopes);
@@ -126,7 +131,7 @@ export class Keeper {
         return next;
       } catch (error) {
         if (!isFinal(error)) throw error;
-        const isClientRefused = error instanceof OAuthError && error.code === 'invalid_client';
+        const isClientRefused = isRefusedAs(error, 'invalid_client');
         if (isClientRefused) await forgetClient(this.store, target.metadata.issuer, client?.id);
         // A configured client may only lack its secret, and with that the refresh token still works.
         if (isClientRefused && client && !held.client) this.#unusable = refreshToken;

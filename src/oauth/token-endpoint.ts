@@ -1,7 +1,7 @@
 import { importPKCS8 } from 'jose';
 import * as oauth from 'oauth4webapi';
 import { assertToken } from '../client/connecting/credentials.js';
-import { OAuthError } from './errors.js';
+import { isRefusedAs } from './errors.js';
 import {
   type Fields,
   formOf,
@@ -34,7 +34,7 @@ export function requestTokens(request: TokenRequest): Promise<Tokens> {
     const isGuess = client?.secret && !client.privateKey && !client.method;
     const listed = listIn(metadata, 'token_endpoint_auth_methods_supported') ?? [];
     const takesBoth = listed.includes('client_secret_basic') && listed.includes('client_secret_post');
-    if (!isGuess || !takesBoth || !(error instanceof OAuthError && error.code === 'invalid_client')) throw error;
+    if (!isGuess || !takesBoth || !isRefusedAs(error, 'invalid_client')) throw error;
     return postForTokens({ ...request, client: { ...client, method: 'client_secret_post' } });
   });
 }
@@ -58,7 +58,7 @@ async function postForTokens({ grantType, fields, client, fetch, dpop, ...reques
       [...secrets, client?.secret].flatMap((secret) => [secret, `${formOf({ _: secret })}`.slice(2)]),
     );
   const answer = await post().catch((error) => {
-    if (dpop && error instanceof OAuthError && error.code === 'use_dpop_nonce') return post();
+    if (dpop && isRefusedAs(error, 'use_dpop_nonce')) return post();
     throw error;
   });
   // The ID token is not used here, so it is dropped before the library can refuse the response over it.

@@ -1,3 +1,4 @@
+import { keyedLock } from '../../protocol/support/keyed-lock.js';
 import { clearStatus } from '../../terminal/output.js';
 import { oneLine } from '../../terminal/printable.js';
 import { type Lines, pipedLines, typedLines } from './lines.js';
@@ -23,8 +24,8 @@ export class Prompter {
   /** Whether a question is on the screen. */
   isWaiting = false;
   readonly #pipeMs: number;
+  readonly #lock = keyedLock();
   #lines: Lines | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
 
   /** @param pipeMs How long to wait for an answer when stdin is not a terminal. */
   constructor(pipeMs: number) {
@@ -33,7 +34,7 @@ export class Prompter {
 
   /** Questions that arrive together are put one after another. */
   converse<Result>(signal: AbortSignal, talk: (ask: Ask) => Promise<Result>): Promise<Result> {
-    const turn = this.#queue.then(async () => {
+    return this.#lock('stdin', async () => {
       signal.throwIfAborted();
       clearStatus();
       this.isWaiting = true;
@@ -47,8 +48,6 @@ export class Prompter {
         if (isTTY) lines.close();
       }
     });
-    this.#queue = turn.catch(() => {});
-    return turn;
   }
 
   close(): void {

@@ -5,7 +5,6 @@ import { GaveUp, isServersFault, isUnreached, SessionExpired } from '../errors.j
 import { Backoff } from '../running/backoff.js';
 import type { Operation } from '../running/operation.js';
 import type { ClientRuntime } from '../running/runtime.js';
-import { noTimeout } from '../timeout.js';
 import { type Link, mostRetries } from './link.js';
 import { type Dialer, openLink } from './negotiate.js';
 
@@ -90,7 +89,7 @@ export class Supervisor {
       const message = `The connection was lost ${runtime.config.limits.reconnects} times in a row (limits.reconnects)`;
       throw new GaveUp(`${message}. ${rpc.closedBy?.message ?? ''}`.trim(), rpc.closedBy);
     }
-    await runtime.run({ timeout: noTimeout }, (operation) => operation.sleep(delay));
+    await runtime.sleep(delay);
     runtime.config.note(`Reconnecting. ${rpc.closedBy?.message ?? 'The server has ended the session'}`);
     // Requests that are under way on an expired session are left to find that out themselves.
     rpc.closeWhenIdle();

@@ -6,6 +6,7 @@ import type { NotificationMessage } from '../../protocol/wire/parse-message.js';
 import type { ClientConfig } from '../config.js';
 import { ClientError, clientClosed, withTask } from '../errors.js';
 import type { CallOptions } from '../options.js';
+import { noTimeout } from '../timeout.js';
 import { Operation } from './operation.js';
 
 /** How long closing waits for what is still being sent. */
@@ -50,6 +51,11 @@ export class ClientRuntime {
       this.#operations.delete(operation);
       operation.end();
     }
+  }
+
+  /** Waits for `ms`. It rejects if `signal` fires, or the client is closed. */
+  sleep(ms: number, signal?: AbortSignal): Promise<void> {
+    return this.run({ signal, timeout: noTimeout }, (operation) => operation.sleep(ms));
   }
 
   /** Like `run`, for a message that nobody awaits, such as a cancellation. `close` waits briefly for it to be sent. */

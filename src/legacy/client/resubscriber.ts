@@ -2,7 +2,6 @@ import type { Rpc } from '../../client/connecting/rpc.js';
 import { isRateLimited, mayPass, RemoteError } from '../../client/errors.js';
 import type { CallOptions } from '../../client/options.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
-import { noTimeout } from '../../client/timeout.js';
 import { messageOf } from '../../protocol/errors.js';
 import { quote } from '../../protocol/json.js';
 
@@ -41,7 +40,7 @@ export class Resubscriber {
     this.#isRunning = true;
     while (this.#due.size > 0 && this.#rpc.isOpen) {
       for (const [uri, failures] of [...this.#due]) await this.#subscribe(uri, failures);
-      await this.#runtime.run({ timeout: noTimeout }, (operation) => operation.sleep(pauseMs));
+      await this.#runtime.sleep(pauseMs);
     }
     this.#isRunning = false;
   }

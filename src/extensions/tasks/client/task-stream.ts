@@ -6,7 +6,6 @@ import { ClientError } from '../../../client/errors.js';
 import type { CallOptions } from '../../../client/options.js';
 import { Backoff, steadyMs } from '../../../client/running/backoff.js';
 import type { ClientRuntime } from '../../../client/running/runtime.js';
-import { noTimeout } from '../../../client/timeout.js';
 import { messageOf } from '../../../protocol/errors.js';
 import { valueAt } from '../../../protocol/json.js';
 import { onAbort } from '../../../protocol/support/on-abort.js';
@@ -65,8 +64,7 @@ export class TaskStream {
       }
       if (cause) this.#runtime.config.note(`Reopening a watch. ${messageOf(cause)}`);
       try {
-        const { signal } = this.#options;
-        await this.#runtime.run({ signal, timeout: noTimeout }, (operation) => operation.sleep(delay));
+        await this.#runtime.sleep(delay, this.#closing.signal);
         await this.open();
         return 'gap';
       } catch (error) {
