@@ -32,6 +32,9 @@ export function about<Value>(path: string, step: () => Value): Value {
 /** Whether a name starts with a dot. That includes `..`, so it also catches paths that leave the directory. */
 const isHidden = (name: string): boolean => name.startsWith('.');
 
+/** Kubernetes mounts a ConfigMap as links into a folder with a name like `..2027_01_31_09_30_00.123456789`. */
+const isVolumeData = (name: string): boolean => /^\.\.\d{4}(_\d\d){5}\.\d+$/.test(name);
+
 /** The tree under `directory`, sorted, without hidden entries. A link is followed only to something else in that tree. */
 export function walk(directory: string, name: string, limits: SkillLimits): Folder {
   const root = about(directory, () => realpathSync(directory));
@@ -41,7 +44,7 @@ export function walk(directory: string, name: string, limits: SkillLimits): Fold
     if (++entries > limits.entries) throw new RangeError(`there are over ${limits.entries} entries (limits.entries)`);
     const real = realpathSync(join(parent.real, name));
     const inside = relative(root, real);
-    if (isAbsolute(inside) || inside.split(sep).some(isHidden)) {
+    if (isAbsolute(inside) || inside.split(sep).some((part) => isHidden(part) && !isVolumeData(part))) {
       throw new TypeError('it is a link out of the directory, or to something hidden. Copy its target here instead');
     }
     return { name, shown: join(parent.shown, name), real };
