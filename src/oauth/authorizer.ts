@@ -1,12 +1,12 @@
 import type { Authorizer, UnsignedRequest } from '../client/authorizer.js';
 import { without } from '../client/connecting/credentials.js';
-import { redeem, takeAttempt } from './authorization-code.js';
 import { isRefusedAs, OAuthError, rethrow } from './errors.js';
-import { Flights } from './flights.js';
-import type { Grant, Target } from './grant.js';
+import type { Grant } from './grant.js';
+import { redeem, takeAttempt } from './grants/authorization-code.js';
 import { type Held, Keeper } from './keeper.js';
 import { assertOptions, type OAuthOptions } from './options.js';
-import { authorizationOf, type Challenge, challengeOf, sendWithProof } from './resource-request.js';
+import { Renewer } from './renewer.js';
+import { authorizationOf, challengeOf, sendWithProof } from './resource-request.js';
 
 /** One user's, or one program's, access to any number of servers. Give it to `connect` as `auth`. */
 export interface OAuth extends Authorizer {
@@ -33,29 +33,20 @@ export function oauth(options: OAuthOptions): OAuth {
 /** For one request: how often it is sent, and how many grants are made on its behalf. */
 const mostSends = 10;
 const mostGrants = 3;
-/** After a sign-in has got a 500, a refresh's 500 is taken for an outage for this long. */
-const outageMs = 300_000;
-
-interface Renewal {
-  readonly held: Held;
-  /** Whether the tokens come from a new grant. If the server refuses those, another grant would do no better. */
-  readonly isGranted: boolean;
-}
 
 class OAuthAuthorizer implements OAuth {
   readonly extension: string | undefined;
   readonly #grant: Grant;
   readonly #scopes: readonly string[];
   readonly #keeper: Keeper;
-  readonly #refreshes = new Flights<Held | undefined>();
-  readonly #renewals = new Flights<Renewal>();
-  #downUntil = 0;
+  readonly #renewer: Renewer;
 
   constructor(options: OAuthOptions) {
     this.extension = options.grant.extension;
     this.#grant = options.grant;
     this.#scopes = options.scopes ?? [];
     this.#keeper = new Keeper(options);
+    this.#renewer = new Renewer(options.grant, this.#keeper);
   }
 
   async peek(server: string): Promise<string | undefined> {
@@ -87,16 +78,8 @@ class OAuthAuthorizer implements OAuth {
       }
       if (wantsNonce) continue;
 
-      const stale = held;
-      const refreshFirst = mayRefresh && !wantsScope;
-      const renewal = await paused(request, () =>
-        this.#renewals.join(
-          request.server,
-          request.signal,
-          (signal) => this.#renew(request.server, stale, challenge, refreshFirst, signal),
-          wantsScope ? challenge.scopes.join(' ') : '',
-        ),
-      ).catch(rethrow);
+      const refused = { stale: held, challenge, refreshFirst: mayRefresh && !wantsScope };
+      const renewal = await paused(request, () => this.#renewer.renew(request, refused)).catch(rethrow);
       held = renewal.held;
       mayRefresh &&= wantsScope;
       // A grant that another request began may have been for other scopes.
@@ -147,20 +130,15 @@ class OAuthAuthorizer implements OAuth {
   async #current(request: UnsignedRequest): Promise<Held | undefined> {
     const held = await this.#keeper.held(request.server);
     if (!request.mayRenew || !held?.refreshToken || !held.refreshAt || Date.now() < held.refreshAt) return held;
-    const refreshed = await paused(request, () => this.#refreshed(request, held));
+    const refreshed = await paused(request, () => this.#renewer.refresh(request, held));
     return refreshed ?? this.#keeper.held(request.server);
-  }
-
-  /** Gives `held` itself if the refresh fails, and `undefined` if a new grant is needed. */
-  #refreshed({ server, signal }: UnsignedRequest, held: Held): Promise<Held | undefined> {
-    return this.#refreshes.join(server, signal, () => this.#keeper.refresh(held, held.target).catch(() => held));
   }
 
   async #sendWithoutSignIn(request: UnsignedRequest): Promise<Response> {
     const send = (): Promise<Response> => this.authorize({ ...request, isCancellation: false, mayRenew: false });
     const held = await this.#keeper.held(request.server).catch(rethrow);
     const response = await send();
-    const refreshed = response.status === 401 && held && (await this.#refreshed(request, held));
+    const refreshed = response.status === 401 && held && (await this.#renewer.refresh(request, held));
     if (!refreshed || refreshed === held) return response;
     response.body?.cancel().catch(() => {});
     return send();
@@ -170,58 +148,6 @@ class OAuthAuthorizer implements OAuth {
     if (held?.isBound) return sendWithProof(request, held, await this.#keeper.dpop().catch(rethrow));
     return request.send(held ? { authorization: authorizationOf(held) } : {});
   }
-
-  async #renew(
-    server: string,
-    stale: Held | undefined,
-    challenge: Challenge,
-    refreshFirst: boolean,
-    signal: AbortSignal,
-  ): Promise<Renewal> {
-    const held = await this.#keeper.held(server);
-    if (held && held.accessToken !== stale?.accessToken) return { held, isGranted: false };
-    const found = await this.#keeper.discover(server, challenge, signal);
-    const target = this.#keeper.target(found, challenge, held);
-    const refreshed = refreshFirst && held && (await this.#refreshUnlessDead(held, target));
-    if (refreshed) return { held: refreshed, isGranted: false };
-    signal.throwIfAborted();
-    try {
-      return await this.#obtain(target, signal);
-    } catch (error) {
-      // If the new scope is refused, a second page would only annoy the user.
-      if (!isRefusedAs(error, 'invalid_scope') || !held || (this.#grant.isInteractive && target.isStepUp)) throw error;
-      // The issuer may have withdrawn a scope of an earlier step-up, which this request does not need.
-      const narrower = this.#keeper.target(found, challenge);
-      if (narrower.scopes.length >= target.scopes.length) throw error;
-      return this.#obtain(narrower, signal);
-    }
-  }
-
-  /**
-   * The official SDK's proxy answers 500 to a dead refresh token. The token is kept until a sign-in has replaced it.
-   */
-  async #refreshUnlessDead(held: Held, target: Target): Promise<Held | undefined> {
-    try {
-      return await this.#keeper.refresh(held, target);
-    } catch (error) {
-      if (this.#grant.isInteractive && isServerError(error) && Date.now() >= this.#downUntil) return undefined;
-      throw error;
-    }
-  }
-
-  async #obtain(target: Target, signal: AbortSignal): Promise<Renewal> {
-    try {
-      const tokens = await this.#grant.obtain(this.#keeper.context(target, signal));
-      return { held: await this.#keeper.keep(target, tokens), isGranted: true };
-    } catch (error) {
-      if (isServerError(error)) this.#downUntil = Date.now() + outageMs;
-      throw error;
-    }
-  }
-}
-
-function isServerError(error: unknown): boolean {
-  return error instanceof OAuthError && error.status === 500;
 }
 
 /** Whether each of the scopes has been asked for already. */

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { keyedLock } from '../../protocol/support/keyed-lock.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
-import type { SignIn } from '../authorization-code.js';
+import type { SignIn } from '../grants/authorization-code.js';
 import { openBrowser } from './open-browser.js';
 
 /** Where `loopback` waits for the browser to return, and how it opens one. */

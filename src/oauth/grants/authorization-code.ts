@@ -1,7 +1,7 @@
 import * as oauth from 'oauth4webapi';
-import { quote } from '../protocol/json.js';
-import { checkSpelling } from '../protocol/support/spelling.js';
-import { isRefusedAs, OAuthError, SignInRequired, unauthorized } from './errors.js';
+import { quote } from '../../protocol/json.js';
+import { checkSpelling } from '../../protocol/support/spelling.js';
+import { isRefusedAs, OAuthError, SignInRequired, unauthorized } from '../errors.js';
 import {
   type Fields,
   formOf,
@@ -12,10 +12,10 @@ import {
   scopeOf,
   type Target,
   type Tokens,
-} from './grant.js';
-import { isLoopback } from './network.js';
-import { clientFor, confirmClient, forgetClient, type RegistrationOptions } from './registration.js';
-import { Slot, type TokenStore } from './store.js';
+} from '../grant.js';
+import { isLoopback } from '../network.js';
+import { clientFor, confirmClient, forgetClient, type RegistrationOptions } from '../registration.js';
+import { Slot, type TokenStore } from '../store.js';
 
 /**
  * Takes the user through a sign-in while the call waits. It calls `begin` with the URI that it listens on, shows the
