@@ -36,14 +36,18 @@ export async function runDev(named: string | undefined, command: ServerCommand, 
   const isWatching = options.watch === true || options.watchPath !== undefined;
   if (remote && isWatching) throw new UsageError('--watch restarts a command, and this target is a URL.');
 
+  const changed = new AbortController();
   const onChange = (file: string): void => {
+    changed.abort();
     console.error(oneLine(`${file} changed`));
     processes?.announce({ type: 'changed', file });
   };
   const watcher = isWatching ? await watchFiles(options.watchPath, onChange) : undefined;
   try {
-    await tryTarget(resolved, signal).catch((error) => {
-      if (signal.aborted) return;
+    // After a change, what the old code does is of no interest.
+    const outdated = AbortSignal.any([signal, changed.signal]);
+    await tryTarget(resolved, outdated).catch((error) => {
+      if (outdated.aborted) return clearStatus();
       if (!isWatching) throw error;
       warn(explain(error));
     });

@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
-import { relative, resolve, sep } from 'node:path';
-import { watch } from 'chokidar';
+import { existsSync, type Stats } from 'node:fs';
+import { dirname, relative, resolve, sep } from 'node:path';
+import { type FSWatcher, watch } from 'chokidar';
 import { messageOf } from '../../protocol/errors.js';
 import { warn } from '../../terminal/output.js';
 import { UsageError } from '../usage-error.js';
@@ -23,26 +23,41 @@ export async function watchFiles(
     relative(root, path)
       .split(sep)
       .every((part) => !skipped.test(part));
-  const watcher = watch(roots, {
-    ignoreInitial: true,
-    ignored: (path, stats) =>
-      (!paths && stats?.isFile() === true && !source.test(path)) ||
-      // A root's parent folders are watched too, to notice when a deleted root is created again.
-      !roots.some((root) => isWithin(root, path) || root.startsWith(path + sep)),
-  });
+  const ignored = (path: string, stats?: Stats): boolean =>
+    (!paths && stats?.isFile() === true && !source.test(path)) ||
+    !roots.some((root) => isWithin(root, path) || root.startsWith(path + sep));
 
   let settling: ReturnType<typeof setTimeout> | undefined;
-  watcher.on('all', (event, path) => {
-    if (event === 'addDir' || event === 'unlinkDir') return;
-    clearTimeout(settling);
-    settling = setTimeout(onChange, quietMs, relative('.', path));
-  });
-  watcher.on('error', (error) => warn(`A file cannot be watched: ${messageOf(error)}`));
-  await new Promise<void>((ready) => watcher.once('ready', ready));
-  return {
-    close() {
+  let isClosed = false;
+  let watching = start();
+
+  async function start(): Promise<FSWatcher> {
+    // A root is watched from its parent, to notice when it is deleted and created again.
+    const watcher = watch(paths ? roots.map(dirname) : roots, { ignoreInitial: true, ignored });
+    watcher.on('all', (event, path) => {
+      if (event === 'addDir' || event === 'unlinkDir') return;
       clearTimeout(settling);
-      return watcher.close();
+      settling = setTimeout(settled, quietMs, relative('.', path));
+    });
+    watcher.on('error', (error) => warn(`A file cannot be watched: ${messageOf(error)}`));
+    await new Promise<void>((ready) => watcher.once('ready', ready));
+    return watcher;
+  }
+
+  /** Watches afresh, since a build may have replaced a folder, which a watcher does not follow. */
+  async function settled(file: string): Promise<void> {
+    if (isClosed) return;
+    watching = watching.then((watcher) => watcher.close()).then(start);
+    await watching;
+    if (!isClosed) onChange(file);
+  }
+
+  await watching;
+  return {
+    async close() {
+      isClosed = true;
+      clearTimeout(settling);
+      await (await watching).close();
     },
   };
 }
