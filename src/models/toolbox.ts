@@ -53,6 +53,9 @@ export interface Toolbox {
 
 const mostNamesInHint = 20;
 
+/** Stands for the error's own message, which may quote a child's stderr, and so the secrets in its log. */
+const connectionLost = 'The connection to the server is closed. The call may or may not have run.';
+
 /** @param preferredForm Tried on each schema before the plain form. */
 export async function openToolbox(
   client: ToolClient,
@@ -102,8 +105,8 @@ export async function openToolbox(
     } catch (error) {
       if (error instanceof RemoteError)
         return failure(`The server answered with error ${error.code}: ${error.message}`);
-      if (error instanceof ClientError && error.kind !== 'aborted') return failure(error.message);
-      throw error;
+      if (!(error instanceof ClientError) || error.kind === 'aborted') throw error;
+      return failure(error.kind === 'closed' ? connectionLost : error.message);
     } finally {
       for (const forget of forgets) forget?.();
     }

@@ -1,5 +1,5 @@
 /** Gateways over real processes. */
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { memoryStore } from 'tenon-mcp';
@@ -10,6 +10,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { start } from '../cli/support.js';
 import { confirm } from '../server/asking-support.js';
 import { root } from '../support/installed.js';
+import { toolCall } from '../support/messages.js';
 import { testServer } from '../support/server.js';
 import { scratchFolder, sourceEnv, tenon, withTsx } from '../support/tenon.js';
 import { changesTo, clientOf, loggingServer, namesIn, soon, textOf } from './support.js';
@@ -101,6 +102,30 @@ test('serve --config serves what it can of a file, searches it, and ends its chi
   for (const text of ['excludeTools', '"faulty"', 'mount "missing" is left out']) expect(stderr).toContain(text);
   expect(() => process.kill(second, 0)).toThrow('ESRCH');
 });
+
+test.skipIf(process.platform === 'win32')(
+  'serve --config lets its children save when its host ends it',
+  { timeout: 60_000 },
+  async () => {
+    const [file, saving, saved] = ['saving.json', 'saving.cjs', 'saved'].map((name) => join(folder, name)) as [
+      string,
+      string,
+      string,
+    ];
+    const save = `() => { require('fs').writeFileSync(${JSON.stringify(saved)}, ''); process.exit(); }`;
+    writeFileSync(saving, `process.on('SIGTERM', ${save}); setInterval(() => {}, 1000);`);
+    const up = { command: process.execPath, args: ['--require', saving, join(root, 'test/client/unruly-server.js')] };
+    writeFileSync(file, JSON.stringify({ mcpServers: { up } }));
+    const gateway = start([process.execPath, ...command, 'serve', '--config', file, '--wait', '50']);
+    gateway.child.stdin.write(`${JSON.stringify(toolCall('up_pid'))}\n`);
+    await gateway.sees(/structuredContent/);
+    gateway.child.stdin.end();
+    await sleep(200);
+    gateway.child.kill('SIGTERM');
+    await gateway.ended;
+    expect(existsSync(saved)).toBe(true);
+  },
+);
 
 test('serve --config starts a task only for a tool that requires one', { timeout: 60_000 }, async () => {
   const upstream = testServer({

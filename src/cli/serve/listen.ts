@@ -1,6 +1,10 @@
 import type { Server } from '../../index.js';
 import { note } from '../../terminal/output.js';
 import { stopSignal } from '../../terminal/stop-signal.js';
+import { terminateAll } from '../../transports/stdio/process-tree.js';
+
+/** How long children have to save their work, once a host is about to kill this process. */
+const lastMs = 700;
 
 /**
  * Starts to serve, over HTTP if a port is given and otherwise over stdio. Ctrl-C lets running calls finish.
@@ -11,8 +15,8 @@ export async function listen(server: Server, port: number | undefined, cleanUp =
     const stdio = await (await import('../../stdio.js')).serveStdio(server);
     stdio.closed.then(cleanUp);
     closeOnSignal(stdio.close);
-    // A host that closes stdin and then sends SIGTERM sends SIGKILL next. Exit now, or the children would be orphaned.
-    process.on('SIGTERM', () => process.stdin.readableEnded && process.exit(143));
+    // A host that closes stdin and then sends SIGTERM sends SIGKILL next, which would orphan the children.
+    process.on('SIGTERM', () => process.stdin.readableEnded && terminateAll(lastMs).then(() => process.exit(143)));
     return;
   }
   const http = await (await import('../../node.js')).serveHttp(server, { port }).catch(async (error) => {

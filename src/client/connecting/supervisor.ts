@@ -16,6 +16,8 @@ export class Supervisor {
   latest: Link;
   readonly #backoff: Backoff;
   #renewing: Promise<Link> | undefined;
+  /** Why the last attempt to replace the newest link failed. */
+  #failure: Error | undefined;
 
   constructor(dialer: Dialer, first: Link, runtime: ClientRuntime) {
     this.dialer = dialer;
@@ -84,16 +86,23 @@ export class Supervisor {
   async #renew(): Promise<Link> {
     const { runtime } = this;
     const { rpc, protocolVersion } = this.latest;
+    const cause = this.#failure ?? rpc.closedBy;
     const delay = this.#backoff.next();
     if (delay === undefined) {
       const message = `The connection was lost ${runtime.config.limits.reconnects} times in a row (limits.reconnects)`;
-      throw new GaveUp(`${message}. ${rpc.closedBy?.message ?? ''}`.trim(), rpc.closedBy);
+      throw new GaveUp(`${message}. ${cause?.message ?? ''}`.trim(), cause);
     }
     await runtime.sleep(delay);
-    runtime.config.note(`Reconnecting. ${rpc.closedBy?.message ?? 'The server has ended the session'}`);
+    runtime.config.note(`Reconnecting. ${cause?.message ?? 'The server has ended the session'}`);
     // Requests that are under way on an expired session are left to find that out themselves.
-    rpc.closeWhenIdle();
-    this.latest = await openLink(this.dialer, runtime, protocolVersion);
+    if (rpc.isOpen) rpc.closeWhenIdle();
+    // A child that is still ending may hold a port or a lock that its successor needs.
+    else await rpc.close();
+    this.latest = await openLink(this.dialer, runtime, protocolVersion).catch((error) => {
+      this.#failure = error;
+      throw error;
+    });
+    this.#failure = undefined;
     runtime.outdate();
     return this.latest;
   }

@@ -1,4 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { existsSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import spawn from 'cross-spawn';
 import type { TransportConnection, TransportListener } from '../../client/connecting/carrier.js';
 import { ClientError, tooLarge } from '../../client/errors.js';
@@ -32,6 +34,12 @@ export function startChild(
   const { messageBytes } = listener;
   const safe = Object.fromEntries(Object.entries(process.env).filter(([name]) => inherited.has(name.toUpperCase())));
   const options = { cwd, env: { ...safe, ...env }, detached: ProcessTree.needsOwnGroup, windowsHide: true };
+  const unstarted = (reason: string, details?: { cause: unknown }): ClientError => {
+    const where = cwd ? ` in ${quote(cwd)}` : '';
+    return new ClientError('closed', `The server ${quote(command)} could not be started${where}: ${reason}`, details);
+  };
+  // The system reports a missing folder, or a script's missing interpreter, as a missing command.
+  if (cwd && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw unstarted('there is no such folder');
   const child = spawn(command, args, options) as ChildProcessWithoutNullStreams;
   const tree = new ProcessTree(child);
   const writer = new LineWriter(child.stdin);
@@ -71,13 +79,9 @@ export function startChild(
     if (onStderr) (async () => onStderr(text))().catch(() => {});
   });
   child.on('exit', dying).on('close', died);
-  child.on('error', (cause) => {
-    const where = cwd ? ` in ${quote(cwd)}` : '';
-    listener.onClose(
-      new ClientError('closed', `The server ${quote(command)} could not be started${where}: ${cause.message}`, {
-        cause,
-      }),
-    );
+  child.on('error', (cause: NodeJS.ErrnoException) => {
+    const isScript = cause.code === 'ENOENT' && command.includes('/') && existsSync(resolve(cwd ?? '', command));
+    listener.onClose(unstarted(isScript ? 'the interpreter that it names was not found' : cause.message, { cause }));
   });
 
   return {

@@ -11,6 +11,12 @@ function killAll(): void {
   for (const tree of living) tree.signal('SIGKILL');
 }
 
+/** Sends SIGTERM to every tree at once, and waits until they have ended, or for `mostMs`. */
+export async function terminateAll(mostMs: number): Promise<void> {
+  const signalled = [...living].filter((tree) => tree.signal('SIGTERM'));
+  await until(() => !signalled.some((tree) => tree.signal(0)), mostMs);
+}
+
 /** A child and all that it has started, as `npx` does. None of them outlives this process's exit. */
 export class ProcessTree {
   /** Where there are process groups, the child must lead one, so that a signal reaches the whole tree. */
@@ -55,7 +61,7 @@ export class ProcessTree {
   }
 }
 
-async function until(isDone: () => boolean): Promise<void> {
-  const deadline = performance.now() + patienceMs;
+async function until(isDone: () => boolean, mostMs = patienceMs): Promise<void> {
+  const deadline = performance.now() + mostMs;
   while (!isDone() && performance.now() < deadline) await pause(pollMs);
 }
