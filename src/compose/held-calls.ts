@@ -1,7 +1,9 @@
+import { askCapabilities } from '../../generated/constants.js';
 import type { InputRequest } from '../../generated/types.js';
+import { callbackName } from '../client/connecting/capabilities.js';
 import type { CallOptions } from '../client/options.js';
 import { invalidParams, unavailable } from '../protocol/errors.js';
-import { type JsonRecord, own } from '../protocol/json.js';
+import { type JsonRecord, own, valueAt } from '../protocol/json.js';
 import { backgroundPause, backgroundTimer } from '../protocol/support/timers.js';
 import type { Context } from '../server/api/context.js';
 import { contextOf, roundOf } from '../server/pipeline/request-context.js';
@@ -84,6 +86,9 @@ class HeldCall {
           });
           this.#onQuestion();
         });
+    const addedAsks = Object.entries(askCapabilities)
+      .filter(([method, { capability }]) => !callbackName(method, {}) && valueAt(ctx.clientCapabilities, capability))
+      .map(([method]) => [method, ask(method as InputRequest['method'])]);
     this.#ctx = ctx;
     this.#result = start({
       signal: this.#cancellation.signal,
@@ -92,6 +97,7 @@ class HeldCall {
       onElicitUrl: elicitation?.url && ask('elicitation/create'),
       onSample: sampling && ask('sampling/createMessage'),
       onListRoots: roots && ask('roots/list'),
+      onAsk: Object.fromEntries(addedAsks),
     });
     // Nothing awaits the result between rounds, so a failure then would be an unhandled rejection.
     this.#result.catch(() => {});

@@ -2,7 +2,7 @@ import { errorCodes, metaKeys } from '../../generated/constants.js';
 import { type ServerRequests, serverModel } from '../../generated/server.js';
 import type { ClientCapabilities, ServerCapabilities } from '../../generated/types.js';
 import type { Client, RequestOptions } from '../client/calling/client.js';
-import { type JsonRecord, own, quote, valueAt } from '../protocol/json.js';
+import { type JsonRecord, own, pick, quote, valueAt } from '../protocol/json.js';
 import { declarationOf } from '../protocol/revisions/declaration.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import type { RequestRow } from '../protocol/table.js';
@@ -32,9 +32,12 @@ import { type GivenUpstream, Upstream } from './upstream.js';
 
 const everyCapability: ServerCapabilities = { tools: {}, prompts: {}, resources: {}, completions: {} };
 
+/** These keep the upstream's spans in the caller's trace. Baggage is left out, as it may say who the caller is. */
+const traceKeys = ['traceparent', 'tracestate'];
+
 /**
- * Another server's definitions, through a connected client, to be mounted. Progress, cancellation, asks and the
- * upstream's errors are passed on. The caller's headers, token and `_meta` are not: the client speaks for itself.
+ * Another server's definitions, through a connected client, to be mounted. Progress, cancellation, asks, the trace
+ * and the upstream's errors are passed on. The caller's headers, token and other `_meta` are not.
  */
 export function proxy<Known>(client: Client<Known>): Source<Known>;
 /** @param options `methods` are the upstream's other methods to pass on too: rows, or the names of the protocol's. */
@@ -87,8 +90,9 @@ export function proxy(
     const { method } = row;
     const client = await upstream.client(round);
     const ctx = contextOf(round);
+    const meta = pick(Object(_meta), traceKeys);
     const request = (extra: JsonRecord, options: RequestOptions): Promise<JsonRecord> =>
-      client.request(row, { ...params, ...extra } as never, options) as Promise<never>;
+      client.request(row, { ...params, ...extra } as never, { meta, ...options }) as Promise<never>;
     try {
       if (method === 'completion/complete' && !client.serverCapabilities.completions) {
         return { resultType: 'complete', completion: { values: [] } } as Outcome;
@@ -130,7 +134,8 @@ export function proxy(
         if (declared) host.lend({ row, handle, origin: 'added', isCustom: !model }, declared);
       }
       for (const row of host.announces ? [...addedChanges(), ...addedSubjectRows()] : []) {
-        if (row.capability && valueAt(capabilities(), row.capability)) host.declare(row.capability, declarationOf(row));
+        if (row.capability && (typeof target === 'function' || valueAt(capabilities(), row.capability)))
+          host.declare(row.capability, declarationOf(row));
       }
       upstream.attach(host);
     },

@@ -1,10 +1,12 @@
 import { askCapabilities, errorCodes } from '../../generated/constants.js';
 import { serverModel } from '../../generated/server.js';
 import { ClientError, hasCode, RemoteError, withIssues } from '../client/errors.js';
-import { invalidParams, McpError } from '../protocol/errors.js';
-import { isRecord, type JsonRecord, own, valueAt } from '../protocol/json.js';
+import { invalidParams, McpError, serverFault } from '../protocol/errors.js';
+import { isRecord, type JsonRecord, own, quote, valueAt } from '../protocol/json.js';
 import type { RequestRow } from '../protocol/table.js';
 import { ResourceNotFound } from '../server/define/read-resources.js';
+import { cannotCarry } from '../server/pipeline/questions.js';
+import { report } from '../server/pipeline/request-context.js';
 import type { Round } from '../server/pipeline/round.js';
 import { isLegacyRevision } from '../server/serving/era.js';
 import { shuttingDown } from '../server/serving/shutting-down.js';
@@ -35,6 +37,7 @@ export function relayError(error: unknown, round: Round, method = ''): never {
   // Other SDKs give this code for a prompt's missing argument. Elsewhere it may speak of the proxy's credentials.
   if (method === 'prompts/get' && hasCode(error, errorCodes.InvalidRequest) && isHandlers(error))
     throw invalidParams(error.message, error.data);
+  if (hasCode(error, errorCodes.MissingRequiredClientCapability)) throw capabilityError(error, round);
   if (!(error instanceof RemoteError) || isAboutHop(error, round)) throw error;
   const { code, message, data } = error;
   const isRead = own<RequestRow>(serverModel.requests, method)?.nameHeader === 'uri';
@@ -47,16 +50,31 @@ export function isHandlers({ status = 200, data }: RemoteError): boolean {
   return status < 400 && !valueAt(data, ['requiredScopes']);
 }
 
-function isAboutHop({ code, message, data }: RemoteError, { facts }: Round): boolean {
+function isAboutHop({ code, message }: RemoteError, { facts }: Round): boolean {
   if (code === oldUrlElicitationRequired)
     return !(isLegacyRevision(facts().protocolVersion) && facts().clientCapabilities.elicitation?.url);
-  const required = code === errorCodes.MissingRequiredClientCapability && valueAt(data, ['requiredCapabilities']);
-  if (!isRecord(required)) return hopErrors.includes(code) || message === shuttingDown;
-  // The error is relayed only if the caller could fix it by declaring a capability. Otherwise the proxy lacks one.
+  return hopErrors.includes(code) || message === shuttingDown;
+}
+
+/** Says who lacks what the upstream requires: the caller's revision, the caller, or the connection to the upstream. */
+function capabilityError(error: RemoteError, round: Round): McpError {
+  const { code, message, data } = error;
+  const { dialect, facts } = round;
+  const wanted = valueAt(data, ['requiredCapabilities']);
+  const required = isRecord(wanted) ? Object.entries(wanted) : [];
+  for (const [name] of required) {
+    const asks = Object.entries(askCapabilities).filter(([, { capability }]) => capability.at(0) === name);
+    const [method] = asks[0] ?? [];
+    if (dialect && method && asks.every(([each]) => dialect.lacks(each)))
+      return new McpError(code, cannotCarry(dialect, method).message, data);
+  }
   const declared = facts().clientCapabilities as JsonRecord;
-  return !Object.entries(required).some(
-    ([name, features]) => askCapabilityNames.includes(name) && !covers(own(declared, name), features),
-  );
+  const mayDeclare = ([name, features]: [string, unknown]): boolean =>
+    askCapabilityNames.includes(name) && !covers(own(declared, name), features);
+  if (required.length === 0 || required.some(mayDeclare)) return new McpError(code, message, data);
+  report(error, round);
+  const names = quote(required.map(([name]) => name).join(', '));
+  return serverFault(`The upstream server needs client capabilities that cannot be passed on to it: ${names}`);
 }
 
 function covers(declared: unknown, features: unknown): boolean {

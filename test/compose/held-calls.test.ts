@@ -98,7 +98,10 @@ describe.each([modern, older])('a %s caller', (protocolVersion) => {
     test("is not told to declare what only the proxy's client can", async () => {
       const { server, masked } = await gatewayTo(upstream(), {});
       const client = await clientOf(server, { protocolVersion, ...agreeing });
-      await expect(client.callTool('slow')).rejects.toMatchObject({ code: -32603 });
+      await expect(client.callTool('slow')).rejects.toMatchObject({
+        code: -32603,
+        message: expect.stringContaining('cannot be passed on to it: "extensions"'),
+      });
       expect(masked).toMatchObject([{ message: expect.stringContaining('declares io.modelcontextprotocol/tasks') }]);
     });
 

@@ -82,6 +82,10 @@ test("the command knows a revision's new members, content and places", async () 
 
   expect(await tenon('list', ...served)).toContain('a://b');
 
+  write('mcp.json', JSON.stringify({ mcpServers: { up: { command: served[1], args: served.slice(2) } } }));
+  const gateway = ['--', process.execPath, 'dist/cli.js', 'serve', '--config', 'mcp.json', '--wait', '60'];
+  expect(await tenon('call', 'up_data', ...gateway)).toContain('apples');
+
   const said = readFileSync(join(folder, 'said.jsonl'), 'utf8').trim().split('\n');
   const { result } = said.map((line) => JSON.parse(line)).find((message) => message.result?.tools);
   const withOutput = result.tools.filter((each: object) => 'returns' in each);

@@ -5,6 +5,7 @@ import type {
   ProgressNotificationParams as Progress,
   ServerCapabilities,
 } from '../../../generated/types.js';
+import { jsonCopy } from '../../json-schema/json.js';
 import { lazyModule } from '../../loading/lazy.js';
 import { issuesOf } from '../../protocol/issues.js';
 import { type JsonRecord, own, valueAt } from '../../protocol/json.js';
@@ -195,7 +196,8 @@ export abstract class Link implements ServerDescription, Inbox {
     params: JsonRecord,
   ): JsonRecord {
     const sent = toRevision(this.spoken.gaps, part, row.method, params);
-    if (check === row.params || check(sent)) return sent;
+    // A member that is `undefined` may fail the check, but does not travel.
+    if (check === row.params || check(sent) || check(jsonCopy(sent))) return sent;
     throw invalid(`Invalid params for ${row.method} under ${this.protocolVersion}`, issuesOf(check));
   }
 }

@@ -28,6 +28,9 @@ import { Link, type Listener, mostRetries, withMeta } from './link.js';
 import { levelWanted } from './notifications.js';
 import type { Pending, Request, Rpc } from './rpc.js';
 
+/** How often a server is asked whether it has gained a revision that calls prefer. */
+const upgradeCheckMs = 30_000;
+
 /** The versions that an "unsupported version" error lists; `undefined` for any other error. */
 export function versionsOffered(error: unknown): unknown[] | undefined {
   if (!hasCode(error, errorCodes.UnsupportedProtocolVersion)) return undefined;
@@ -49,6 +52,7 @@ export class ModernLink extends Link {
   readonly #failed = new Set<string>();
   /** Newest first. */
   #siblings: readonly ModernLink[] = [];
+  #discoveredAt = 0;
 
   constructor(rpc: Rpc, runtime: ClientRuntime, pinned: string | undefined) {
     super(rpc, runtime);
@@ -76,6 +80,7 @@ export class ModernLink extends Link {
   /** Asks the server about itself. Gives the versions that it lists, or `undefined` if its answer is no discovery. */
   async discover(operation: Operation): Promise<readonly string[] | undefined> {
     const row = rowOf('requests', 'server/discover');
+    this.#discoveredAt = performance.now();
     const raw = await this.#send(row, {}, operation, { opens: true });
     if (!Array.isArray(toModel(this.spoken.gaps, 'results', row.method, raw).supportedVersions)) return undefined;
     const result = (await this.decode(row, raw)) as unknown as DiscoverResult;
@@ -139,7 +144,8 @@ export class ModernLink extends Link {
 
   prepare(row: RequestRow, operation: Operation): Promise<void> | undefined {
     const { spoken } = this.#having([row]);
-    const mayBeElsewhere = !this.#pinned && spoken.gaps.lacksMethods?.includes(row.method);
+    const mayBeElsewhere =
+      !this.#pinned && (spoken.gaps.lacksMethods?.includes(row.method) || this.#mayBeUpgraded(operation.options));
     if (!mayBeElsewhere && this.offers(rowIn(spoken, 'requests', row))) return undefined;
     // A server may have gained the revision or the capability since it was asked.
     return this.discover(operation)
@@ -202,6 +208,11 @@ export class ModernLink extends Link {
         if (!this.mend(error) || retries >= mostRetries) throw link.errorInModel(error);
       }
     }
+  }
+
+  #mayBeUpgraded({ preferredRevision: wanted }: CallOptions): boolean {
+    if (!wanted || [this, ...this.#siblings].some(({ protocolVersion }) => protocolVersion >= wanted)) return false;
+    return performance.now() - this.#discoveredAt > upgradeCheckMs;
   }
 
   #having(rows: readonly MessageRow[]): ModernLink {

@@ -1,6 +1,6 @@
 /** Made-up changes that must hold through mounts, proxies and caches. */
 import { refTo } from '../../../codegen/schema.js';
-import { object, text } from '../../codegen/small-schema.js';
+import { message, object, text } from '../../codegen/small-schema.js';
 import {
   add,
   addNotification,
@@ -11,6 +11,7 @@ import {
   failed,
   flag,
   integer,
+  join,
   prefix,
   thrice,
 } from './edits.js';
@@ -293,6 +294,56 @@ export const gateways: Change[] = [
       const { value } = await alarms.next().finally(() => clearInterval(ringing));
       return value?.method === 'notifications/alarm' && value.params.cause;`,
     gives: ['smoke', 'not granted', 'not granted'],
+  },
+  {
+    name: 'that notification, through a proxy that connects at need',
+    edit: () => undefined,
+    use: `${composing}
+      const upstream = defineServer({ name: 'far', version: '1', subscriptions: true, capabilities: { alarms: {} } });
+      const alarms = await (await through(server.mount('up', proxy(() => through(upstream))))).listen({ alarms: true });
+      const ringing = setInterval(() => upstream.notify.send('notifications/alarm', { cause: 'smoke' }), 20);
+      return (await (alarms.granted.alarms && alarms.next().finally(() => clearInterval(ringing))) || {}).value?.method;`,
+    gives: thrice('notifications/alarm'),
+  },
+  {
+    name: 'an ask, by a call and by a task, through a proxy',
+    edit(schema) {
+      join(schema, 'InputRequest', 'PayRequest', message('payments/confirm', object({ cents: integer }, 'cents')));
+      join(schema, 'InputResponse', 'PayResult', object({ paid: flag }, 'paid'));
+      add(at(schema, 'ClientCapabilities'), 'payments', { type: 'object' });
+    },
+    lines: { methods: { 'payments/confirm': { capability: ['payments'] } } },
+    use: `${composing}
+      const { tasks } = await import('tenon-mcp/tasks');
+      const { clientTasks } = await import('tenon-mcp/tasks/client');
+      const upstream = defineServer({ name: 'shop', version: '1', extensions: [tasks({ pollIntervalMs: 10 })] })
+        .tool('now', { replay: true }, async (_, ctx) => 'paid ' + (await ctx.ask('p', 'payments/confirm', { cents: 1 })).paid)
+        .tool('later', { task: 'required', replay: true }, async (_, ctx) => {
+          await ctx.startTask();
+          return 'paid ' + (await ctx.ask('p', 'payments/confirm', { cents: 1 })).paid;
+        });
+      server.mount('', proxy(await open({ protocolVersion: undefined, extensions: [clientTasks()] }, upstream)));
+      const client = await open({ onAsk: { 'payments/confirm': () => ({ paid: true }) } });
+      return Promise.all((revision === next ? ['now', 'later'] : ['now']).map((name) => client.callTool(name).then(said, failure)));`,
+    gives: [
+      ['paid true', 'paid true'],
+      [failed('revision 2026-07-28 cannot carry payments/confirm')],
+      [failed('revision 2025-11-25 cannot carry payments/confirm')],
+    ],
+  },
+  {
+    name: 'an upstream that gains the revision while its gateway runs',
+    edit: () => undefined,
+    use: `${composing}
+      const serving = (revisions?: ['2026-07-28']) =>
+        serveHttp(defineServer({ name: 'far', version: '1', ...(revisions && { revisions }) }).tool('t', {}, (_, ctx) => ctx.protocolVersion), { port: 0 });
+      let { url } = await serving(['2026-07-28']);
+      const now = performance.now.bind(performance);
+      performance.now = () => now() - 60_000;
+      const upstream = await connect(url, { fetch: (_, init) => fetch(url, init) }).finally(() => (performance.now = now));
+      ({ url } = await serving());
+      return said(await (await open({}, server.mount('', proxy(upstream)))).callTool('t'));`,
+    gives: ['2097-03-01', '2026-07-28', '2026-07-28'],
   },
   {
     name: 'a notification that is listened for by a list, through a proxy',
