@@ -1,9 +1,9 @@
 import { decodeProtectedHeader, errors, type JWSHeaderParameters, type JWTPayload, jwtVerify } from 'jose';
 import { messageOf, unavailable } from '../protocol/errors.js';
-import { own } from '../protocol/json.js';
+import { own, valueAt } from '../protocol/json.js';
 import { type Keys, keysOf } from './keys.js';
 import type { JwtOptions } from './options.js';
-import { type Alleged, BadToken, type TokenCheck } from './token-check.js';
+import { type Alleged, BadToken, mergedUsersWarning, type TokenCheck } from './token-check.js';
 
 /** Applies to `nbf`, since an issuer's clock may run ahead. `identify` checks the expiry with no tolerance. */
 const clockToleranceSeconds = 60;
@@ -22,6 +22,7 @@ export function jwtCheck(options: JwtOptions): TokenCheck {
   }
   const keysFor = keysOf(options);
   const rules = { issuer, audience, requiredClaims: ['exp'], clockTolerance: clockToleranceSeconds };
+  const warnOfMerging = mergedUsersWarning(`A token of ${issuer} names a user's session (sid), but no subject (sub)`);
   let lastFault: unknown;
 
   return async (token, warn) => {
@@ -34,6 +35,7 @@ export function jwtCheck(options: JwtOptions): TokenCheck {
     });
     for (const key of keys) {
       const verified = await jwtVerify(token, key, rules).catch(unlessWrongKey);
+      if (verified?.payload.sid && !verified.payload.sub) warnOfMerging(warn);
       if (verified) return { ...callerIn(verified.payload, scopeClaims), ...(basis && { basis }) };
     }
     throw new BadToken('The token is not signed by a key of this issuer');
@@ -68,7 +70,7 @@ function callerIn(claims: JWTPayload, scopeClaims: readonly string[]): Alleged {
     issuer: claims.iss,
     subject: claims.sub,
     clientId: claims.client_id ?? claims.azp ?? claims.cid ?? claims.appid,
-    scopes: scopeClaims.flatMap((name) => scopesIn(own(claims, name))),
+    scopes: scopeClaims.flatMap((name) => scopesIn(own(claims, name) ?? valueAt(claims, name.split('.')))),
     claims,
     expiresAt: (claims.exp as number) * 1000,
   };

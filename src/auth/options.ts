@@ -44,7 +44,7 @@ export interface JwtOptions {
   jwks?: string | URL | JSONWebKeySet | undefined;
   /** In place of `jwks`: the HMAC key that signs the tokens, of 32 bytes or more. Given a list, any key may match. */
   secret?: Secret | readonly Secret[];
-  /** The claims that hold a token's scopes. Default: `scope` and `scp`. */
+  /** The claims that hold a token's scopes, such as `realm_access.roles`. Default: `scope` and `scp`. */
   scopeClaims?: readonly string[] | undefined;
   verify?: never;
 }

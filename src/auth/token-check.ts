@@ -15,3 +15,12 @@ export type TokenCheck = (token: string, warn: Warn) => Promise<Alleged>;
 
 /** Its message goes to the client, and holds no part of the token. */
 export class BadToken extends Error {}
+
+/** Gives a function that warns, once, that tokens which seem to be users' have no subject to tell them apart. */
+export function mergedUsersWarning(cause: string): (warn: Warn) => void {
+  let hasWarned = false;
+  return (warn) => {
+    if (!hasWarned) warn(`${cause}, so all users of one client count as one caller, and share its tasks and state`);
+    hasWarned = true;
+  };
+}

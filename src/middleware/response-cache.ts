@@ -58,7 +58,7 @@ export function responseCache<Locals = unknown, Claims = unknown>(
 
   return perCaller('responseCache', key, async (request, ctx, next) => {
     const row = repeatableRow(request, tools, ctx.protocolVersion);
-    if (!row || servingOf(ctx).isRetry) return next();
+    if (!row || servingOf(ctx).isRetry || !fitsJson(ctx.claims)) return next();
     const { _meta, ...params } = request.params;
     const id = await digestOf([
       await key?.(ctx),
@@ -106,4 +106,11 @@ function circumstances(ctx: Context<unknown, unknown>): unknown[] {
   const mirrors = Object.entries(headers).filter(([name]) => /^mcp-param-/.test(name));
   const mirrored = servingOf(ctx).checksHeaders && Object.fromEntries(mirrors);
   return [issuer, subject, clientId, [...scopes].sort(), lasting, mirrored, protocolVersion, clientCapabilities];
+}
+
+/** Whether JSON tells a value from any other. A `claims` schema may give a `Set`, whose JSON is always `{}`. */
+function fitsJson(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return typeof value !== 'bigint' && typeof value !== 'function';
+  const isPlain = Array.isArray(value) || [Object.prototype, null].includes(Object.getPrototypeOf(value));
+  return isPlain ? Object.values(value).every(fitsJson) : value instanceof Date || value instanceof URL;
 }

@@ -53,10 +53,10 @@ export async function clientFor(context: GrantContext, need: Need, options: Regi
   if (options.client) return options.client;
   if (options.metadataUrl && metadata.client_id_metadata_document_supported === true)
     return { id: options.metadataUrl };
-  if (!metadata.registration_endpoint)
-    throw unauthorized(
-      `${quote(metadata.issuer)} does not let clients register: register one there, and give it as client`,
-    );
+  if (!metadata.registration_endpoint) {
+    const lacks = `${options.metadataUrl ? 'takes no metadataUrl, and ' : ''}does not let clients register`;
+    throw unauthorized(`${quote(metadata.issuer)} ${lacks}: register one there, and give it as client`);
+  }
 
   const slot = slotOf(store, metadata.issuer);
   return slot.locked(async (kept) => {

@@ -103,9 +103,10 @@ export class HttpSession implements ServedSession, SessionMemory {
     else if (!call.isSettled) call.channel.send(text, false);
   }
 
+  /** The session's calls are stopped even if the store has no room for the record. */
   async end(): Promise<void> {
-    await this.#shared.for(this.callerId).write(`session:${this.key}`, { ended: true }, this.#lifeLeft());
-    await this.signal({ kind: 'end' });
+    const written = this.#shared.for(this.callerId).write(`session:${this.key}`, { ended: true }, this.#lifeLeft());
+    await written.finally(() => this.signal({ kind: 'end' }));
   }
 
   /** The record's lifetime: a minute longer than the session id is valid, since the clocks of replicas differ. */

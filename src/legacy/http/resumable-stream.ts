@@ -25,6 +25,8 @@ export class ResumableStream {
   readonly callerId: CallerId;
   /** Called when the reader goes, and when the stream ends. */
   onIdle: () => void = () => {};
+  /** Called with each new reader. */
+  onReader?: (exchange: Exchange) => void;
   readonly #limits: Limits;
   /** Where the events of all streams are counted. */
   readonly #kept: Shares;
@@ -62,6 +64,7 @@ export class ResumableStream {
   /** Makes `exchange` the reader, in place of any other, and sends it what followed event number `after`. */
   attach(exchange: Exchange, after = 0): void {
     this.#detach();
+    this.onReader?.(exchange);
     const connection = new EventStream(exchange, this.#limits);
     this.#connection = connection;
     const opening = this.#primes ? `id: ${this.id}.${after}\nretry: ${retryMs}\ndata: \n\n` : ':\n\n';

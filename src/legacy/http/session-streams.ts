@@ -73,9 +73,12 @@ export class SessionStreams {
     }
     await this.#switchboard.ready();
     const caller = exchange.identity ?? {};
-    const deliver = hearing(service, session, senderOf(exchange), (text) => stream.send(text, false));
+    const sender = senderOf(exchange);
+    const deliver = hearing(service, session, sender, (text) => stream.send(text, false));
     const watch = await watchFor(service, deliver);
     const stream = this.#shelf.open('get', session, exchange);
+    // A token that resumes the stream may have other claims, by which `authorize` must judge from then on.
+    stream.onReader = (reader) => Object.assign(sender, senderOf(reader));
     const mayWatch = (uri: string): boolean => mayUse(governorOf(service, uri) ?? {}, caller, service.runtime);
     let changesSeen = -1;
     let watched: ReadonlySet<string> | undefined;

@@ -19,3 +19,6 @@ export const anyone: CallerId = '';
 export function callerIdOf(identity: Identity | undefined, otherwise: CallerId = anyone): CallerId {
   return identity?.subject === undefined && identity?.clientId === undefined ? otherwise : callerKey(identity);
 }
+
+/** Whether a time looks like seconds, as in a token's `exp`. Read as milliseconds, it would lie in early 1970. */
+export const isInSeconds = (time: number): boolean => time > 1e9 && time < 1e10;

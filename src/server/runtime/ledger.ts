@@ -13,6 +13,8 @@ export interface Booking {
 
 /** What an entry costs beyond its text. */
 const overheadBytes = 100;
+/** How far a key may outgrow its booking when there is no room, so that a task can still be marked as ended. */
+const slackBytes = 256;
 const sweepEveryMs = 60_000;
 /** A full ledger is not swept again for every write that it refuses. */
 const fullSweepEveryMs = 50;
@@ -42,7 +44,8 @@ export class Ledger {
       this.#sweptAt = Date.now();
       for (const each of this.#bookings.keys()) this.get(each);
     }
-    return fits() ? { caller, bytes, expiresAt } : undefined;
+    if (fits()) return { caller, bytes, expiresAt };
+    return before && bytes <= before + slackBytes ? { caller, bytes: before, expiresAt } : undefined;
   }
 
   set(key: string, booking: Booking): void {

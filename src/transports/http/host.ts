@@ -4,6 +4,7 @@ import type { Awaitable } from '../../protocol/support/awaitable.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
 import type { Auth, Verified } from '../../server/api/auth.js';
 import type { HostLocals } from '../../server/api/server.js';
+import { isInSeconds } from '../../server/runtime/caller.js';
 import type { Runtime } from '../../server/runtime/runtime.js';
 
 type ClaimsOf<Server> = Server extends { readonly '~provides': { readonly claims: infer Claims } } ? Claims : unknown;
@@ -81,9 +82,6 @@ function verified(caller: unknown): Verified | undefined {
   if (!subject && !clientId) throw challenge([], true, 'has a subject or a client id');
   return { subject, clientId, issuer, scopes: Object.freeze([...new Set(scopes)]), claims, expiresAt };
 }
-
-/** Whether a time looks like seconds, as in a token's `exp`. Read as milliseconds, it would lie in early 1970. */
-const isInSeconds = (time: number): boolean => time > 1e9 && time < 1e10;
 
 export function asLocals(given: unknown): object | undefined {
   if (given === undefined || typeof given === 'object') return given ?? undefined;
