@@ -82,7 +82,10 @@ export class ModernLink extends Link {
     const row = rowOf('requests', 'server/discover');
     this.#discoveredAt = performance.now();
     const raw = await this.#send(row, {}, operation, { opens: true });
-    if (!Array.isArray(toModel(this.spoken.gaps, 'results', row.method, raw).supportedVersions)) return undefined;
+    const { supportedVersions: listed } = toModel(this.spoken.gaps, 'results', row.method, raw);
+    if (!Array.isArray(listed)) return undefined;
+    // A server that lacks this revision may answer in its own, instead of refusing.
+    if (!listed.includes(this.protocolVersion)) this.spoken = this.#bestOf(listed) ?? this.spoken;
     const result = (await this.decode(row, raw)) as unknown as DiscoverResult;
     // Some servers put `serverInfo` in the result itself, as in `initialize`, and not in `_meta`.
     const named =

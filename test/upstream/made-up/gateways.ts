@@ -420,6 +420,15 @@ export const gateways: Change[] = [
     gives: thrice('2026-07-28'),
   },
   {
+    name: 'a required field of discovery, which an earlier server answers without a look at the version',
+    edit: (schema) => add(at(schema, 'DiscoverResult'), 'motto', text, true),
+    lines: { supplied: { 'DiscoverResult.motto': { value: '' } } },
+    use: `const result = { resultType: 'complete', ttlMs: 0, cacheScope: 'private', capabilities: {}, supportedVersions: ['2026-07-28'] };
+      const fetch = async (_: string, { body }: RequestInit) => Response.json({ jsonrpc: '2.0', id: JSON.parse(String(body)).id, result });
+      return (await open({ fetch, protocolVersion: undefined })).protocolVersion;`,
+    gives: thrice('2026-07-28'),
+  },
+  {
     name: "a bound that the result of another revision's task is over",
     edit: (schema) => Object.assign(at(schema, 'CallToolResult.content'), { maxItems: 50 }),
     use: `const { tasks } = await import('tenon-mcp/tasks');
