@@ -2,7 +2,7 @@ import { unavailable } from '../protocol/errors.js';
 import { isRecord, own } from '../protocol/json.js';
 import { isInSeconds } from '../server/runtime/caller.js';
 import type { VerifyOptions } from './options.js';
-import { BadToken, mergedUsersWarning, type TokenCheck } from './token-check.js';
+import { BadToken, mergedUsers, type TokenCheck, warningOnce } from './token-check.js';
 
 const timeoutMs = 10_000;
 
@@ -12,7 +12,8 @@ export function customCheck(options: VerifyOptions): TokenCheck {
   for (const name of ['audience', 'jwks', 'secret', 'scopeClaims'] as const) {
     if (options[name] !== undefined) throw new TypeError(`${name} has no effect with verify, which does all checking`);
   }
-  const warnOfMerging = mergedUsersWarning('verify gave a sub, but no subject');
+  const warnOfMerging = warningOnce(`verify gave a sub, but no subject, ${mergedUsers}`);
+  const warnOfExpiry = warningOnce('verify must give expiresAt in milliseconds, or every token counts as expired');
   return async (token, warn) => {
     const caller = await inTime(async (signal) => options.verify(token, { signal })).catch((error) => {
       // The message may quote the token, whole, cut or encoded.
@@ -23,8 +24,7 @@ export function customCheck(options: VerifyOptions): TokenCheck {
     if (!isRecord(caller)) throw new BadToken('The token is not accepted');
     const { subject, clientId, issuer = options.issuer, scopes, claims, expiresAt } = caller;
     if (subject == null && own(caller, 'sub')) warnOfMerging(warn);
-    if (expiresAt !== undefined && (typeof expiresAt !== 'number' || isInSeconds(expiresAt)))
-      warn('verify must give expiresAt in milliseconds, or every token counts as expired');
+    if (expiresAt !== undefined && (typeof expiresAt !== 'number' || isInSeconds(expiresAt))) warnOfExpiry(warn);
     return { subject, clientId, issuer, scopes, claims, expiresAt };
   };
 }

@@ -3,7 +3,7 @@ import { messageOf, unavailable } from '../protocol/errors.js';
 import { own, valueAt } from '../protocol/json.js';
 import { type Keys, keysOf } from './keys.js';
 import type { JwtOptions } from './options.js';
-import { type Alleged, BadToken, mergedUsersWarning, type TokenCheck } from './token-check.js';
+import { type Alleged, BadToken, mergedUsers, type TokenCheck, warningOnce } from './token-check.js';
 
 /** Applies to `nbf`, since an issuer's clock may run ahead. `identify` checks the expiry with no tolerance. */
 const clockToleranceSeconds = 60;
@@ -22,7 +22,7 @@ export function jwtCheck(options: JwtOptions): TokenCheck {
   }
   const keysFor = keysOf(options);
   const rules = { issuer, audience, requiredClaims: ['exp'], clockTolerance: clockToleranceSeconds };
-  const warnOfMerging = mergedUsersWarning(`A token of ${issuer} names a user's session (sid), but no subject (sub)`);
+  const warnOfMerging = warningOnce(`A token names a user's session (sid), but no subject (sub), ${mergedUsers}`);
   let lastFault: unknown;
 
   return async (token, warn) => {

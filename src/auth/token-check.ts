@@ -16,11 +16,14 @@ export type TokenCheck = (token: string, warn: Warn) => Promise<Alleged>;
 /** Its message goes to the client, and holds no part of the token. */
 export class BadToken extends Error {}
 
-/** Gives a function that warns, once, that tokens which seem to be users' have no subject to tell them apart. */
-export function mergedUsersWarning(cause: string): (warn: Warn) => void {
+/** Follows when users' tokens have no subject to tell them apart. */
+export const mergedUsers = 'so all users of one client count as one caller, and share its tasks and state';
+
+/** For a fault of the set-up, which every request would repeat. */
+export function warningOnce(message: string): (warn: Warn) => void {
   let hasWarned = false;
   return (warn) => {
-    if (!hasWarned) warn(`${cause}, so all users of one client count as one caller, and share its tasks and state`);
+    if (!hasWarned) warn(message);
     hasWarned = true;
   };
 }

@@ -90,9 +90,10 @@ export function proxy(
     const { method } = row;
     const client = await upstream.client(round);
     const ctx = contextOf(round);
-    const meta = pick(Object(_meta), traceKeys);
+    // Sent in the params, where the client's own tracing replaces it. The `meta` option would override that.
+    const trace = pick(Object(_meta), traceKeys);
     const request = (extra: JsonRecord, options: RequestOptions): Promise<JsonRecord> =>
-      client.request(row, { ...params, ...extra } as never, { meta, ...options }) as Promise<never>;
+      client.request(row, { ...params, ...extra, _meta: trace } as never, options) as Promise<never>;
     try {
       if (method === 'completion/complete' && !client.serverCapabilities.completions) {
         return { resultType: 'complete', completion: { values: [] } } as Outcome;

@@ -61,6 +61,6 @@ test.each([
   ['a Date', new Date(Date.now() + 60_000)],
 ])('an expiry that verify gives as %s is explained', async (_, time) => {
   const { ask, warnings } = await serve(bearer({ verify: () => ({ subject: 'ann', expiresAt: time as number }) }));
-  expect((await ask('any')).status).toBe(401);
+  for (const token of ['one', 'two']) expect((await ask(token)).status).toBe(401);
   expect(warnings).toEqual([expect.stringContaining('expiresAt in milliseconds')]);
 });

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { memoryStore } from 'tenon-mcp';
 import { bearer } from 'tenon-mcp/auth';
 import { serveHttp } from 'tenon-mcp/node';
@@ -12,12 +13,20 @@ test.each([
   ['another store', { store: cuttable(memoryStore()).store, limits: { storeBytes: 5_000 } }],
 ])('a caller who has filled %s can still cancel a task', async (_, options) => {
   const auth = bearer({ verify: (subject) => ({ subject }) });
-  const { server, stopped, finish } = taskServer({}, { ...sharedParts(), auth, ...options });
+  const { server, finish } = taskServer({}, { ...sharedParts(), auth, ...options });
+  const stopped = gate<string>();
+  // It has no status message, which a cancellation would drop and so make room for itself.
+  server.tool('quiet', { task: 'required' }, async (_, ctx) => {
+    await ctx.startTask();
+    if (!ctx.signal.aborted) await once(ctx.signal, 'abort');
+    stopped.open(String(ctx.signal.reason));
+    return '';
+  });
   const { url, close } = await serveHttp(server, { port: 0 });
   onTestFinished(close);
   onTestFinished(() => finish(0));
   const [ann, bob] = await Promise.all([taskClient(url, { auth: 'ann' }), taskClient(url, { auth: 'bob' })]);
-  const first = await started(ann.jobs.start('job'));
+  const first = await started(ann.jobs.start('quiet'));
   await expect(async () => {
     for (let count = 0; count < 100; count++) await ann.jobs.start('job');
   }).rejects.toThrow('full');
@@ -25,7 +34,7 @@ test.each([
 
   await ann.jobs.cancel(first);
   await reaches(ann.jobs, first, 'cancelled');
-  expect(await stopped).toMatch(/cancel/i);
+  expect(await stopped.opened).toMatch(/cancel/i);
 });
 
 test("a DELETE stops a session's calls although the store has no room to record it", async () => {

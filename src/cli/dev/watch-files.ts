@@ -1,5 +1,5 @@
 import { existsSync, type Stats } from 'node:fs';
-import { dirname, relative, resolve, sep } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
 import { messageOf } from '../../protocol/errors.js';
 import { warn } from '../../terminal/output.js';
@@ -25,29 +25,40 @@ export async function watchFiles(
       .every((part) => !skipped.test(part));
   const ignored = (path: string, stats?: Stats): boolean =>
     (!paths && stats?.isFile() === true && !source.test(path)) ||
-    !roots.some((root) => isWithin(root, path) || root.startsWith(path + sep));
+    !roots.some((root) => isWithin(root, path) || root.startsWith(join(path, sep)));
 
   let settling: ReturnType<typeof setTimeout> | undefined;
   let isClosed = false;
+  /** Whether a folder has come or gone. Watching afresh reads the whole tree, so a plain save is spared that. */
+  let isStale = false;
   let watching = start();
 
   async function start(): Promise<FSWatcher> {
+    isStale = false;
     // A root is watched from its parent, to notice when it is deleted and created again.
     const watcher = watch(paths ? roots.map(dirname) : roots, { ignoreInitial: true, ignored });
     watcher.on('all', (event, path) => {
-      if (event === 'addDir' || event === 'unlinkDir') return;
+      const isFolder = event === 'addDir' || event === 'unlinkDir';
+      isStale ||= isFolder;
+      if (isFolder) return;
       clearTimeout(settling);
       settling = setTimeout(settled, quietMs, relative('.', path));
     });
     watcher.on('error', (error) => warn(`A file cannot be watched: ${messageOf(error)}`));
     await new Promise<void>((ready) => watcher.once('ready', ready));
+    // A folder that is replaced at once shows only in the system's own events.
+    const folders = watcher.getWatched();
+    watcher.on('raw', (event, name, details) => {
+      const { watchedPath } = details as { watchedPath: string };
+      isStale ||= event === 'rename' && (!name || join(watchedPath, name) in folders);
+    });
     return watcher;
   }
 
   /** Watches afresh, since a build may have replaced a folder, which a watcher does not follow. */
   async function settled(file: string): Promise<void> {
     if (isClosed) return;
-    watching = watching.then((watcher) => watcher.close()).then(start);
+    if (isStale) watching = watching.then((watcher) => watcher.close()).then(start);
     await watching;
     if (!isClosed) onChange(file);
   }

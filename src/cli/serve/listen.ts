@@ -3,8 +3,8 @@ import { note } from '../../terminal/output.js';
 import { stopSignal } from '../../terminal/stop-signal.js';
 import { terminateAll } from '../../transports/stdio/process-tree.js';
 
-/** How long children have to save their work, once a host is about to kill this process. */
-const lastMs = 700;
+/** How long children have to save their work. A host may send SIGKILL less than half a second after SIGTERM. */
+const lastMs = 300;
 
 /**
  * Starts to serve, over HTTP if a port is given and otherwise over stdio. Ctrl-C lets running calls finish.

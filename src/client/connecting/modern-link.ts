@@ -147,12 +147,15 @@ export class ModernLink extends Link {
 
   prepare(row: RequestRow, operation: Operation): Promise<void> | undefined {
     const { spoken } = this.#having([row]);
-    const mayBeElsewhere =
-      !this.#pinned && (spoken.gaps.lacksMethods?.includes(row.method) || this.#mayBeUpgraded(operation.options));
-    if (!mayBeElsewhere && this.offers(rowIn(spoken, 'requests', row))) return undefined;
+    const mayBeElsewhere = !this.#pinned && spoken.gaps.lacksMethods?.includes(row.method);
+    const canSend = !mayBeElsewhere && this.offers(rowIn(spoken, 'requests', row));
+    if (canSend && !this.#mayBeUpgraded(operation.options)) return undefined;
     // A server may have gained the revision or the capability since it was asked.
     return this.discover(operation)
       .then((offered) => offered && this.openSiblings(offered, operation))
+      .catch((error) => {
+        if (!canSend) throw error;
+      })
       .then(() => this.assertOffered(rowIn(this.#having([row]).spoken, 'requests', row)));
   }
 
@@ -214,7 +217,8 @@ export class ModernLink extends Link {
   }
 
   #mayBeUpgraded({ preferredRevision: wanted }: CallOptions): boolean {
-    if (!wanted || [this, ...this.#siblings].some(({ protocolVersion }) => protocolVersion >= wanted)) return false;
+    if (!wanted || this.#pinned) return false;
+    if ([this, ...this.#siblings].some(({ protocolVersion }) => protocolVersion >= wanted)) return false;
     return performance.now() - this.#discoveredAt > upgradeCheckMs;
   }
 

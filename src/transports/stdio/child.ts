@@ -34,13 +34,17 @@ export function startChild(
   const { messageBytes } = listener;
   const safe = Object.fromEntries(Object.entries(process.env).filter(([name]) => inherited.has(name.toUpperCase())));
   const options = { cwd, env: { ...safe, ...env }, detached: ProcessTree.needsOwnGroup, windowsHide: true };
-  const unstarted = (reason: string, details?: { cause: unknown }): ClientError => {
+  const unstarted = (cause: Error): ClientError => {
     const where = cwd ? ` in ${quote(cwd)}` : '';
-    return new ClientError('closed', `The server ${quote(command)} could not be started${where}: ${reason}`, details);
+    const reason = whyUnstarted(cause, command, cwd);
+    return new ClientError('closed', `The server ${quote(command)} could not be started${where}: ${reason}`, { cause });
   };
-  // The system reports a missing folder, or a script's missing interpreter, as a missing command.
-  if (cwd && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw unstarted('there is no such folder');
-  const child = spawn(command, args, options) as ChildProcessWithoutNullStreams;
+  let child: ChildProcessWithoutNullStreams;
+  try {
+    child = spawn(command, args, options) as ChildProcessWithoutNullStreams;
+  } catch (cause) {
+    throw unstarted(cause as Error);
+  }
   const tree = new ProcessTree(child);
   const writer = new LineWriter(child.stdin);
   const reader = new LineReader(messageBytes, {
@@ -79,10 +83,7 @@ export function startChild(
     if (onStderr) (async () => onStderr(text))().catch(() => {});
   });
   child.on('exit', dying).on('close', died);
-  child.on('error', (cause: NodeJS.ErrnoException) => {
-    const isScript = cause.code === 'ENOENT' && command.includes('/') && existsSync(resolve(cwd ?? '', command));
-    listener.onClose(unstarted(isScript ? 'the interpreter that it names was not found' : cause.message, { cause }));
-  });
+  child.on('error', (cause) => listener.onClose(unstarted(cause)));
 
   return {
     send(text) {
@@ -96,4 +97,16 @@ export function startChild(
       for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
     },
   };
+}
+
+/** The system reports a missing folder, or a script's missing interpreter, as a missing command. */
+function whyUnstarted({ code, message }: NodeJS.ErrnoException, command: string, cwd: string | undefined): string {
+  try {
+    if (cwd && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) return 'there is no such folder';
+    const isScript = code === 'ENOENT' && command.includes('/') && existsSync(resolve(cwd ?? '', command));
+    return isScript ? 'the interpreter that it names was not found' : message;
+  } catch {
+    // A program may be allowed to start a child, but not to read its folder.
+    return message;
+  }
 }

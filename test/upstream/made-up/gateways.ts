@@ -340,10 +340,20 @@ export const gateways: Change[] = [
       let { url } = await serving(['2026-07-28']);
       const now = performance.now.bind(performance);
       performance.now = () => now() - 60_000;
-      const upstream = await connect(url, { fetch: (_, init) => fetch(url, init) }).finally(() => (performance.now = now));
+      let isUpgraded = false;
+      const connecting = (failsDiscovery: boolean) => connect(url, {
+        fetch: async (_, init) => isUpgraded && failsDiscovery && String(init.body).includes('server/discover') ? new Response('', { status: 500 }) : fetch(url, init),
+      });
+      const [sound, flaky] = await Promise.all([connecting(false), connecting(true)]).finally(() => (performance.now = now));
       ({ url } = await serving());
-      return said(await (await open({}, server.mount('', proxy(upstream)))).callTool('t'));`,
-    gives: ['2097-03-01', '2026-07-28', '2026-07-28'],
+      isUpgraded = true;
+      const client = await open({}, server.mount('sound', proxy(sound)).mount('flaky', proxy(flaky)));
+      return [said(await client.callTool('sound_t')), said(await client.callTool('flaky_t'))];`,
+    gives: [
+      ['2097-03-01', '2026-07-28'],
+      ['2026-07-28', '2026-07-28'],
+      ['2026-07-28', '2026-07-28'],
+    ],
   },
   {
     name: 'a notification that is listened for by a list, through a proxy',
