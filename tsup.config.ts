@@ -49,11 +49,12 @@ const embedChecker: Plugin = {
 
 /** Stubs out later-gaps.ts, which saves 0.4 KB, unless some revision has one of the kinds of gap that it handles. */
 function unusedGaps(): [string, string][] {
-  const kinds = /(movesIn|movesOut|supplies|spares|onlyTypes|substitutes|lacksVariants)"?:/;
+  const kinds = /(movesIn|movesOut|supplies|spares|onlyTypes|substitutes|lacksVariants|indispensable)"?:/;
   const files = readdirSync('generated', { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.ts'));
   if (files.some((file) => kinds.test(readFileSync(`generated/${file}`, 'utf8')))) return [];
   const withoutGaps = `
     export const narrowed = (value) => value;
+    export const withoutDefaults = (params) => params;
     export const rearranged = (value, bridgeMembers) => bridgeMembers(value);`;
   return [['src/protocol/revisions/later-gaps.ts', withoutGaps]];
 }

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { reaches, started, taskClient, taskServer } from './support.js';
+import { reaches, sharedParts, started, taskClient, taskServer } from './support.js';
 
 test("a task's result is sent as the middleware of tasks/get has left it", async () => {
   const { server, finish } = taskServer();
@@ -46,4 +46,18 @@ test('a task may live longer than one timer can count', async () => {
   expect(await stopped).toBe("The task's life has ended (ttlMs)");
   for (const ttlMs of [0, 1.5, Number.POSITIVE_INFINITY])
     expect(() => taskServer({ ttlMs })).toThrow('tasks(): ttlMs must be an integer above 0');
+});
+
+test("content that a later revision's replica has stored is read as a placeholder", async () => {
+  const shared = sharedParts();
+  const { get } = shared.store;
+  shared.store.get = async (key) => (await get(key))?.replace('"content":[', '"content":[{"type":"hologram"},');
+  const { server, finish } = taskServer({}, shared);
+  const { jobs } = await taskClient(server);
+  const task = await started(jobs.start('job', {}));
+  finish(7);
+  expect(await jobs.wait(task)).toMatchObject({
+    content: [{ type: 'text', text: expect.stringContaining('hologram') }, { text: '{"total":7}' }],
+    structuredContent: { total: 7 },
+  });
 });

@@ -5,10 +5,9 @@ import type {
   ProgressNotificationParams as Progress,
   ServerCapabilities,
 } from '../../../generated/types.js';
-import { jsonCopy } from '../../json-schema/json.js';
 import { lazyModule } from '../../loading/lazy.js';
 import { issuesOf } from '../../protocol/issues.js';
-import { type JsonRecord, own, valueAt } from '../../protocol/json.js';
+import { type JsonRecord, jsonCopy, own, valueAt } from '../../protocol/json.js';
 import { columnsUnder } from '../../protocol/revisions/columns.js';
 import { toModel, toRevision } from '../../protocol/revisions/translate.js';
 import type { MessageRow, NotificationRow, RequestRow } from '../../protocol/table.js';

@@ -28,7 +28,7 @@ import { Link, type Listener, mostRetries, withMeta } from './link.js';
 import { levelWanted } from './notifications.js';
 import type { Pending, Request, Rpc } from './rpc.js';
 
-/** How often a server is asked whether it has gained a revision that calls prefer. */
+/** How often a server is asked whether it has gained a revision that calls prefer, or regained one that it had. */
 const upgradeCheckMs = 30_000;
 
 /** The versions that an "unsupported version" error lists; `undefined` for any other error. */
@@ -53,6 +53,9 @@ export class ModernLink extends Link {
   /** Newest first. */
   #siblings: readonly ModernLink[] = [];
   #discoveredAt = 0;
+  /** The newest revision that the server has listed. During a rollout, another replica may refuse it. */
+  #newestListed = '';
+  #twin: ModernLink | undefined;
 
   constructor(rpc: Rpc, runtime: ClientRuntime, pinned: string | undefined) {
     super(rpc, runtime);
@@ -78,7 +81,7 @@ export class ModernLink extends Link {
   }
 
   /** Asks the server about itself. Gives the versions that it lists, or `undefined` if its answer is no discovery. */
-  async discover(operation: Operation): Promise<readonly string[] | undefined> {
+  async discover(operation: Operation, retries = 0): Promise<readonly string[] | undefined> {
     const row = rowOf('requests', 'server/discover');
     this.#discoveredAt = performance.now();
     const raw = await this.#send(row, {}, operation, { opens: true });
@@ -93,8 +96,13 @@ export class ModernLink extends Link {
     this.serverInfo = result._meta?.[metaKeys.serverInfo] ?? (named ? (raw.serverInfo as Implementation) : undefined);
     this.serverCapabilities = this.#withSiblings(result.capabilities);
     this.instructions = result.instructions;
-    this.spoken = this.#bestOf(result.supportedVersions) ?? this.spoken;
-    return result.supportedVersions;
+    const [newest = ''] = this.#usable(result.supportedVersions);
+    if (newest > this.#newestListed) this.#newestListed = newest;
+    const best = this.#bestOf(result.supportedVersions) ?? this.spoken;
+    // An answer has only the capabilities of the revision it was asked under, so a better one is asked about too.
+    if (best.revision === this.protocolVersion || retries >= mostRetries) return result.supportedVersions;
+    this.spoken = best;
+    return this.discover(operation, retries + 1);
   }
 
   /** Opens the sibling links. One with a method that this link lacks also runs discovery, to learn its capabilities. */
@@ -116,13 +124,13 @@ export class ModernLink extends Link {
   }
 
   override suiting(row: MessageRow, params: JsonRecord, options: CallOptions): ModernLink {
-    if (this.#siblings.length === 0) return this;
-    return this.#meeting(needsOfMessage(row, params, options, this.runtime.config.options));
+    if (this.#siblings.length === 0) return this.#fixed();
+    return this.#meeting(needsOfMessage(row, params, options, this.runtime.config.options)).#fixed();
   }
 
   override before(failed: Link, row: MessageRow, params: JsonRecord): ModernLink | undefined {
     const needs = [needOfMethod(row.method), needOfParams(row, params)];
-    return [this, ...this.#siblings]
+    return [this.#fixed(), ...this.#siblings]
       .filter(({ spoken }) => spoken.revision < failed.protocolVersion && needs.every((need) => need(spoken)))
       .sort((one, other) => other.protocolVersion.localeCompare(one.protocolVersion))[0];
   }
@@ -207,7 +215,7 @@ export class ModernLink extends Link {
     used: readonly MessageRow[] = [],
   ): Promise<JsonRecord> {
     for (let retries = 0; ; retries++) {
-      const link = this.#having(used);
+      const link = this.#having(used).#fixed();
       try {
         return await this.rpc.request({ ...link.encode(row, params, operation), ...role });
       } catch (error) {
@@ -216,9 +224,18 @@ export class ModernLink extends Link {
     }
   }
 
-  #mayBeUpgraded({ preferredRevision: wanted }: CallOptions): boolean {
-    if (!wanted || this.#pinned) return false;
-    if ([this, ...this.#siblings].some(({ protocolVersion }) => protocolVersion >= wanted)) return false;
+  /** This link as it is now. A refusal may change its revision, and a reply must be read as its request was sent. */
+  #fixed(): ModernLink {
+    const { protocolVersion } = this;
+    if (this.#pinned) return this;
+    if (this.#twin?.protocolVersion !== protocolVersion)
+      this.#twin = new ModernLink(this.rpc, this.runtime, protocolVersion);
+    return this.#twin;
+  }
+
+  #mayBeUpgraded({ preferredRevision: wanted = this.#newestListed }: CallOptions): boolean {
+    if (this.#pinned || this.protocolVersion >= wanted) return false;
+    if (this.#siblings.some(({ protocolVersion }) => protocolVersion >= wanted)) return false;
     return performance.now() - this.#discoveredAt > upgradeCheckMs;
   }
 

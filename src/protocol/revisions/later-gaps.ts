@@ -1,4 +1,5 @@
 /** The kinds of gap that only a regenerated protocol has. The build leaves them out until a revision has one. */
+import { modernGaps } from '../../../generated/gaps.js';
 import type { Gaps, Move, Supply } from '../gaps.js';
 import { isRecord, isSameJson, type JsonRecord, own, valueAt, withValueAt } from '../json.js';
 import { wellFormed } from '../wire/encode-message.js';
@@ -40,6 +41,14 @@ export function rearranged(
     if (isRedundant && Object.hasOwn(copy, spare.from as string)) delete copy[spare.member];
   }
   return movesOut.reduce(withMove, copy);
+}
+
+/** A request's params without those that are at their default, and that a revision which lacks them would leave out. */
+export function withoutDefaults(params: JsonRecord, method: string): JsonRecord {
+  const defaults = Object.values(modernGaps).flatMap(({ indispensable = {} }) => own(indispensable, method) ?? []);
+  const isDefault = (name: string): boolean =>
+    defaults.some((supply) => supply.member === name && isSameJson(params[name], suppliedBy(supply, params)));
+  return Object.fromEntries(Object.entries(params).filter(([name]) => !isDefault(name)));
 }
 
 function suppliedBy({ from, asText, value }: Supply, holder: JsonRecord): unknown {

@@ -2,6 +2,7 @@ import { askExtras } from '../../../generated/constants.js';
 import { invalidParams } from '../../protocol/errors.js';
 import type { Identity } from '../../protocol/identity.js';
 import { type JsonRecord, pick } from '../../protocol/json.js';
+import { withoutDefaults } from '../../protocol/revisions/later-gaps.js';
 import { digestOf } from '../../protocol/support/digest.js';
 import type { RequestRow } from '../../protocol/table.js';
 import type { Journal } from '../api/input-required.js';
@@ -112,6 +113,7 @@ async function bindingOf({ row, params, identity }: Attempt): Promise<Pick<State
   const { _meta, inputResponses, requestState, ...target } = params;
   return {
     caller: await digestOf(callerKey(identity)),
-    request: await digestOf([row.method, { arguments: {}, ...target }]),
+    // A retry may reach a replica of an earlier revision, and so come without the params that this one added.
+    request: await digestOf([row.method, withoutDefaults({ arguments: {}, ...target }, row.method)]),
   };
 }

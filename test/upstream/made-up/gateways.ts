@@ -13,6 +13,7 @@ import {
   integer,
   join,
   prefix,
+  renameMember,
   thrice,
 } from './edits.js';
 
@@ -354,6 +355,38 @@ export const gateways: Change[] = [
       ['2026-07-28', '2026-07-28'],
       ['2026-07-28', '2026-07-28'],
     ],
+  },
+  {
+    name: 'a rollout, in which one request reaches a replica without the revision',
+    edit: (schema) => renameMember(at(schema, 'CallToolResult'), 'isError', 'failed'),
+    lines: { moved: { 'CallToolResult.isError': 'failed' } },
+    use: `let finish = () => {};
+      const started = new Promise<void>((running) => void server.tool('slow', {}, async () => {
+        await new Promise<void>((resolve) => ((finish = resolve), running()));
+        return { content: [], isError: true };
+      }));
+      const earlier = defineServer({ name: 'new', version: '1', secret: 'x'.repeat(32), revisions: ['2026-07-28'] });
+      for (const replica of [server, earlier]) {
+        replica.tool('ask', { replay: true }, async (_, ctx) => (await ctx.elicit('a', { message: '?', schema: { type: 'object', properties: {} } })).action + ' ' + ctx.protocolVersion);
+        replica.method('tools/describe', {}, () => ({ about: 'it' }));
+      }
+      const old = (await serveHttp(earlier, { port: 0 })).url;
+      let isOld = false;
+      const options: ClientOptions = { protocolVersion: undefined, fetch: (url, init) => fetch(isOld ? old : url, init) };
+      const client = await open({ ...options, onElicit: () => ((isOld = !isOld), { action: 'decline' }) });
+      const slow = client.callTool('slow');
+      await started;
+      const asked = said(await client.request('tools/call', { name: 'ask', dryRun: false }));
+      const joined = await open(options);
+      isOld = false;
+      finish();
+      const { isError } = await slow;
+      const { about } = await joined.request('tools/describe', { name: 'ask' });
+      const now = performance.now.bind(performance);
+      performance.now = () => now() + 31_000;
+      await client.listTools({ cache: false }).finally(() => (performance.now = now));
+      return [asked, isError, about, client.protocolVersion];`,
+    gives: thrice(['decline 2026-07-28', true, 'it', '2097-03-01']),
   },
   {
     name: 'a notification that is listened for by a list, through a proxy',

@@ -1,6 +1,7 @@
 import type { DetailedTask } from '../../../../generated/tasks/types.js';
+import type { CallToolResult } from '../../../../generated/types.js';
 import { messageOf } from '../../../protocol/errors.js';
-import { toRevision } from '../../../protocol/revisions/translate.js';
+import { toRevision, translate } from '../../../protocol/revisions/translate.js';
 import type { Dialect } from '../../../server/pipeline/dialect.js';
 import { modelRow } from '../../../server/pipeline/model-rows.js';
 import type { Outcome } from '../../../server/pipeline/outcome.js';
@@ -27,12 +28,25 @@ export function taskUnder(dialect: Dialect | undefined, task: DetailedTask): Det
   if (!dialect) return task;
   if (task.status !== 'completed') return withQuestions(task, toRevision, dialect.gaps);
   const { result, ...rest } = task;
-  const outcome = { resultType: 'complete' as const, ...result };
+  const stored = { resultType: 'complete' as const, ...result };
   try {
-    const spoken = dialect.result(modelRow('tools/call'), outcome);
-    return spoken === outcome ? task : { ...task, result: { ...spoken } };
+    const spoken = dialect.result(modelRow('tools/call'), withKnownContent(stored));
+    return spoken === stored ? task : { ...task, result: { ...spoken } };
   } catch (error) {
     const { code, message } = cannotCarry(dialect, `this task's result. ${messageOf(error)}`);
     return { ...rest, status: 'failed', error: { code, message } };
   }
+}
+
+/** A replica that was built for a later revision may have stored content of a type that this one lacks. */
+function withKnownContent(result: Outcome): Outcome {
+  const check: (result: unknown) => boolean = modelRow('tools/call').result;
+  const { content } = result as Partial<CallToolResult>;
+  if (!Array.isArray(content) || check(result)) return result;
+  const known = content.map((block) =>
+    check({ resultType: 'complete', content: [block] })
+      ? block
+      : translate(block, { variants: { [block.type]: false } }),
+  );
+  return { ...result, content: known } as Outcome;
 }
