@@ -1,6 +1,6 @@
 import { decodeProtectedHeader, errors, type JWSHeaderParameters, type JWTPayload, jwtVerify } from 'jose';
 import { messageOf, unavailable } from '../protocol/errors.js';
-import { own, valueAt } from '../protocol/json.js';
+import { isRecord, own } from '../protocol/json.js';
 import { type Keys, keysOf } from './keys.js';
 import type { JwtOptions } from './options.js';
 import { type Alleged, BadToken, mergedUsers, type TokenCheck, warningOnce } from './token-check.js';
@@ -70,10 +70,17 @@ function callerIn(claims: JWTPayload, scopeClaims: readonly string[]): Alleged {
     issuer: claims.iss,
     subject: claims.sub,
     clientId: claims.client_id ?? claims.azp ?? claims.cid ?? claims.appid,
-    scopes: scopeClaims.flatMap((name) => scopesIn(own(claims, name) ?? valueAt(claims, name.split('.')))),
+    scopes: scopeClaims.flatMap((name) => scopesIn(claimAt(claims, name))),
     claims,
     expiresAt: (claims.exp as number) * 1000,
   };
+}
+
+/** Follows a path such as `realm_access.roles`, whose names may have dots of their own. */
+function claimAt(holder: unknown, path: string): unknown {
+  if (!isRecord(holder)) return undefined;
+  const starts = Object.keys(holder).filter((name) => path.startsWith(`${name}.`));
+  return own(holder, path) ?? starts.map((name) => claimAt(holder[name], path.slice(name.length + 1))).find(Boolean);
 }
 
 function scopesIn(claim: unknown): unknown[] {

@@ -2,7 +2,7 @@ import { errorCodes, metaKeys } from '../../generated/constants.js';
 import { type ServerRequests, serverModel } from '../../generated/server.js';
 import type { ClientCapabilities, ServerCapabilities } from '../../generated/types.js';
 import type { Client, RequestOptions } from '../client/calling/client.js';
-import { type JsonRecord, own, pick, quote, valueAt } from '../protocol/json.js';
+import { type JsonRecord, own, quote, valueAt } from '../protocol/json.js';
 import { declarationOf } from '../protocol/revisions/declaration.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import type { RequestRow } from '../protocol/table.js';
@@ -31,9 +31,6 @@ import { failRead, fitsAny } from './unlisted.js';
 import { type GivenUpstream, Upstream } from './upstream.js';
 
 const everyCapability: ServerCapabilities = { tools: {}, prompts: {}, resources: {}, completions: {} };
-
-/** These keep the upstream's spans in the caller's trace. Baggage is left out, as it may say who the caller is. */
-const traceKeys = ['traceparent', 'tracestate'];
 
 /**
  * Another server's definitions, through a connected client, to be mounted. Progress, cancellation, asks, the trace
@@ -91,7 +88,7 @@ export function proxy(
     const client = await upstream.client(round);
     const ctx = contextOf(round);
     // Sent in the params, where the client's own tracing replaces it. The `meta` option would override that.
-    const trace = pick(Object(_meta), traceKeys);
+    const trace = traceIn(_meta);
     const request = (extra: JsonRecord, options: RequestOptions): Promise<JsonRecord> =>
       client.request(row, { ...params, ...extra, _meta: trace } as never, options) as Promise<never>;
     try {
@@ -184,6 +181,14 @@ function rowNamed(method: RequestRow | string): RequestRow {
  */
 function personOf({ callerId, identity, link }: Round): CallerId | undefined {
   return callerIdOf(identity) || (link.httpRequest ? undefined : callerId);
+}
+
+/** The W3C context that keeps the upstream in the caller's trace. Baggage is left out, as it may name the caller. */
+function traceIn(meta: unknown): JsonRecord {
+  const { traceparent, tracestate } = Object(meta);
+  const fits = (text: unknown, form: RegExp): boolean => typeof text === 'string' && form.test(text);
+  if (!fits(traceparent, /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/)) return {};
+  return fits(tracestate, /^[ -~]{1,512}$/) ? { traceparent, tracestate } : { traceparent };
 }
 
 /** Those of a caller's capabilities that let the upstream ask it something. */

@@ -112,5 +112,6 @@ function circumstances(ctx: Context<unknown, unknown>): unknown[] {
 function fitsJson(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return typeof value !== 'bigint' && typeof value !== 'function';
   const isPlain = Array.isArray(value) || [Object.prototype, null].includes(Object.getPrototypeOf(value));
-  return isPlain ? Object.values(value).every(fitsJson) : value instanceof Date || value instanceof URL;
+  // Text stands for all of a `Date`, a `URL` or an id, whereas an object from `toJSON` may leave members out.
+  return isPlain ? Object.values(value).every(fitsJson) : typeof (value as Partial<Date>).toJSON?.() === 'string';
 }

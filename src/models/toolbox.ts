@@ -53,8 +53,8 @@ export interface Toolbox {
 
 const mostNamesInHint = 20;
 
-/** Stands for the error's own message, which may quote a child's stderr, and so the secrets in its log. */
-const connectionLost = 'The connection to the server is closed. The call may or may not have run.';
+/** The error for a child's death ends by quoting its stderr, where a log may hold secrets. */
+const lastWords = /: ".*"$/;
 
 /** @param preferredForm Tried on each schema before the plain form. */
 export async function openToolbox(
@@ -106,7 +106,7 @@ export async function openToolbox(
       if (error instanceof RemoteError)
         return failure(`The server answered with error ${error.code}: ${error.message}`);
       if (!(error instanceof ClientError) || error.kind === 'aborted') throw error;
-      return failure(error.kind === 'closed' ? connectionLost : error.message);
+      return failure(error.kind === 'closed' ? error.message.replace(lastWords, '') : error.message);
     } finally {
       for (const forget of forgets) forget?.();
     }

@@ -38,10 +38,13 @@ test.each([
   expect(told.slice(1, 3)).toEqual([`${runsEach}`, `${runsEach + 1}`]);
 });
 
-test('scopeClaims takes a path, and a name with dots first', async () => {
-  const { whoami } = await serve(authWith({ scopeClaims: ['realm_access.roles', 'example.com/roles'] }));
-  const token = await sign({ realm_access: { roles: ['read'] }, 'example.com/roles': 'write' });
-  expect((await whoami(token)).scopes).toEqual(['read', 'write']);
+test('scopeClaims takes paths, and names with dots in them', async () => {
+  const { whoami } = await serve(
+    authWith({ scopeClaims: ['realm.roles', 'example.com/roles', 'apps.example.com.roles'] }),
+  );
+  const apps = { example: { roles: ['other'] }, 'example.com': { roles: ['admin'] } };
+  const token = await sign({ realm: { roles: ['read'] }, 'example.com/roles': 'write', apps });
+  expect((await whoami(token)).scopes).toEqual(['read', 'write', 'admin']);
 });
 
 test("users' tokens with no subject are warned of, once", async () => {

@@ -37,6 +37,16 @@ test.each([['--watch'], ['--watch-path', 'dist']])(
   },
 );
 
+test('dev --watch-path follows a file whose folder is replaced at once', { timeout: 120_000 }, async () => {
+  const { sees, save, clean } = watching('file', '', '--watch-path', 'dist/server.js');
+  await sees(/Playground: /);
+  clean();
+  save('server.js', '// built');
+  await sees(/changed/);
+  save('server.js', '// edited');
+  expect(await sees(/(changed.*){2}/s)).toBeTruthy();
+});
+
 test('a change ends the wait for a first start that hangs', { timeout: 120_000 }, async () => {
   // The server makes the change itself, so that it comes during the wait.
   const hanging = `import('node:fs').then((fs) => fs.writeFileSync('dist/fix.js', '')); setInterval(() => {}, 1000)`;

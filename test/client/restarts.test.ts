@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { connect } from 'tenon-mcp/client';
 import { anthropicTools } from 'tenon-mcp/models';
 import { spawnServer } from 'tenon-mcp/stdio';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { isRunning } from '../support/dev.js';
 import { scratchFolder } from '../support/tenon.js';
 import { connected, failure } from './mock.js';
@@ -42,7 +42,7 @@ test("a model is told of a crash, but not of the child's stderr", async () => {
   const { client } = await connected(spawnServer({ command, args: [program] }));
   const { run } = await anthropicTools(client);
   const told = JSON.stringify(await run({ type: 'tool_use', id: '1', name: 'crash', input: {} }));
-  expect(told).toContain('may or may not have run');
+  expect(told).toContain('exited with code 9');
   expect(told).not.toContain('Out of oak');
 });
 
@@ -57,18 +57,4 @@ test.skipIf(process.platform === 'win32')("a script's missing interpreter is nam
   await expect(start()).rejects.toMatchObject(failure('closed', 'interpreter'));
   rmSync(join(folder, 'script'));
   await expect(start()).rejects.toMatchObject(failure('closed', 'ENOENT'));
-});
-
-test('a custom transport whose close never settles is still replaced', async () => {
-  const spawned = spawnServer({ command, args: [program] });
-  let opened = 0;
-  const open: typeof spawned.open = async (listener) => {
-    const connection = await spawned.open(listener);
-    return ++opened > 1 ? connection : { ...connection, close: () => new Promise<void>(() => void connection.close()) };
-  };
-  const client = await connect({ reopens: true, open });
-  // It would wait for that close.
-  onTestFinished(() => void client.close());
-  await expect(client.callTool('crash')).rejects.toMatchObject(failure('closed', 'Out of oak'));
-  expect((await client.callTool('pid')).structuredContent).toEqual(expect.any(Number));
 });

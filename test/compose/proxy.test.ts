@@ -94,6 +94,8 @@ describe.each([
     );
     for (const value of Object.values(trace)) expect(seen).toContain(value);
     expect(seen).not.toContain('user=ann');
+    for (const meta of [{ traceparent: 'ann' }, { ...trace, tracestate: { user: 'ann' } }])
+      expect(JSON.stringify(await client.callTool('up_seen', { at: 'eu' }, { meta }))).not.toContain('ann');
   });
 
   test('cancels the upstream call', async () => {

@@ -1,5 +1,5 @@
 import { existsSync, type Stats } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
 import { messageOf } from '../../protocol/errors.js';
 import { warn } from '../../terminal/output.js';
@@ -35,8 +35,9 @@ export async function watchFiles(
 
   async function start(): Promise<FSWatcher> {
     isStale = false;
-    // A root is watched from its parent, to notice when it is deleted and created again.
-    const watcher = watch(paths ? roots.map(dirname) : roots, { ignoreInitial: true, ignored });
+    // A root other than the working folder is watched from its parent, to notice when it is created again.
+    const places = roots.map((root) => (root === process.cwd() ? root : dirname(root)));
+    const watcher = watch(places, { ignoreInitial: true, ignored });
     watcher.on('all', (event, path) => {
       const isFolder = event === 'addDir' || event === 'unlinkDir';
       isStale ||= isFolder;
@@ -50,7 +51,9 @@ export async function watchFiles(
     const folders = watcher.getWatched();
     watcher.on('raw', (event, name, details) => {
       const { watchedPath } = details as { watchedPath: string };
-      isStale ||= event === 'rename' && (!name || join(watchedPath, name) in folders);
+      if (event !== 'rename') return;
+      const isItself = !name || name === basename(watchedPath);
+      isStale ||= (isItself && watchedPath in folders) || join(watchedPath, name ?? '') in folders;
     });
     return watcher;
   }

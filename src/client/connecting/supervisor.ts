@@ -1,5 +1,5 @@
 import type { JsonRecord } from '../../protocol/json.js';
-import { pauseAfter, within } from '../../protocol/support/timers.js';
+import { pauseAfter } from '../../protocol/support/timers.js';
 import type { NotificationRow, RequestRow } from '../../protocol/table.js';
 import { GaveUp, isServersFault, isUnreached, SessionExpired } from '../errors.js';
 import { Backoff } from '../running/backoff.js';
@@ -7,9 +7,6 @@ import type { Operation } from '../running/operation.js';
 import type { ClientRuntime } from '../running/runtime.js';
 import { type Link, mostRetries } from './link.js';
 import { type Dialer, openLink } from './negotiate.js';
-
-/** Long enough to end a child. A custom transport's `close` may never settle once its connection has dropped. */
-const closingMs = 3_000;
 
 /** Keeps a link open: one that has died is replaced when next needed, once for all who wait, within a budget. */
 export class Supervisor {
@@ -98,9 +95,7 @@ export class Supervisor {
     await runtime.sleep(delay);
     runtime.config.note(`Reconnecting. ${cause?.message ?? 'The server has ended the session'}`);
     // Requests that are under way on an expired session are left to find that out themselves.
-    if (rpc.isOpen) rpc.closeWhenIdle();
-    // A child that is still ending may hold a port or a lock that its successor needs.
-    else await within(closingMs, rpc.close());
+    rpc.closeWhenIdle();
     this.latest = await openLink(this.dialer, runtime, protocolVersion).catch((error) => {
       this.#failure = error;
       throw error;

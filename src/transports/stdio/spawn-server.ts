@@ -19,5 +19,13 @@ export interface SpawnServerOptions {
 export function spawnServer(options: SpawnServerOptions): Transport {
   checkSpelling('spawnServer', options, 'command args env cwd onStderr');
   if (!options?.command) throw new TypeError('spawnServer needs a command');
-  return { reopens: true, open: async (listener) => (await children()).startChild(options, listener) };
+  /** A child that is still ending may hold a port or a lock that its successor needs. */
+  let ending: Promise<unknown> | undefined;
+  const open: Transport['open'] = async (listener) => {
+    const [{ startChild }] = await Promise.all([children(), ending]);
+    return startChild(options, listener, (exited) => {
+      ending = exited;
+    });
+  };
+  return { reopens: true, open };
 }
