@@ -112,6 +112,6 @@ function circumstances(ctx: Context<unknown, unknown>): unknown[] {
 function fitsJson(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return typeof value !== 'bigint' && typeof value !== 'function';
   const isPlain = Array.isArray(value) || [Object.prototype, null].includes(Object.getPrototypeOf(value));
-  // Text stands for all of a `Date`, a `URL` or an id, whereas an object from `toJSON` may leave members out.
-  return isPlain ? Object.values(value).every(fitsJson) : typeof (value as Partial<Date>).toJSON?.() === 'string';
+  // Another class's `toJSON` may hide what tells two values apart.
+  return isPlain ? Object.values(value).every(fitsJson) : value instanceof Date || value instanceof URL;
 }

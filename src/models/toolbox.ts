@@ -54,7 +54,7 @@ export interface Toolbox {
 const mostNamesInHint = 20;
 
 /** The error for a child's death ends by quoting its stderr, where a log may hold secrets. */
-const lastWords = /: ".*"$/;
+const lastWords = /: ".*"$/s;
 
 /** @param preferredForm Tried on each schema before the plain form. */
 export async function openToolbox(

@@ -27,6 +27,15 @@ test.each([
   ['a Set', (text: string) => new Set([text]), 2],
   ['a bigint', (text: string) => BigInt(text), 2],
   ['a Date', (text: string) => new Date(Number(text)), 1],
+  [
+    'a secret that hides from JSON',
+    (text: string) =>
+      new (class {
+        text = text;
+        toJSON = () => '<redacted>';
+      })(),
+    2,
+  ],
 ])('responseCache keeps apart claims that a schema makes %s', async (_, transform, runsEach) => {
   const { server, ask } = await serve(
     authWith({ claims: z.object({ level: z.string().transform<unknown>(transform) }) }),

@@ -81,7 +81,7 @@ export class ModernLink extends Link {
   }
 
   /** Asks the server about itself. Gives the versions that it lists, or `undefined` if its answer is no discovery. */
-  async discover(operation: Operation, retries = 0): Promise<readonly string[] | undefined> {
+  async discover(operation: Operation): Promise<readonly string[] | undefined> {
     const row = rowOf('requests', 'server/discover');
     this.#discoveredAt = performance.now();
     const raw = await this.#send(row, {}, operation, { opens: true });
@@ -98,11 +98,22 @@ export class ModernLink extends Link {
     this.instructions = result.instructions;
     const [newest = ''] = this.#usable(result.supportedVersions);
     if (newest > this.#newestListed) this.#newestListed = newest;
-    const best = this.#bestOf(result.supportedVersions) ?? this.spoken;
-    // An answer has only the capabilities of the revision it was asked under, so a better one is asked about too.
-    if (best.revision === this.protocolVersion || retries >= mostRetries) return result.supportedVersions;
-    this.spoken = best;
-    return this.discover(operation, retries + 1);
+    const { revision } = this.#bestOf(result.supportedVersions) ?? this.spoken;
+    if (revision === this.protocolVersion || (await this.#moveTo(revision, operation))) return result.supportedVersions;
+    // Left out, it does not become a sibling, and so is tried again later.
+    return result.supportedVersions.filter((each) => each !== revision);
+  }
+
+  /** Takes up a better revision if discovery works under it, as an answer has only its own revision's capabilities. */
+  async #moveTo(revision: string, operation: Operation): Promise<boolean> {
+    const better = new ModernLink(this.rpc, this.runtime, revision);
+    const listed = await better.discover(operation).catch(() => operation.throwIfStopped());
+    if (!listed?.includes(revision)) return false;
+    this.spoken = better.spoken;
+    this.serverInfo = better.serverInfo;
+    this.serverCapabilities = this.#withSiblings(better.serverCapabilities);
+    this.instructions = better.instructions;
+    return true;
   }
 
   /** Opens the sibling links. One with a method that this link lacks also runs discovery, to learn its capabilities. */

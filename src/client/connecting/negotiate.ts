@@ -16,6 +16,8 @@ export interface Dialer {
   readonly url?: string;
   readonly credentials?: Credentials | undefined;
   readonly reopens: boolean;
+  /** The server is one of `spawnServer`'s, whose `close` always settles. */
+  readonly isChild?: boolean;
   dial(listener: TransportListener): Carrier | Promise<Carrier>;
   /** Loads the handshake revisions, and starts a session by offering one of them. */
   handshake(opening: Opening, revision: LegacyRevision): Promise<Link>;

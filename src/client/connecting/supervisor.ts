@@ -96,6 +96,8 @@ export class Supervisor {
     runtime.config.note(`Reconnecting. ${cause?.message ?? 'The server has ended the session'}`);
     // Requests that are under way on an expired session are left to find that out themselves.
     rpc.closeWhenIdle();
+    // A child that is still ending may hold a port or a lock that its successor needs.
+    if (this.dialer.isChild && !rpc.isOpen) await rpc.close();
     this.latest = await openLink(this.dialer, runtime, protocolVersion).catch((error) => {
       this.#failure = error;
       throw error;

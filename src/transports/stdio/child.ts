@@ -27,11 +27,9 @@ const stderrKept = 2_000;
 /** How long to wait for both the exit and the end of output, once one has come. A grandchild can keep pipes open. */
 const settleMs = 200;
 
-/** @param onEnding Is called when the child is told to end, with a promise of its exit. */
 export function startChild(
   { command, args = [], env, cwd, onStderr }: SpawnServerOptions,
   listener: TransportListener,
-  onEnding: (exited: Promise<void>) => void,
 ): TransportConnection {
   const { messageBytes } = listener;
   const safe = Object.fromEntries(Object.entries(process.env).filter(([name]) => inherited.has(name.toUpperCase())));
@@ -95,7 +93,6 @@ export function startChild(
     async close() {
       writer.flush();
       child.stdin.end();
-      onEnding(tree.exited());
       await tree.end();
       for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
     },

@@ -39,11 +39,6 @@ export class ProcessTree {
     if (living.size === 0) process.off('exit', killAll);
   }
 
-  /** Waits for the child's own exit, for as long as `end` may take. What it has started may stay on as zombies. */
-  exited(): Promise<void> {
-    return until(() => this.#hasExited(), 3 * patienceMs);
-  }
-
   /** Sends a signal to the whole tree, and says whether any process received it. `0` only tests for one. */
   signal(signal: NodeJS.Signals | 0): boolean {
     const { pid } = this.#child;

@@ -19,13 +19,7 @@ export interface SpawnServerOptions {
 export function spawnServer(options: SpawnServerOptions): Transport {
   checkSpelling('spawnServer', options, 'command args env cwd onStderr');
   if (!options?.command) throw new TypeError('spawnServer needs a command');
-  /** A child that is still ending may hold a port or a lock that its successor needs. */
-  let ending: Promise<unknown> | undefined;
-  const open: Transport['open'] = async (listener) => {
-    const [{ startChild }] = await Promise.all([children(), ending]);
-    return startChild(options, listener, (exited) => {
-      ending = exited;
-    });
-  };
-  return { reopens: true, open };
+  const open: Transport['open'] = async (listener) => (await children()).startChild(options, listener);
+  // `isChild` has the client wait for one process to end before it starts the next.
+  return { reopens: true, open, isChild: true } as Transport;
 }
