@@ -86,18 +86,6 @@ describe.each([
     expect((await outcomeOf(mismatched)).status).toBe(400);
   });
 
-  test("keeps the upstream in the caller's trace, without its baggage", async () => {
-    const { client } = await gateway();
-    const trace = { traceparent: `00-${'1'.repeat(32)}-${'2'.repeat(16)}-01`, tracestate: 'oak=1' };
-    const seen = JSON.stringify(
-      await client.callTool('up_seen', { at: 'eu' }, { meta: { ...trace, baggage: 'user=ann' } }),
-    );
-    for (const value of Object.values(trace)) expect(seen).toContain(value);
-    expect(seen).not.toContain('user=ann');
-    for (const meta of [{ traceparent: 'ann' }, { ...trace, tracestate: { user: 'ann' } }])
-      expect(JSON.stringify(await client.callTool('up_seen', { at: 'eu' }, { meta }))).not.toContain('ann');
-  });
-
   test('cancels the upstream call', async () => {
     const { client, started, stopped, masked } = await gateway();
     const controller = new AbortController();

@@ -3,7 +3,7 @@ import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from '@
 import { proxy } from 'tenon-mcp/compose';
 import { traceClient, traceServer } from 'tenon-mcp/otel';
 import { expect, test } from 'vitest';
-import { clientOf } from '../compose/support.js';
+import { clientOf, textOf } from '../compose/support.js';
 import { testServer } from '../support/server.js';
 
 const exporter = new InMemorySpanExporter();
@@ -25,4 +25,22 @@ test.each([
   const served = spans.find(({ name, kind }) => name === 'tools/call t' && kind === SpanKind.SERVER);
   const above = spans.find((span) => span.spanContext().spanId === served?.parentSpanContext?.spanId);
   expect(above).toMatchObject({ name: parent, kind: SpanKind.CLIENT });
+});
+
+const traceparent = `00-${'1'.repeat(32)}-${'2'.repeat(16)}-01`;
+
+test.each([
+  [
+    { traceparent, tracestate: 'oak=1', baggage: 'user=ann' },
+    { traceparent, tracestate: 'oak=1' },
+  ],
+  [{ traceparent, tracestate: { user: 'ann' } }, { traceparent }],
+  [{ traceparent: 'ann', tracestate: 'oak=1' }, {}],
+])('of %j, a proxy passes on %j', async (meta, passed) => {
+  const { server } = testServer();
+  server.tool('t', {}, (_, { meta: { traceparent, tracestate, baggage } }) =>
+    JSON.stringify({ traceparent, tracestate, baggage }),
+  );
+  const client = await clientOf(testServer().server.mount('up', proxy(await clientOf(server))));
+  expect(JSON.parse(textOf(await client.callTool('up_t', {}, { meta })))).toEqual(passed);
 });

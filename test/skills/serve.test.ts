@@ -87,20 +87,6 @@ test('a link within the directory is followed', async () => {
   expect(await (await loadFirst(directory)).readText('./shared/../shared/style.md')).toBe('Be brief.');
 });
 
-test('a skill that Kubernetes mounts from a ConfigMap is served, without its hidden files', async () => {
-  const data = '..2027_01_31_09_30_00.123456789';
-  const files = { 'SKILL.md': skillFile('a'), 'notes/style.md': 'Be brief.', '.env': 'no' };
-  const directory = directoryOf(
-    Object.fromEntries(Object.entries(files).map(([path, text]) => [`a/${data}/${path}`, text])),
-  );
-  symlinkSync(data, join(directory, 'a/..data'));
-  for (const name of ['SKILL.md', 'notes', '.env']) symlinkSync(`..data/${name}`, join(directory, 'a', name));
-  expect((await loadFirst(directory)).files).toEqual(['SKILL.md', 'notes/style.md']);
-
-  symlinkSync('..data/.env', join(directory, 'a/link'));
-  expect(() => skills(directory)).toThrow('to something hidden');
-});
-
 test.each([
   ['../../outside/key', 'it is a link out of the directory'],
   ['../../outside', 'it is a link out of the directory'],

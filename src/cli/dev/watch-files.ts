@@ -47,13 +47,8 @@ export async function watchFiles(
     });
     watcher.on('error', (error) => warn(`A file cannot be watched: ${messageOf(error)}`));
     await new Promise<void>((ready) => watcher.once('ready', ready));
-    // A folder that is replaced at once shows only in the system's own events.
-    const folders = watcher.getWatched();
-    watcher.on('raw', (event, name, details) => {
-      const { watchedPath } = details as { watchedPath: string };
-      if (event !== 'rename') return;
-      const isItself = !name || name === basename(watchedPath);
-      isStale ||= (isItself && watchedPath in folders) || join(watchedPath, name ?? '') in folders;
+    onReplacedFolder(watcher, () => {
+      isStale = true;
     });
     return watcher;
   }
@@ -74,4 +69,15 @@ export async function watchFiles(
       await (await watching).close();
     },
   };
+}
+
+/** A folder that is deleted and made again at once shows only in the system's events, for it or for its parent. */
+function onReplacedFolder(watcher: FSWatcher, callback: () => void): void {
+  const folders = watcher.getWatched();
+  watcher.on('raw', (event, name, details) => {
+    if (event !== 'rename') return;
+    const { watchedPath } = details as { watchedPath: string };
+    const isItself = name === basename(watchedPath) && watchedPath in folders;
+    if (isItself || join(watchedPath, name ?? '') in folders) callback();
+  });
 }

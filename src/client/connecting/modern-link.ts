@@ -24,7 +24,7 @@ import {
   needsOfMessage,
   needsOfOptions,
 } from './choose-revision.js';
-import { Link, type Listener, mostRetries, withMeta } from './link.js';
+import { Link, type Listener, mostRetries, type ServerDescription, withMeta } from './link.js';
 import { levelWanted } from './notifications.js';
 import type { Pending, Request, Rpc } from './rpc.js';
 
@@ -90,18 +90,20 @@ export class ModernLink extends Link {
     // A server that lacks this revision may answer in its own, instead of refusing.
     if (!listed.includes(this.protocolVersion)) this.spoken = this.#bestOf(listed) ?? this.spoken;
     const result = (await this.decode(row, raw)) as unknown as DiscoverResult;
-    // Some servers put `serverInfo` in the result itself, as in `initialize`, and not in `_meta`.
-    const named =
-      isRecord(raw.serverInfo) && typeof raw.serverInfo.name === 'string' && typeof raw.serverInfo.version === 'string';
-    this.serverInfo = result._meta?.[metaKeys.serverInfo] ?? (named ? (raw.serverInfo as Implementation) : undefined);
-    this.serverCapabilities = this.#withSiblings(result.capabilities);
-    this.instructions = result.instructions;
-    const [newest = ''] = this.#usable(result.supportedVersions);
+    const { capabilities, instructions, supportedVersions: offered } = result;
+    this.#describe({ serverInfo: serverInfoIn(result, raw), serverCapabilities: capabilities, instructions });
+    const [newest = ''] = this.#usable(offered);
     if (newest > this.#newestListed) this.#newestListed = newest;
-    const { revision } = this.#bestOf(result.supportedVersions) ?? this.spoken;
-    if (revision === this.protocolVersion || (await this.#moveTo(revision, operation))) return result.supportedVersions;
+    const { revision } = this.#bestOf(offered) ?? this.spoken;
+    if (revision === this.protocolVersion || (await this.#moveTo(revision, operation))) return offered;
     // Left out, it does not become a sibling, and so is tried again later.
-    return result.supportedVersions.filter((each) => each !== revision);
+    return offered.filter((each) => each !== revision);
+  }
+
+  #describe({ serverInfo, serverCapabilities, instructions }: Omit<ServerDescription, 'protocolVersion'>): void {
+    this.serverInfo = serverInfo;
+    this.serverCapabilities = this.#withSiblings(serverCapabilities);
+    this.instructions = instructions;
   }
 
   /** Takes up a better revision if discovery works under it, as an answer has only its own revision's capabilities. */
@@ -110,9 +112,7 @@ export class ModernLink extends Link {
     const listed = await better.discover(operation).catch(() => operation.throwIfStopped());
     if (!listed?.includes(revision)) return false;
     this.spoken = better.spoken;
-    this.serverInfo = better.serverInfo;
-    this.serverCapabilities = this.#withSiblings(better.serverCapabilities);
-    this.instructions = better.instructions;
+    this.#describe(better);
     return true;
   }
 
@@ -277,6 +277,12 @@ export class ModernLink extends Link {
     const candidates = this.#usable(offered).map((revision) => ({ spoken: spokenUnder(revision) }));
     return firstMeeting(needsOfOptions({}, this.runtime.config.options), candidates)?.spoken;
   }
+}
+
+/** Some servers put `serverInfo` in the result itself, as in `initialize`, and not in `_meta`. */
+function serverInfoIn({ _meta }: DiscoverResult, { serverInfo }: JsonRecord): Implementation | undefined {
+  const isNamed = isRecord(serverInfo) && typeof serverInfo.name === 'string' && typeof serverInfo.version === 'string';
+  return _meta?.[metaKeys.serverInfo] ?? (isNamed ? (serverInfo as unknown as Implementation) : undefined);
 }
 
 function spokenUnder(revision: ModernRevision): Spoken {
