@@ -1,6 +1,6 @@
 import { unavailable } from '../protocol/errors.js';
 import { isRecord, own } from '../protocol/json.js';
-import { isInSeconds } from '../server/runtime/caller.js';
+import { isExpiry } from '../server/runtime/caller.js';
 import type { VerifyOptions } from './options.js';
 import { BadToken, mergedUsers, type TokenCheck, warningOnce } from './token-check.js';
 
@@ -24,7 +24,7 @@ export function customCheck(options: VerifyOptions): TokenCheck {
     if (!isRecord(caller)) throw new BadToken('The token is not accepted');
     const { subject, clientId, issuer = options.issuer, scopes, claims, expiresAt } = caller;
     if (subject == null && own(caller, 'sub')) warnOfMerging(warn);
-    if (expiresAt !== undefined && (typeof expiresAt !== 'number' || isInSeconds(expiresAt))) warnOfExpiry(warn);
+    if (!isExpiry(expiresAt)) warnOfExpiry(warn);
     return { subject, clientId, issuer, scopes, claims, expiresAt };
   };
 }

@@ -79,8 +79,10 @@ function callerIn(claims: JWTPayload, scopeClaims: readonly string[]): Alleged {
 /** Follows a path such as `realm_access.roles`, whose names may have dots of their own. */
 function claimAt(holder: unknown, path: string): unknown {
   if (!isRecord(holder)) return undefined;
+  const whole = own(holder, path);
+  if (whole != null || !path.includes('.')) return whole;
   const starts = Object.keys(holder).filter((name) => path.startsWith(`${name}.`));
-  return own(holder, path) ?? starts.map((name) => claimAt(holder[name], path.slice(name.length + 1))).find(Boolean);
+  return starts.map((name) => claimAt(holder[name], path.slice(name.length + 1))).find(Boolean);
 }
 
 function scopesIn(claim: unknown): unknown[] {

@@ -20,5 +20,6 @@ export function callerIdOf(identity: Identity | undefined, otherwise: CallerId =
   return identity?.subject === undefined && identity?.clientId === undefined ? otherwise : callerKey(identity);
 }
 
-/** Whether a time looks like seconds, as in a token's `exp`. Read as milliseconds, it would lie in early 1970. */
-export const isInSeconds = (time: number): boolean => time > 1e9 && time < 1e10;
+/** Whether an `expiresAt` is absent or in milliseconds. Seconds, as in a token's `exp`, would lie in early 1970. */
+export const isExpiry = (time: unknown): time is number | undefined =>
+  time === undefined || (typeof time === 'number' && !(time > 1e9 && time < 1e10));

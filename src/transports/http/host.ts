@@ -4,7 +4,7 @@ import type { Awaitable } from '../../protocol/support/awaitable.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
 import type { Auth, Verified } from '../../server/api/auth.js';
 import type { HostLocals } from '../../server/api/server.js';
-import { isInSeconds } from '../../server/runtime/caller.js';
+import { isExpiry } from '../../server/runtime/caller.js';
 import type { Runtime } from '../../server/runtime/runtime.js';
 
 type ClaimsOf<Server> = Server extends { readonly '~provides': { readonly claims: infer Claims } } ? Claims : unknown;
@@ -75,8 +75,7 @@ function verified(caller: unknown): Verified | undefined {
   if (!Array.isArray(scopes) || scopes.some((scope) => typeof scope !== 'string'))
     throw fault('scopes as a list of strings');
   if (!isRecord(claims)) throw fault('claims as an object');
-  if (expiresAt !== undefined && (typeof expiresAt !== 'number' || isInSeconds(expiresAt)))
-    throw fault('expiresAt in milliseconds');
+  if (!isExpiry(expiresAt)) throw fault('expiresAt in milliseconds');
   if (expiresAt !== undefined && !(expiresAt > Date.now())) throw challenge([], true, 'is still signed in');
   // Request state belongs to a subject or a client id. Callers with neither could use each other's.
   if (!subject && !clientId) throw challenge([], true, 'has a subject or a client id');
