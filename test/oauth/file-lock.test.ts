@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, statSync, utimesSync } from 'node:fs';
+import { lstatSync, mkdirSync, readdirSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -58,4 +58,13 @@ test('a process of the first release is kept out, however long the work takes', 
     await expect(lock(path, { realpath: false })).rejects.toMatchObject({ code: 'ELOCKED' });
   });
   expect(readdirSync(folder)).toEqual([]);
+});
+
+test('links to a file that does not exist yet are followed, and kept', async () => {
+  const { folder } = workspace();
+  symlinkSync('second', join(folder, 'first'));
+  symlinkSync(join('vault', 'tokens.json'), join(folder, 'second'));
+  await fileTokenStore(join(folder, 'first')).set('key', 'value');
+  expect(await fileTokenStore(join(folder, 'vault', 'tokens.json')).get('key')).toBe('value');
+  expect(['first', 'second'].map((name) => lstatSync(join(folder, name)).isSymbolicLink())).toEqual([true, true]);
 });

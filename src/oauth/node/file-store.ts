@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { readdir, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
+import { readdir, readFile, readlink, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { CompactEncrypt, compactDecrypt } from 'jose';
 import { isRecord } from '../../protocol/json.js';
@@ -18,12 +18,10 @@ const shortestSecret = 32;
 export function fileTokenStore(path: string, options: { readonly secret?: string } = {}): TokenStore {
   const key = keyOf(options);
   const given = resolve(path);
-  // A symbolic link is resolved, so that a write does not replace it and every path to the file shares one lock.
-  const locate = (): Promise<string> => realpath(given).catch(() => given);
   return {
     get: async (name) => (await load(given, key)).get(name),
     async set(name, value) {
-      const file = await locate();
+      const file = await locate(given);
       await withLock(file, async () => {
         await removeDrafts(file);
         const entries = await load(file, key);
@@ -32,8 +30,21 @@ export function fileTokenStore(path: string, options: { readonly secret?: string
         await save(file, entries, key);
       });
     },
-    lock: async (name, work) => withLock(`${await locate()}.${sha256(name).toString('hex', 0, 8)}`, work),
+    lock: async (name, work) => withLock(`${await locate(given)}.${sha256(name).toString('hex', 0, 8)}`, work),
   };
+}
+
+/**
+ * Follows symbolic links, also to a file that does not exist yet. A write then does not replace a link, and every path
+ * to the file shares one lock.
+ */
+async function locate(path: string): Promise<string> {
+  try {
+    return await realpath(path);
+  } catch (error) {
+    const target = (error as NodeJS.ErrnoException).code === 'ENOENT' && (await readlink(path).catch(() => false));
+    return typeof target === 'string' ? locate(resolve(await realpath(dirname(path)), target)) : path;
+  }
 }
 
 /** The keys of a file that is not encrypted, in the order in which they were added. */
