@@ -47,3 +47,8 @@ test.each([
 ])('faulty YAML gets a clear error (%#)', async (rest, limits, cause) => {
   await expect(schemaOf(rest, { limits })).rejects.toThrow(cause);
 });
+
+test('a path that is written twice keeps the operations of both', async () => {
+  const { tools } = await serve(writeFiles(folder, { 'api.yaml': `${start}  /run:\n    post: {}\nx-schema: {}` }));
+  expect(tools.map(({ name }) => name)).toEqual(['get_run', 'post_run']);
+});

@@ -4,8 +4,13 @@ import { LimitError, tooDeep } from '../limits.js';
 
 const mostMergedKeys = 1_000_000;
 const textKeywords = ['enum', 'const', 'default', 'example', 'examples'];
+/** The depth of the members of `paths`. */
+const pathDepth = 3;
 
-/** Reads one YAML document. A tag is ignored, and the last of a repeated key counts, as it does in JSON. */
+/**
+ * Reads one YAML document. A tag is ignored. The last of a repeated key counts, as it does in JSON, but a path that is
+ * written twice keeps the operations of both.
+ */
 export function parseYaml(given: string, maxDepth: number): unknown {
   const text = given.replace(/\r\n?/g, '\n');
   const documents = documentsIn(text, maxDepth);
@@ -60,7 +65,9 @@ function toValue(root: unknown, maxDepth: number): unknown {
     const sources = name === '<<' ? [member].flat() : [member];
     if (name !== '<<' || !sources.every(isRecord)) {
       // A key such as `1.0` keeps its spelling. A collection as a key, as in `{{id}}`, has none in JSON.
-      define(record, isScalar(key) ? (key.source ?? '') : typeof name === 'object' ? '' : String(name), member);
+      const spelt = isScalar(key) ? (key.source ?? '') : typeof name === 'object' ? '' : String(name);
+      const earlier = depth === pathDepth && spelt.startsWith('/') && record[spelt];
+      define(record, spelt, isRecord(earlier) && isRecord(member) ? { ...earlier, ...member } : member);
       return;
     }
     for (const source of sources) {
