@@ -42,6 +42,8 @@ export async function generateClient(
   if (!isTypeName(name)) throw new GenerateError(`${JSON.stringify(name)} cannot be the name of the server's type.`);
   requirePeers('ajv');
   const listing = await readListing(from, warn);
+  if (listing.tools.length === 0 && !listing.prompts?.length)
+    warn('There are no tools and no prompts. A server may list none until its caller has signed in.');
   const { emitClient } = await import('./module.js');
   writeModule(
     out,

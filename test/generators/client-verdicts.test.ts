@@ -38,3 +38,7 @@ test('a tagged union of objects does not overrule the type beside it', async () 
   ]);
   expect(toolChecks.t.input({ a: { kind: 1 } })).toEqual([{ path: '/a', message: 'must be string' }]);
 });
+
+test('a listing with nothing in it is warned of, as its module would replace a full one', async () => {
+  expect((await clientOf(folder, [])).warnings).toEqual([expect.stringContaining('no tools and no prompts')]);
+});
