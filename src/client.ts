@@ -87,7 +87,6 @@ async function dialerFor(target: Target | Knows<unknown>, runtime: ClientRuntime
   const transport: Transport = 'open' in place ? place : await transportTo(place, identity);
   return {
     reopens: transport.reopens ?? false,
-    isChild: 'isChild' in transport,
     dial: (listener) => openCarrier(transport, listener),
     handshake: handshakeAt(),
   };

@@ -2,7 +2,7 @@ import { ClientError, RemoteError } from '../client/errors.js';
 import { messageOf } from '../protocol/errors.js';
 
 const longestCause = 300;
-/** Matches the error for a server process that died, which ends with its stderr as a JSON string. */
+/** Matches the error for a server process that died or did not start, which ends with its output as a JSON string. */
 const death = /(The server "(?:[^"\\]|\\.)*" [\w ]+): ("(?:[ !#-[\]-\uffff]|\\["\\bfnrt]|\\u[\da-f]{4})*")$/;
 
 /** Why a command failed, in the command line's terms and with no stack trace, not even a server's. */
@@ -15,7 +15,7 @@ export function explain(error: unknown): string {
 /** Rewords a client's message for the CLI: `--timeout` for the option, and one line for a crash's whole stderr. */
 export function shorten(message: string): string {
   return message
-    .replace(/\b([\d.]{1,24}) ms \(timeout\.\w+\)$/, (_, ms) => `${ms / 1000} s (--timeout)`)
+    .replace(/\b([\d.]{1,24}) ms \(timeout\.\w+\)(?=$|\. )/, (_, ms) => `${ms / 1000} s (--timeout)`)
     .replace(death, (_, how, stderr) => `${how}: ${gist(JSON.parse(stderr))}`);
 }
 

@@ -53,7 +53,7 @@ export interface Toolbox {
 
 const mostNamesInHint = 20;
 
-/** The error for a child's death ends by quoting its stderr, where a log may hold secrets. */
+/** The error for a child that died or did not start ends by quoting its output, where a log may hold secrets. */
 const lastWords = /: ".*"$/s;
 
 /** @param preferredForm Tried on each schema before the plain form. */
@@ -106,7 +106,8 @@ export async function openToolbox(
       if (error instanceof RemoteError)
         return failure(`The server answered with error ${error.code}: ${error.message}`);
       if (!(error instanceof ClientError) || error.kind === 'aborted') throw error;
-      return failure(error.kind === 'closed' ? error.message.replace(lastWords, '') : error.message);
+      const mayQuote = error.kind === 'closed' || error.kind === 'timeout';
+      return failure(mayQuote ? error.message.replace(lastWords, '') : error.message);
     } finally {
       for (const forget of forgets) forget?.();
     }

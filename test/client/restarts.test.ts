@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { connect } from 'tenon-mcp/client';
@@ -26,6 +26,35 @@ test('a child is started only once the one before it has ended', async () => {
   await expect(client.callTool('flood')).rejects.toMatchObject(failure('invalid', 'limits.messageBytes'));
   await client.callTool('pid');
   expect(isRunning(first)).toBe(false);
+});
+
+test('a child whose start has failed ends before the next one starts', async () => {
+  const { client } = await connected(after('flaky.cjs', ''), { limits: { messageBytes: 100_000 } });
+  await expect(client.callTool('crash')).rejects.toThrow();
+  const pidFile = join(folder, 'flaky.pid');
+  const once = `fs.writeFileSync(__filename, ''); fs.writeFileSync(${JSON.stringify(pidFile)}, String(process.pid));`;
+  const flooding = `process.stdout.write('x'.repeat(200_000)); setInterval(() => {}, 1000);`;
+  writeFileSync(join(folder, 'flaky.cjs'), `const fs = require('node:fs'); ${once} ${flooding}`);
+  await expect(client.callTool('pid')).rejects.toMatchObject(failure('invalid', 'limits.messageBytes'));
+  await client.callTool('pid');
+  expect(isRunning(Number(readFileSync(pidFile, 'utf8')))).toBe(false);
+});
+
+test('a child that says on stdout why it cannot start is quoted', async () => {
+  const target = after('usage.cjs', 'console.log("Usage: server FOLDER"); process.exit(2)');
+  await expect(connect(target)).rejects.toMatchObject(failure('closed', 'code 2: "Usage: server FOLDER"'));
+});
+
+test('messages are not quoted as the cause of a death', async () => {
+  const { client } = await connected(after('hushed.cjs', 'process.stderr.write = (_, done) => done()'));
+  await expect(client.callTool('crash')).rejects.toThrow(/exited with code 9$/);
+});
+
+test.each(['stderr', 'stdout'])('a child that waits at its start is quoted from its %s', async (stream) => {
+  const args = ['-e', `process.${stream}.write('Sign in first'); process.stdin.resume()`];
+  await expect(connect(spawnServer({ command, args }), { timeout: { totalMs: 3_000 } })).rejects.toMatchObject(
+    failure('timeout', `(timeout.totalMs). The server ${JSON.stringify(command)} last wrote: "Sign in first"`),
+  );
 });
 
 test('giving up names why the restarts fail, and not the crash before them', async () => {

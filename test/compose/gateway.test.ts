@@ -127,6 +127,21 @@ test.skipIf(process.platform === 'win32')(
   },
 );
 
+test('serve --config names a server that gives no answer, and logs why', { timeout: 60_000 }, async () => {
+  const file = join(folder, 'unruly.json');
+  const up = { command: process.execPath, args: [join(root, 'test/client/unruly-server.js')] };
+  writeFileSync(file, JSON.stringify({ mcpServers: { up } }));
+  const flags = ['--port', '0', '--wait', '50', '--timeout', '3'];
+  const gateway = start([process.execPath, ...command, 'serve', '--config', file, ...flags]);
+  const client = await clientOf((await gateway.sees(/http:\S+/))[0]);
+  await expect(client.callTool('up_hang')).rejects.toThrow('The server "up" did not answer in time');
+  await expect(client.callTool('up_crash')).rejects.toMatchObject({
+    code: -32603,
+    message: 'The server "up" has ended, or cannot be reached. The request may have run',
+  });
+  await gateway.sees(/exited with code 9: Out of oak/);
+});
+
 test('serve --config starts a task only for a tool that requires one', { timeout: 60_000 }, async () => {
   const upstream = testServer({
     extensions: [tasks({ pollIntervalMs: 10 })],

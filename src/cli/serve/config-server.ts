@@ -1,13 +1,16 @@
 import { realpath } from 'node:fs/promises';
 import manifest from '../../../package.json' with { type: 'json' };
+import { ClientError, type ClientErrorKind, isClientClosed } from '../../client/errors.js';
 import { type Client, connect } from '../../client.js';
 import { proxy } from '../../compose.js';
 import { type ConfiguredServer, readConfig } from '../../config.js';
 import { clientTasks } from '../../extensions/tasks/client/client-tasks.js';
 import { defineServer, type Server } from '../../index.js';
+import { serverFault } from '../../protocol/errors.js';
 import { quote } from '../../protocol/json.js';
 import { note, warn } from '../../terminal/output.js';
 import { spawnServer } from '../../transports/stdio/spawn-server.js';
+import { explain } from '../explain.js';
 import { UsageError } from '../usage-error.js';
 import { type ConfigFlags, defaultWait } from './config-flags.js';
 import { type Send, withTasksAtNeed } from './tasks-at-need.js';
@@ -23,6 +26,11 @@ interface Gateway {
  * recursion, since a host's file often lists the gateway itself.
  */
 const outerFiles = 'TENON_GATEWAY_FILES';
+
+const unanswered: Partial<Record<ClientErrorKind, string>> = {
+  closed: 'has ended, or cannot be reached',
+  timeout: 'did not answer in time',
+};
 
 /** Starts each usable server of a file. None is waited for, and one that fails is tried again. */
 export async function configServer(
@@ -45,7 +53,7 @@ export async function configServer(
   for (const [prefix, entry] of byPrefix(config.servers)) {
     const open = (): Promise<Client> => {
       const client = connectTo(entry, [...files, path], closing.signal).then((made) =>
-        withTasksAtNeed(withPatience(made, timeout * 1000)),
+        withTasksAtNeed(forwarding(made, entry.name, timeout * 1000)),
       );
       clients.add(client);
       client.catch(() => clients.delete(client));
@@ -64,11 +72,23 @@ export async function configServer(
  * Removes the total deadline from forwarded requests, since the host decides how long to wait and cancels. `idleMs`
  * ends a call that has gone silent, in case the host has died. Connecting and listing keep the client's own deadlines.
  */
-function withPatience(client: Client, idleMs: number): Client {
+function forwarding(client: Client, name: string, idleMs: number): Client {
   const send = client.request as Send;
   const timeout = { idleMs, totalMs: Number.POSITIVE_INFINITY };
-  const request: Send = (method, params, options) => send(method, params, { ...options, timeout });
+  const request: Send = (method, params, options) =>
+    send(method, params, { ...options, timeout }).catch((error) => rethrowForHost(error, name));
   return Object.assign(client, { request });
+}
+
+/**
+ * Tells the host which server gave no answer, where a proxy would say only "Internal error". The cause goes to the log
+ * alone, as it may quote the server's stderr.
+ */
+function rethrowForHost(error: unknown, name: string): never {
+  const event = error instanceof ClientError && !isClientClosed(error) && unanswered[error.kind];
+  if (!event) throw error;
+  note('yellow', name, explain(error));
+  throw serverFault(`The server ${quote(name)} ${event}. The request may have run`);
 }
 
 /** The servers by prefix. A name that is not a valid prefix is turned into one that no other server has. */

@@ -24,6 +24,17 @@ export interface TransportConnection {
   close(): unknown;
 }
 
+/** The process at the far end of a connection. */
+export interface Child {
+  /** A sentence that quotes what it last wrote other than messages, or `''`. */
+  lastWords(): string;
+}
+
+/** A connection that `spawnServer` has opened. Unlike that of other transports, its `close` always settles. */
+export interface ChildConnection extends TransportConnection {
+  readonly child: Child;
+}
+
 /** One message on its way out, and where its own response goes, on carriers that give it one. */
 export interface Delivery {
   readonly text: string;
@@ -38,11 +49,13 @@ export interface Delivery {
 export interface Carrier {
   /** Each message has a response of its own, as over HTTP, which `send` reads to its end, giving its status. */
   readonly hasResponses: boolean;
+  readonly child?: Child | undefined;
   send(delivery: Delivery): unknown;
   close(): unknown;
 }
 
 export async function openCarrier(transport: Transport, listener: TransportListener): Promise<Carrier> {
   const connection = await transport.open(listener);
-  return { hasResponses: false, send: ({ text }) => connection.send(text), close: () => connection.close() };
+  const { child } = connection as Partial<ChildConnection>;
+  return { hasResponses: false, child, send: ({ text }) => connection.send(text), close: () => connection.close() };
 }

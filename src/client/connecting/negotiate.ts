@@ -16,8 +16,6 @@ export interface Dialer {
   readonly url?: string;
   readonly credentials?: Credentials | undefined;
   readonly reopens: boolean;
-  /** The server is one of `spawnServer`'s, whose `close` always settles. */
-  readonly isChild?: boolean;
   dial(listener: TransportListener): Carrier | Promise<Carrier>;
   /** Loads the handshake revisions, and starts a session by offering one of them. */
   handshake(opening: Opening, revision: LegacyRevision): Promise<Link>;
@@ -58,7 +56,9 @@ export function openLink(dialer: Dialer, runtime: ClientRuntime, known?: string)
     .catch((error) => {
       // Closing is not awaited, since killing a child process takes a moment and should not delay the error.
       opening?.rpc.close();
-      throw error;
+      // A child that does not start has often said what it is waiting for, such as a sign-in.
+      const words = error instanceof ClientError && error.kind === 'timeout' && opening?.rpc.child?.lastWords();
+      throw words ? new ClientError('timeout', `${error.message}. ${words}`) : error;
     });
 }
 

@@ -19,7 +19,7 @@ import type { ClientLimits } from '../limits.js';
 import type { CallOptions } from '../options.js';
 import type { Operation } from '../running/operation.js';
 import type { ClientRuntime } from '../running/runtime.js';
-import type { Carrier, TransportListener } from './carrier.js';
+import type { Carrier, Child, TransportListener } from './carrier.js';
 
 export interface Request {
   /** From `nextId`. The progress token is made from it. */
@@ -87,6 +87,14 @@ export class Rpc implements TransportListener {
 
   get hasResponses(): boolean {
     return this.#carrier?.hasResponses ?? false;
+  }
+
+  get child(): Child | undefined {
+    return this.#carrier?.child;
+  }
+
+  get isEndingChild(): boolean {
+    return this.child !== undefined && !this.isOpen;
   }
 
   get isOpen(): boolean {

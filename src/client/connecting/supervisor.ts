@@ -97,7 +97,7 @@ export class Supervisor {
     // Requests that are under way on an expired session are left to find that out themselves.
     rpc.closeWhenIdle();
     // A child that is still ending may hold a port or a lock that its successor needs.
-    if (this.dialer.isChild && !rpc.isOpen) await rpc.close();
+    for (const connection of runtime.connections) if (connection.isEndingChild) await connection.close();
     this.latest = await openLink(this.dialer, runtime, protocolVersion).catch((error) => {
       this.#failure = error;
       throw error;

@@ -16,7 +16,7 @@ const flushMs = 1_000;
 export class ClientRuntime {
   readonly config: ClientConfig;
   /** The open connections. Each stays in the set until it has finished closing. */
-  readonly connections = new Set<{ close(): Promise<void> }>();
+  readonly connections = new Set<{ readonly isEndingChild: boolean; close(): Promise<void> }>();
   /** These hear every notification, on whichever stream it comes. */
   readonly hearers = new Set<(notification: NotificationMessage) => void>();
   /** By method, functions that translate core messages nested in an extension's, such as a task's tool result. */

@@ -2,7 +2,7 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import spawn from 'cross-spawn';
-import type { TransportConnection, TransportListener } from '../../client/connecting/carrier.js';
+import type { ChildConnection, TransportListener } from '../../client/connecting/carrier.js';
 import { ClientError, tooLarge } from '../../client/errors.js';
 import { quote } from '../../protocol/json.js';
 import { LineReader } from './line-reader.js';
@@ -22,15 +22,16 @@ const inherited = new Set(
   ].flatMap((line) => line.split(' ')),
 );
 
-/** How much of the end of stderr goes into the error when the child dies. */
-const stderrKept = 2_000;
+/** How much of the end of the child's output goes into an error. */
+const outputKept = 2_000;
+const openingBrace = 0x7b;
 /** How long to wait for both the exit and the end of output, once one has come. A grandchild can keep pipes open. */
 const settleMs = 200;
 
 export function startChild(
   { command, args = [], env, cwd, onStderr }: SpawnServerOptions,
   listener: TransportListener,
-): TransportConnection {
+): ChildConnection {
   const { messageBytes } = listener;
   const safe = Object.fromEntries(Object.entries(process.env).filter(([name]) => inherited.has(name.toUpperCase())));
   const options = { cwd, env: { ...safe, ...env }, detached: ProcessTree.needsOwnGroup, windowsHide: true };
@@ -47,13 +48,21 @@ export function startChild(
   }
   const tree = new ProcessTree(child);
   const writer = new LineWriter(child.stdin);
+  let stderr = '';
+  /** Its stdout until its first message. Some programs say there why they cannot start. */
+  let banner: string | undefined = '';
   const reader = new LineReader(messageBytes, {
-    onLine: (line) => listener.onMessage(line),
+    onLine(line) {
+      if (line[0] === openingBrace) banner = undefined;
+      listener.onMessage(line);
+    },
     // Which request the line answered cannot be known, so all of them fail.
     onOversize: () => listener.onClose(tooLarge(messageBytes)),
   });
 
-  let stderr = '';
+  const lastWords = (): string => stderr.trim() || (banner ?? '').trim();
+  const describe = (event: string): string =>
+    `The server ${quote(command)} ${event}${lastWords() && `: ${JSON.stringify(lastWords())}`}`;
   let settling: ReturnType<typeof setTimeout> | undefined;
   const died = (): void => {
     clearTimeout(settling);
@@ -64,21 +73,23 @@ export function startChild(
       : exitCode === null
         ? 'closed its output'
         : `exited with code ${exitCode}`;
-    const said = stderr.trim() && `: ${JSON.stringify(stderr.trim())}`;
-    listener.onClose(new ClientError('closed', `The server ${quote(command)} ${how}${said}`));
+    listener.onClose(new ClientError('closed', describe(how)));
   };
   const dying = (): void => {
     settling ??= setTimeout(died, settleMs);
   };
 
   child.stdout
-    .on('data', (chunk) => reader.push(chunk))
+    .on('data', (chunk) => {
+      if (banner !== undefined) banner = (banner + chunk).slice(-outputKept);
+      reader.push(chunk);
+    })
     .on('end', dying)
     .on('error', dying);
   child.stdin.on('error', dying);
   child.stderr.setEncoding('utf8').on('error', () => {});
   child.stderr.on('data', (text: string) => {
-    stderr = (stderr + text).slice(-stderrKept);
+    stderr = (stderr + text).slice(-outputKept);
     // A callback that fails, now or later, must not take the program down from inside a stream's event.
     if (onStderr) (async () => onStderr(text))().catch(() => {});
   });
@@ -86,6 +97,7 @@ export function startChild(
   child.on('error', (cause) => listener.onClose(unstarted(cause)));
 
   return {
+    child: { lastWords: () => lastWords() && describe('last wrote') },
     send(text) {
       if (child.stdin.writableLength > 2 * messageBytes) throw new Error('the server has stopped reading its input');
       writer.write(text);

@@ -19,7 +19,5 @@ export interface SpawnServerOptions {
 export function spawnServer(options: SpawnServerOptions): Transport {
   checkSpelling('spawnServer', options, 'command args env cwd onStderr');
   if (!options?.command) throw new TypeError('spawnServer needs a command');
-  const open: Transport['open'] = async (listener) => (await children()).startChild(options, listener);
-  // `isChild` has the client wait for one process to end before it starts the next.
-  return { reopens: true, open, isChild: true } as Transport;
+  return { reopens: true, open: async (listener) => (await children()).startChild(options, listener) };
 }
