@@ -55,6 +55,7 @@ function unusedGaps(): [string, string][] {
   const withoutGaps = `
     export const narrowed = (value) => value;
     export const withoutDefaults = (params) => params;
+    export const isAtDefault = () => false;
     export const rearranged = (value, bridgeMembers) => bridgeMembers(value);`;
   return [['src/protocol/revisions/later-gaps.ts', withoutGaps]];
 }

@@ -1,5 +1,6 @@
 import type { Gaps } from '../../protocol/gaps.js';
-import { isRecord, isSameJson, type JsonRecord, own } from '../../protocol/json.js';
+import { isRecord, type JsonRecord, own } from '../../protocol/json.js';
+import { isAtDefault } from '../../protocol/revisions/later-gaps.js';
 import { translate } from '../../protocol/revisions/translate.js';
 import { ClientError, withIssues } from '../errors.js';
 import type { Spoken } from '../rows.js';
@@ -7,7 +8,7 @@ import type { Spoken } from '../rows.js';
 /** The params that a revision cannot carry, and without which the request would mean something else. */
 export function lostParams({ gaps }: Spoken, method: string, params: JsonRecord): string[] {
   return (own(gaps.indispensable ?? {}, method) ?? [])
-    .filter(({ member, from, value }) => !isSameJson(params[member], (from && params[from]) ?? value))
+    .filter((supply) => !isAtDefault(supply, params))
     .filter(({ member }) => losesAnything({ [member]: params[member] }, gaps.requests[method]))
     .map(({ member }) => member);
 }

@@ -108,7 +108,7 @@ export class ModernLink extends Link {
 
   /** Takes up a better revision if discovery works under it, as an answer has only its own revision's capabilities. */
   async #moveTo(revision: string, operation: Operation): Promise<boolean> {
-    const better = new ModernLink(this.rpc, this.runtime, revision);
+    const better = this.#pinnedTo(revision);
     const listed = await better.discover(operation).catch(() => operation.throwIfStopped());
     if (!listed?.includes(revision)) return false;
     this.spoken = better.spoken;
@@ -239,9 +239,12 @@ export class ModernLink extends Link {
   #fixed(): ModernLink {
     const { protocolVersion } = this;
     if (this.#pinned) return this;
-    if (this.#twin?.protocolVersion !== protocolVersion)
-      this.#twin = new ModernLink(this.rpc, this.runtime, protocolVersion);
+    if (this.#twin?.protocolVersion !== protocolVersion) this.#twin = this.#pinnedTo(protocolVersion);
     return this.#twin;
+  }
+
+  #pinnedTo(revision: string): ModernLink {
+    return new ModernLink(this.rpc, this.runtime, revision);
   }
 
   #mayBeUpgraded({ preferredRevision: wanted = this.#newestListed }: CallOptions): boolean {
@@ -260,7 +263,7 @@ export class ModernLink extends Link {
 
   #siblingsAmong(offered: readonly unknown[]): ModernLink[] {
     const others = this.#usable(offered).filter((revision) => revision !== this.protocolVersion);
-    return others.map((revision) => new ModernLink(this.rpc, this.runtime, revision));
+    return others.map((revision) => this.#pinnedTo(revision));
   }
 
   #withSiblings(declared: ServerCapabilities): ServerCapabilities {

@@ -46,9 +46,13 @@ export function rearranged(
 /** A request's params without those that are at their default, and that a revision which lacks them would leave out. */
 export function withoutDefaults(params: JsonRecord, method: string): JsonRecord {
   const defaults = Object.values(modernGaps).flatMap(({ indispensable = {} }) => own(indispensable, method) ?? []);
-  const isDefault = (name: string): boolean =>
-    defaults.some((supply) => supply.member === name && isSameJson(params[name], suppliedBy(supply, params)));
-  return Object.fromEntries(Object.entries(params).filter(([name]) => !isDefault(name)));
+  const needless = defaults.filter((supply) => isAtDefault(supply, params)).map(({ member }) => member);
+  return Object.fromEntries(Object.entries(params).filter(([name]) => !needless.includes(name)));
+}
+
+/** Whether a member has the value that it would be given if it were left out. */
+export function isAtDefault(supply: Supply, holder: JsonRecord): boolean {
+  return isSameJson(holder[supply.member], suppliedBy(supply, holder));
 }
 
 function suppliedBy({ from, asText, value }: Supply, holder: JsonRecord): unknown {
