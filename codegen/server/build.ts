@@ -1,4 +1,4 @@
-import { dirname, relative, resolve } from 'node:path';
+import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { GenerateError, type Warn } from '../problems.js';
 import { loadEmbedded } from '../user-schema/embedded/sources.js';
 import { bannerOf } from '../user-schema/output.js';
@@ -32,11 +32,15 @@ export async function build(options: BuildOptions): Promise<{ text: string; defi
     throw new GenerateError(`${file} exports no function with @tool, @resource or @prompt in its /** comment */.`);
   const sound = rehearse(definitions, refusals);
 
-  const path = relative(dirname(out), file)
-    .replaceAll('\\', '/')
-    .replace(/^(?!\.\.\/)/, './');
+  const path = importPath(file, out);
   const specifier = source.importsTs ? path : path.replace(/\.(m?)tsx?$/, '.$1js');
   const module = emitModule(sound, { specifier, embedded: (await loadEmbedded()).schemas, refusals, onProgress });
   refusals.throwAny();
   return { text: `${bannerOf('server')}\n${module}\n`, definitions };
+}
+
+function importPath(file: string, importer: string): string {
+  const path = relative(dirname(importer), file);
+  if (isAbsolute(path)) throw new GenerateError(`${importer} could not import ${file}, which is on another drive.`);
+  return path.replaceAll('\\', '/').replace(/^(?!\.\.\/)/, './');
 }

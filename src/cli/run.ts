@@ -29,8 +29,16 @@ export async function run(argv: readonly string[]): Promise<number> {
     await program.parseAsync(dashes < 0 ? argv : argv.slice(0, dashes), { from: 'user' });
     return exitCodes.fine;
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? exitCodes.fine : exitCodes.usage;
-    note('red', 'error', explain(error));
-    return error instanceof UsageError ? exitCodes.usage : exitCodes.failure;
+    const code = report(error);
+    if (code === exitCodes.usage && dashes < 0 && process.platform === 'win32')
+      note('yellow', 'hint', 'If you typed -- in PowerShell, it was dropped. Write it in quotes, as "--".');
+    return code;
   }
+}
+
+/** Prints a failure, unless the parser has done so, and gives its exit code. */
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? exitCodes.fine : exitCodes.usage;
+  note('red', 'error', explain(error));
+  return error instanceof UsageError ? exitCodes.usage : exitCodes.failure;
 }

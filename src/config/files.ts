@@ -1,10 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { access, constants, mkdir, open, readlink, realpath, rename, rm, stat } from 'node:fs/promises';
+import { access, constants, mkdir, open, readlink, realpath, rm, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
+import stubborn from 'stubborn-fs';
 import { readTextFile } from '../files/text-file.js';
 
 export const mostBytes = 16 * 1024 * 1024;
 export const byteOrderMark = '\uFEFF';
+/** How long a write is tried again, as Windows replaces no file that someone is reading. */
+const busyMs = 5_000;
 
 /** A file's text, with its byte order mark if it has one. */
 export function readText(file: string): Promise<string> {
@@ -41,7 +44,7 @@ export async function replaceFile(file: string, text: string): Promise<void> {
     } finally {
       await handle.close();
     }
-    await rename(temporary, real);
+    await stubborn.retry.rename({ timeout: busyMs })(temporary, real);
   } catch (error) {
     await rm(temporary, { force: true });
     throw error;

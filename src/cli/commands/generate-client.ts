@@ -6,6 +6,7 @@ import { clearStatus, count, showStatus, warn } from '../../terminal/output.js';
 import { oneLine } from '../../terminal/printable.js';
 import {
   connectionFlags,
+  isUrl,
   type ServerCommand,
   type TargetOptions,
   targetHelp,
@@ -54,7 +55,7 @@ async function run(named: string | undefined, serverCommand: ServerCommand, opti
     throw new UsageError('--name takes letters and digits that start with a capital, and not Issue or Check');
   if (options.from !== undefined && (named ?? serverCommand) !== undefined)
     throw new UsageError('Give a target or --from, not both.');
-  if (options.config === undefined && /^[^:]*\.json$/i.test(named ?? ''))
+  if (options.config === undefined && !isUrl(named) && /\.json$/i.test(named ?? ''))
     throw new UsageError(`Give a saved tool list as --from ${named}, or an mcp.json as --config ${named} NAME.`);
 
   const generate = async (from: string | Client): Promise<void> => {

@@ -2,7 +2,7 @@ import { existsSync, lstatSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import spawn from 'cross-spawn';
 import manifest from '../../../package.json' with { type: 'json' };
 import { printable } from '../../terminal/printable.js';
@@ -58,7 +58,8 @@ async function create(file: string, text: string | Uint8Array): Promise<void> {
 function specOf(from: string): string {
   const path = from.replace(/^file:(?!\/\/)/, '');
   if (existsSync(path)) return `file:${resolve(path)}`;
-  if (path !== from || /^[./]/.test(path)) throw new Error(`--from names ${path}, which is not there.`);
+  if (path !== from || path.startsWith('.') || isAbsolute(path))
+    throw new Error(`--from names ${path}, which is not there.`);
   return from;
 }
 

@@ -1,7 +1,8 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { readdir, readFile, readlink, realpath, rename, rm, writeFile } from 'node:fs/promises';
+import { readdir, readFile, readlink, realpath, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { CompactEncrypt, compactDecrypt } from 'jose';
+import stubborn from 'stubborn-fs';
 import { isRecord } from '../../protocol/json.js';
 import { fromUtf8, toUtf8 } from '../../protocol/support/bytes.js';
 import { unauthorized } from '../errors.js';
@@ -10,6 +11,8 @@ import { withLock } from './file-lock.js';
 
 const version = 1;
 const shortestSecret = 32;
+/** How long a write is tried again, as Windows replaces no file that someone is reading. */
+const busyMs = 5_000;
 
 /**
  * Keeps everything in one file that only its owner can read, and that processes can share.
@@ -18,8 +21,13 @@ const shortestSecret = 32;
 export function fileTokenStore(path: string, options: { readonly secret?: string } = {}): TokenStore {
   const key = keyOf(options);
   const given = resolve(path);
+  let saving: Promise<void> | undefined;
   return {
-    get: async (name) => (await load(given, key)).get(name),
+    async get(name) {
+      // Reads that overlap without end would keep the file busy.
+      await saving?.catch(() => {});
+      return (await load(given, key)).get(name);
+    },
     async set(name, value) {
       const file = await locate(given);
       await withLock(file, async () => {
@@ -27,7 +35,8 @@ export function fileTokenStore(path: string, options: { readonly secret?: string
         const entries = await load(file, key);
         if (value === undefined) entries.delete(name);
         else entries.set(name, value);
-        await save(file, entries, key);
+        saving = save(file, entries, key);
+        await saving;
       });
     },
     lock: async (name, work) => withLock(`${await locate(given)}.${sha256(name).toString('hex', 0, 8)}`, work),
@@ -118,7 +127,7 @@ async function save(file: string, map: Map<string, string>, key: Uint8Array | un
   const draft = `${file}.${randomUUID()}.tmp`;
   try {
     await writeFile(draft, `${JSON.stringify(content, null, 2)}\n`, { mode: 0o600, flag: 'wx', flush: true });
-    await rename(draft, file);
+    await stubborn.retry.rename({ timeout: busyMs })(draft, file);
   } finally {
     await rm(draft, { force: true });
   }

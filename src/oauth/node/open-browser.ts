@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 
 const openers: Partial<Record<NodeJS.Platform, [string, ...string[]]>> = {
   darwin: ['open'],
-  win32: ['rundll32', 'url.dll,FileProtocolHandler'],
+  // For a bare name, Windows looks in the current folder first.
+  win32: [`${process.env.SystemRoot}\\System32\\rundll32.exe`, 'url.dll,FileProtocolHandler'],
 };
 
 /** The URL may come from a server, so it is passed as one argument to a program, and never through a shell. */

@@ -33,8 +33,7 @@ export function startChild(
   listener: TransportListener,
 ): ChildConnection {
   const { messageBytes } = listener;
-  const safe = Object.fromEntries(Object.entries(process.env).filter(([name]) => inherited.has(name.toUpperCase())));
-  const options = { cwd, env: { ...safe, ...env }, detached: ProcessTree.needsOwnGroup, windowsHide: true };
+  const options = { cwd, env: environmentWith(env), detached: ProcessTree.needsOwnGroup, windowsHide: true };
   const unstarted = (cause: Error): ClientError => {
     const where = cwd ? ` in ${quote(cwd)}` : '';
     const reason = whyUnstarted(cause, command, cwd);
@@ -109,6 +108,14 @@ export function startChild(
       for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
     },
   };
+}
+
+/** On Windows a variable replaces one whose name differs only in case, since Node would pass just one of them. */
+function environmentWith(given: SpawnServerOptions['env']): NodeJS.ProcessEnv {
+  const safe = Object.entries(process.env).filter(([name]) => inherited.has(name.toUpperCase()));
+  const variables = [...safe, ...Object.entries(given ?? {})];
+  if (process.platform !== 'win32') return Object.fromEntries(variables);
+  return Object.fromEntries(new Map(variables.map((variable) => [variable[0].toUpperCase(), variable])).values());
 }
 
 /** The system reports a missing folder, or a script's missing interpreter, as a missing command. */

@@ -44,8 +44,7 @@ export class ProcessTree {
     const { pid } = this.#child;
     if (pid === undefined) return false;
     if (!ProcessTree.needsOwnGroup) {
-      if (signal !== 0 && !this.#hasExited())
-        spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
+      if (signal !== 0 && !this.#hasExited()) this.#killOnWindows();
       return !this.#hasExited();
     }
     try {
@@ -53,6 +52,13 @@ export class ProcessTree {
     } catch {
       return false;
     }
+  }
+
+  /** `taskkill` is named by its path, as Windows looks in the current folder first. A policy may forbid it. */
+  #killOnWindows(): void {
+    const taskkill = `${process.env.SystemRoot}\\System32\\taskkill.exe`;
+    const { status } = spawnSync(taskkill, ['/pid', String(this.#child.pid), '/t', '/f'], { windowsHide: true });
+    if (status !== 0) this.#child.kill();
   }
 
   #hasExited(): boolean {
