@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
 import manifest from '../package.json' with { type: 'json' };
 import { GenerateError } from './problems.js';
 
@@ -9,7 +10,20 @@ export function requirePeers(...peers: Peer[]): void {
   const missing = peers.filter((peer) => installedMajor(peer) !== wantedMajor(peer));
   if (missing.length === 0) return;
   const wanted = missing.map((peer) => `${peer}@${wantedMajor(peer)}`).join(' ');
-  throw new GenerateError(`This generator needs more packages. Run: npm install --save-dev ${wanted}`);
+  const remedy = isProjectsCopy()
+    ? `Run: npm install --save-dev ${wanted}`
+    : `It is installed outside this project, so run the project's own after: npm install --save-dev ${manifest.name} ${wanted}`;
+  throw new GenerateError(`This generator needs more packages. ${remedy}`);
+}
+
+/** A global copy, or one that `npx` fetched, cannot import what the project installs. */
+function isProjectsCopy(): boolean {
+  const copyFor = (importer: string): string => createRequire(importer).resolve(`${manifest.name}/package.json`);
+  try {
+    return copyFor(resolve('package.json')) === copyFor(import.meta.url);
+  } catch {
+    return false;
+  }
 }
 
 const majorOf = (version: string): string | undefined => /\d+/.exec(version)?.[0];

@@ -1,3 +1,4 @@
+import { existsSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { GenerateError, type Warn } from '../problems.js';
 import { loadEmbedded } from '../user-schema/embedded/sources.js';
@@ -40,7 +41,11 @@ export async function build(options: BuildOptions): Promise<{ text: string; defi
 }
 
 function importPath(file: string, importer: string): string {
-  const path = relative(dirname(importer), file);
+  const folder = dirname(importer);
+  const written = relative(folder, file);
+  // Imports are resolved from a module's real place, which a symbolic link may have moved.
+  const real = existsSync(folder) ? realpathSync(folder) : folder;
+  const path = existsSync(resolve(real, written)) ? written : relative(real, realpathSync(file));
   if (isAbsolute(path)) throw new GenerateError(`${importer} could not import ${file}, which is on another drive.`);
   return path.replaceAll('\\', '/').replace(/^(?!\.\.\/)/, './');
 }

@@ -1,4 +1,4 @@
-import { unavailable } from '../protocol/errors.js';
+import { isError, unavailable } from '../protocol/errors.js';
 import { isRecord, own } from '../protocol/json.js';
 import { isExpiry } from '../server/runtime/caller.js';
 import type { VerifyOptions } from './options.js';
@@ -17,7 +17,7 @@ export function customCheck(options: VerifyOptions): TokenCheck {
   return async (token, warn) => {
     const caller = await inTime(async (signal) => options.verify(token, { signal })).catch((error) => {
       // The message may quote the token, whole, cut or encoded.
-      const kind = error instanceof Error ? error.name : typeof error;
+      const kind = isError(error) ? error.name : typeof error;
       warn(`verify failed (${kind}). Its message could hold the token: catch the error there to see it`);
       throw unavailable('The token cannot be checked now');
     });

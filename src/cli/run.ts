@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { note } from '../terminal/output.js';
+import { tolerateLostLogs } from '../transports/stdio/lost-logs.js';
 import { addCommands } from './commands/index.js';
 import { explain } from './explain.js';
 import { UsageError } from './usage-error.js';
@@ -23,8 +24,7 @@ export async function run(argv: readonly string[]): Promise<number> {
     note('red', 'error', `The output could not be written: ${error.message}`);
     process.exit(exitCodes.failure);
   });
-  // A failure to write to stderr is ignored, so that it does not end a running call.
-  process.stderr.on('error', () => {});
+  tolerateLostLogs();
   try {
     await program.parseAsync(dashes < 0 ? argv : argv.slice(0, dashes), { from: 'user' });
     return exitCodes.fine;

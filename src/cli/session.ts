@@ -1,10 +1,10 @@
-import { appendFileSync, closeSync, openSync } from 'node:fs';
 import { constants } from 'node:os';
 import { type Client, type ClientOptions, connect } from '../client.js';
 import { clearStatus, note, showStatus, showStderr, warn } from '../terminal/output.js';
 import { stopSignal } from '../terminal/stop-signal.js';
 import { shorten } from './explain.js';
 import type { Invocation } from './invocation.js';
+import { startRecording } from './recording.js';
 import { resolveTarget } from './target.js';
 
 /** Connects, runs `work`, and closes. Ctrl-C fires its signal; a second one ends the process at once. */
@@ -19,9 +19,9 @@ export async function withClient(
     options,
     options.verbose ? showStderr : undefined,
   );
-  const recording = options.record === undefined ? undefined : openSync(options.record, 'w', 0o600);
+  const recording = options.record === undefined ? undefined : startRecording(options.record);
   const onMessage: ClientOptions['onMessage'] = (direction, text) => {
-    if (recording !== undefined) appendFileSync(recording, `${text.replace(/[\r\n]+/g, ' ').trimEnd()}\n`);
+    recording?.add(text);
     extra.onMessage?.(direction, text);
   };
   const signal = stopSignal((name) => 128 + constants.signals[name]);
@@ -46,6 +46,7 @@ export async function withClient(
   } finally {
     clearStatus();
     await client?.close();
-    if (recording !== undefined) closeSync(recording);
+    recording?.close();
   }
+  recording?.assertWhole();
 }

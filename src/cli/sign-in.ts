@@ -1,3 +1,4 @@
+import { accessSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { unauthorized } from '../oauth/errors.js';
@@ -30,7 +31,8 @@ export async function signIn(server: string, options: SignInOptions): Promise<OA
  */
 export async function storedSignIn(server: string, name: string): Promise<OAuth> {
   const { href } = new URL(server);
-  const slots = (await keysIn(tokenFile())).map((key) => /^tokens user:(.*) (\S+)$/.exec(key));
+  const file = tokenFile();
+  const slots = (file ? await keysIn(file) : []).map((key) => /^tokens user:(.*) (\S+)$/.exec(key));
   const clientIds = slots.flatMap((slot) => (slot?.[2] === href ? [slot[1]] : []));
   const variable = `TENON_CLIENT_SECRET_${name}`;
   const secret = process.env[variable];
@@ -48,9 +50,10 @@ export async function storedSignIn(server: string, name: string): Promise<OAuth>
 
 function authFor({ clientId: id, issuer, scope }: SignInOptions, secret: string | undefined, signIn: SignIn): OAuth {
   const client = id === undefined ? undefined : { id, ...(secret && { secret }) };
+  const file = tokenFile();
   return oauth({
     grant: authorizationCode({ clientName: 'Tenon', client, signIn }),
-    store: fileTokenStore(tokenFile()),
+    store: file ? fileTokenStore(file) : undefined,
     issuer,
     scopes: scope?.flatMap((text) => text.split(' ').filter(Boolean)),
   });
@@ -59,6 +62,7 @@ function authFor({ clientId: id, issuer, scope }: SignInOptions, secret: string 
 function throughBrowser({ signIn: isWanted, callbackPort: port }: SignInOptions): SignIn {
   return async (begin, context) => {
     clearStatus();
+    if (!tokenFile()) warn('A sign-in cannot be saved, as there is no usable home folder. Set XDG_CONFIG_HOME.');
     if (process.stderr.isTTY) return loopback({ port })(begin, context);
     if (isWanted) return loopback({ port, open: (url) => console.error(oneLine(`Sign in at ${url}`)) })(begin, context);
     throw unauthorized(
@@ -67,7 +71,15 @@ function throughBrowser({ signIn: isWanted, callbackPort: port }: SignInOptions)
   };
 }
 
-function tokenFile(): string {
+/** `undefined` for a user with no home folder, or one that cannot be entered, as in many containers. */
+function tokenFile(): string | undefined {
   const { XDG_CONFIG_HOME, APPDATA } = process.env;
-  return join(XDG_CONFIG_HOME || APPDATA || join(homedir(), '.config'), 'tenon', 'tokens.json');
+  let file: string | undefined;
+  try {
+    file = join(XDG_CONFIG_HOME || APPDATA || join(homedir(), '.config'), 'tenon', 'tokens.json');
+    accessSync(file);
+    return file;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ENOENT' ? file : undefined;
+  }
 }

@@ -1,6 +1,6 @@
 import { errorCodes } from '../../generated/constants.js';
 import type { Error as ErrorObject } from '../../generated/types.js';
-import { messageOf } from '../protocol/errors.js';
+import { isError, messageOf } from '../protocol/errors.js';
 import { describeIssues, type Issue } from '../protocol/issues.js';
 import { brand } from '../protocol/support/brand.js';
 
@@ -158,7 +158,7 @@ export function hasCode(error: unknown, code: number): error is RemoteError {
 export function asClientError(error: unknown): ClientError {
   if (error instanceof ClientError) return error;
   // `fetch` puts the real reason in `cause`, or in `cause.cause` when a forward proxy refuses.
-  const inner = error instanceof Error && (Object(error.cause).cause ?? error.cause);
+  const inner = isError(error) && (Object(error.cause).cause ?? error.cause);
   const cause = inner ? ` (${messageOf(inner) || Object(inner).code})` : '';
   return new ClientError('closed', `The connection failed: ${messageOf(error)}${cause}`, { cause: error });
 }

@@ -53,6 +53,18 @@ export function copyPlain<Value>(value: Value): Value {
   return copy;
 }
 
+/**
+ * A value's built-in class, such as `Map`. Unlike `instanceof`, it holds for a value of another realm, which Node's own
+ * errors and buffers are under Jest or jsdom.
+ */
+export function classOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice('[object '.length, -1);
+}
+
+export function isError(value: unknown): value is Error {
+  return value instanceof Error || classOf(value) === 'Error';
+}
+
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return isError(error) ? error.message : String(error);
 }

@@ -120,6 +120,8 @@ export class Keeper {
       const { refreshToken } = held;
       if (!refreshToken || refreshToken === this.#unusable) return undefined;
       const client = held.client ?? this.#options.grant.client;
+      // A store that cannot be written, as on a full disk, must fail before the refresh token is spent.
+      await slot.write(held);
       try {
         const context = this.context(target, new AbortController().signal);
         const tokens = await context.requestTokens('refresh_token', { refresh_token: refreshToken }, client);
@@ -127,15 +129,14 @@ export class Keeper {
           { ...target, scopes: held.target.scopes },
           { ...tokens, refreshToken: tokens.refreshToken ?? refreshToken },
         );
-        await slot.write(next);
-        return next;
+        return await replace(slot, held, next);
       } catch (error) {
         if (!isFinal(error)) throw error;
         const isClientRefused = isRefusedAs(error, 'invalid_client');
         if (isClientRefused) await forgetClient(this.store, target.metadata.issuer, client?.id);
         // A configured client may only lack its secret, and with that the refresh token still works.
         if (isClientRefused && client && !held.client) this.#unusable = refreshToken;
-        else await slot.write({ ...held, refreshToken: undefined });
+        else await replace(slot, held, { ...held, refreshToken: undefined });
         return undefined;
       }
     });
@@ -156,6 +157,14 @@ export class Keeper {
       refreshAt: lifeMs ? Date.now() + lifeMs - Math.min(marginMs, lifeMs / 10) : undefined,
     };
   }
+}
+
+/** Gives what the slot then holds. A process that slept has lost its lock, and must not undo what others did since. */
+async function replace(slot: Slot<Held>, old: Held, next: Held): Promise<Held | undefined> {
+  const current = await slot.read();
+  if (current?.accessToken !== old.accessToken) return current;
+  await slot.write(next);
+  return next;
 }
 
 /** The errors that do not mean a bad refresh token, so that it is kept. */

@@ -1,9 +1,10 @@
 import { allowInsecureRequests, customFetch, type HttpRequestOptions } from 'oauth4webapi';
 import { without } from '../client/connecting/credentials.js';
 import { IssuerUnreached } from '../client/errors.js';
-import { messageOf } from '../protocol/errors.js';
+import { isError, messageOf } from '../protocol/errors.js';
 import { isRecord, type JsonRecord, quote } from '../protocol/json.js';
 import { readBytes } from '../protocol/support/bytes.js';
+import { answerTimer } from '../protocol/support/timers.js';
 import { BareRefusal, OAuthError, unauthorized } from './errors.js';
 
 export interface NetworkOptions {
@@ -69,7 +70,7 @@ export class Network {
   async #fetchOnce(url: string, init: RequestInit): Promise<Response> {
     const { fetch = globalThis.fetch } = this.#options;
     const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(new Error(`it took over ${requestMs} ms`)), requestMs);
+    const cancelTimer = answerTimer(requestMs, () => deadline.abort(new Error(`it took over ${requestMs} ms`)));
     const signal = AbortSignal.any([deadline.signal, this.#signal, init.signal].filter((each) => !!each));
     try {
       const response = await fetch(url, { ...init, signal, redirect: 'manual' });
@@ -79,10 +80,10 @@ export class Network {
       const { status, headers } = response;
       return new Response(bytes.length > 0 ? (bytes as BodyInit) : null, { status: status || 302, headers });
     } catch (error) {
-      const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : '';
+      const cause = isError(error) && error.cause ? ` (${messageOf(error.cause)})` : '';
       throw new IssuerUnreached('unauthorized', `The request to ${quote(url)} failed: ${messageOf(error)}${cause}`);
     } finally {
-      clearTimeout(timer);
+      cancelTimer();
     }
   }
 }

@@ -1,7 +1,7 @@
 import { errorCodes } from '../../generated/constants.js';
 import { brand } from './support/brand.js';
 
-export { messageOf } from '../json-schema/json.js';
+export { isError, messageOf } from '../json-schema/json.js';
 
 /** Throw this from a handler to answer with exactly this JSON-RPC error. */
 export class McpError extends Error {

@@ -1,7 +1,7 @@
 import { isRecord, type JsonRecord, own } from '../json-schema/json.js';
 import { toUtf8 } from './support/bytes.js';
 
-export { copyPlain, isRecord, type JsonRecord, jsonCopy, own, quote } from '../json-schema/json.js';
+export { classOf, copyPlain, isRecord, type JsonRecord, jsonCopy, own, quote } from '../json-schema/json.js';
 export { toPointer } from '../json-schema/pointer.js';
 
 /** Follows own keys through nested objects; `undefined` where the path breaks off. */

@@ -92,6 +92,12 @@ test('default Jest loads every entry, and runs servers and clients', async () =>
   expect(report).toMatchObject({ success: true, numPassedTests: runTimeEntries.length + 5 });
 });
 
+test('Jest with ES modules speaks an older revision', async () => {
+  const flags = ['--json', '--no-cache', '--forceExit', '--testRegex', 'surroundings/jest\\.mjs$'];
+  const jest = ['--experimental-vm-modules', join(frameworks, 'jest/bin/jest.js'), ...flags];
+  expect(JSON.parse(await run(project, process.execPath, ...jest))).toMatchObject({ success: true, numPassedTests: 1 });
+});
+
 const printedBy = async (file: string, ...args: string[]) =>
   (await run(project, process.execPath, `surroundings/${file}`, ...args)).trim().split('\n');
 

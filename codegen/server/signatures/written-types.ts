@@ -70,6 +70,7 @@ export function assertResolved(node: ts.Node, checker: ts.TypeChecker, seen = ne
     const isType = ts.isTypeAliasDeclaration(declaration) || ts.isInterfaceDeclaration(declaration);
     if (isType && isOwn(declaration.getSourceFile())) assertResolved(declaration, checker, seen);
   }
-  if (isUnresolved(checker.getTypeAtLocation(node)))
-    throw faultAt(node, `the type ${name.getText()} cannot be resolved. Check its name and its import.`);
+  if (!isUnresolved(checker.getTypeAtLocation(node))) return;
+  const yarn = process.versions.pnp ? " A package's types need `nodeLinker: node-modules` in .yarnrc.yml." : '';
+  throw faultAt(node, `the type ${name.getText()} cannot be resolved. Check its name and its import.${yarn}`);
 }

@@ -2,7 +2,7 @@ import { metaKeys } from '../../../generated/constants.js';
 import { messageOf } from '../../protocol/errors.js';
 import { isLargerThan, isRecord, type JsonRecord, quote, valueAt } from '../../protocol/json.js';
 import { BusyMap } from '../../protocol/support/busy-map.js';
-import { fromUtf8 } from '../../protocol/support/bytes.js';
+import { fromUtf8, isBytes } from '../../protocol/support/bytes.js';
 import { encodeNotification, wellFormed } from '../../protocol/wire/encode-message.js';
 import { outlineOf } from '../../protocol/wire/json-outline.js';
 import {
@@ -261,7 +261,7 @@ function cancellation(requestId: number, { message }: Error): string {
 }
 
 function textOf(message: unknown): string {
-  if (message instanceof Uint8Array) return new TextDecoder().decode(message);
+  if (isBytes(message)) return new TextDecoder().decode(message);
   return typeof message === 'string' ? message : String(JSON.stringify(message));
 }
 
@@ -271,7 +271,7 @@ function textOf(message: unknown): string {
  */
 function envelopeOf(message: unknown, { jsonDepth, jsonValues }: ClientLimits): JsonRecord {
   try {
-    const text = message instanceof Uint8Array ? fromUtf8(message) : message;
+    const text = isBytes(message) ? fromUtf8(message) : message;
     const outline = typeof text === 'string' && outlineOf(text);
     // A message over a limit is not parsed. Its id is enough to find the call that must fail.
     if (outline && (outline.depth > jsonDepth || outline.values > jsonValues)) {

@@ -8,10 +8,14 @@ interface Entry {
   readonly uri: unknown;
   /** As text, so that each reader gets a copy and its size is known. */
   readonly result: string;
-  readonly freshUntil: number;
+  /** By both clocks: the steady one stops while a laptop sleeps, and the other can be set back. */
+  readonly freshUntil: { readonly steady: number; readonly wall: number };
 }
 
 const mostEntries = 1_000;
+
+const isFresh = ({ freshUntil }: Entry): boolean =>
+  performance.now() < freshUntil.steady && Date.now() < freshUntil.wall;
 
 /** The answers that servers have allowed to be kept. When it is full, the oldest go. */
 export class Cache {
@@ -29,21 +33,22 @@ export class Cache {
   get(method: string, params: JsonRecord, caller: string): JsonRecord | undefined {
     const { shared, own } = keysOf(method, params, caller);
     const entry = this.#entries.get(own) ?? this.#entries.get(shared);
-    return entry && performance.now() < entry.freshUntil ? JSON.parse(entry.result) : undefined;
+    return entry && isFresh(entry) ? JSON.parse(entry.result) : undefined;
   }
 
   set(method: string, params: JsonRecord, caller: string, result: JsonRecord): void {
     const { shared, own } = keysOf(method, params, caller);
     this.#delete(shared);
     this.#delete(own);
-    if (!result.ttlMs) return;
+    const ttlMs = Number(result.ttlMs);
+    if (!ttlMs) return;
     const text = JSON.stringify(result);
     const key = result.cacheScope === 'public' ? shared : own;
     this.#entries.set(key, {
       method,
       uri: params.uri,
       result: text,
-      freshUntil: performance.now() + Number(result.ttlMs),
+      freshUntil: { steady: performance.now() + ttlMs, wall: Date.now() + ttlMs },
     });
     this.#bytes += key.length + text.length;
     for (const oldest of this.#entries.keys()) {

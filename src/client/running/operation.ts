@@ -1,7 +1,7 @@
 import { messageOf } from '../../protocol/errors.js';
 import { onAbort } from '../../protocol/support/on-abort.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
-import { longestWaitMs } from '../../protocol/support/timers.js';
+import { answerTimer, longestWaitMs } from '../../protocol/support/timers.js';
 import { ClientError } from '../errors.js';
 import type { CallOptions, Timeout } from '../options.js';
 import { timeoutOf } from '../timeout.js';
@@ -24,7 +24,7 @@ export class Operation {
   readonly #forgetSignal: (() => void) | undefined;
   #error: Error | undefined;
   #controller: AbortController | undefined;
-  #timer: ReturnType<typeof setTimeout> | undefined;
+  #cancelTimer: (() => void) | undefined;
   #startedAt = performance.now();
   #heardAt = this.#startedAt;
   #pausedAt = 0;
@@ -103,21 +103,21 @@ export class Operation {
   stop(error: Error): void {
     if (this.#error) return;
     this.#error = error;
-    clearTimeout(this.#timer);
+    this.#cancelTimer?.();
     this.#controller?.abort(error);
     for (const callback of this.#onStop) callback(error);
   }
 
   end(): void {
     this.#hasEnded = true;
-    clearTimeout(this.#timer);
+    this.#cancelTimer?.();
     this.#forgetSignal?.();
     this.#controller?.abort();
   }
 
   /** One timer serves both deadlines. Progress does not reset it; when it fires, it works out the time left. */
   #watchClock(): void {
-    clearTimeout(this.#timer);
+    this.#cancelTimer?.();
     if (this.#pauses > 0 || this.#error || this.#hasEnded) return;
     const now = performance.now();
     const totalLeft = this.#startedAt + this.#totalMs - now;
@@ -129,7 +129,7 @@ export class Operation {
           : `was silent for ${this.idleMs} ms (timeout.idleMs)`;
       this.stop(new ClientError('timeout', `The server ${cause}`));
     } else if (left < Number.POSITIVE_INFINITY) {
-      this.#timer = setTimeout(() => this.#watchClock(), Math.min(Math.ceil(left), longestWaitMs));
+      this.#cancelTimer = answerTimer(Math.min(Math.ceil(left), longestWaitMs), () => this.#watchClock());
     }
   }
 }

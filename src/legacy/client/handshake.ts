@@ -36,7 +36,8 @@ export async function handshake(
     throw new ClientError('unsupported', `The client offered ${offer}, and the server ${answered}`);
   }
 
-  const [spoken, newest] = await Promise.all([load(revision), load(legacyRevisions[0])]);
+  const spoken = await load(revision);
+  const newest = await load(legacyRevisions[0]);
   // The newest revision's check also covers the members that an older one does not know.
   const check = (newest.requests.initialize as RequestRow).result;
   const result = accept(check, raw, 'result of initialize', runtime.config) as InitializeResult;
@@ -51,8 +52,8 @@ const load = (revision: LegacyRevision): Awaitable<Spoken> => (tables.get(revisi
 
 async function importTables(revision: LegacyRevision): Promise<Spoken> {
   const { client, server, gaps: loadGaps } = legacyTables[revision];
-  const [table, { notifications: sends }, gaps] = await Promise.all([client(), server(), loadGaps()]);
-  return { ...table, sends, gaps };
+  // One at a time, since Jest's linker fails on concurrent imports that share a module.
+  return { ...(await client()), sends: (await server()).notifications, gaps: await loadGaps() };
 }
 
 /** The server's answer, and the carrier if it came over Streamable HTTP. */

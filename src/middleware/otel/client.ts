@@ -1,6 +1,7 @@
 import { type Attributes, context, propagation } from '@opentelemetry/api';
 import { ClientError, RemoteError } from '../../client/errors.js';
 import type { ClientMiddleware } from '../../client/middleware.js';
+import { isError } from '../../protocol/errors.js';
 import { transportOf } from './attributes.js';
 import { type Ending, Recorder, type TracingOptions } from './recorder.js';
 
@@ -43,5 +44,5 @@ function failureOf(error: unknown): Ending {
   if (error instanceof RemoteError) return { type: String(error.code), code: error.code, message: error.message };
   // Its message may quote a result, so only the kind is kept.
   if (error instanceof ClientError) return { type: error.kind };
-  return { type: error instanceof Error ? error.name : '_OTHER' };
+  return { type: isError(error) ? error.name : '_OTHER' };
 }

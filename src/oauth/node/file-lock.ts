@@ -23,7 +23,11 @@ export async function withLock<Result>(path: string, work: () => Promise<Result>
   const folder = `${path}.lock`;
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    for (const since = performance.now(); !take(folder); await sleep(10 + Math.random() * 40)) {
+    for (
+      const since = performance.now();
+      !take(folder, performance.now() - since);
+      await sleep(10 + Math.random() * 40)
+    ) {
       if (performance.now() - since > patienceMs) throw new Error(`it has been held for over ${patienceMs} ms`);
     }
   } catch (error) {
@@ -42,9 +46,11 @@ function touchedAt(folder: string): number | undefined {
 }
 
 /** Synchronous, so that next to no time passes between finding a lock stale and removing it. */
-function take(folder: string): boolean {
+function take(folder: string, waitedMs: number): boolean {
   try {
-    if ((touchedAt(folder) ?? Date.now()) < Date.now() - staleMs) rmdirSync(folder);
+    const ageMs = Date.now() - (touchedAt(folder) ?? Date.now());
+    // After the clock was set back, a holder that is alive soon touches the lock with the new time.
+    if (ageMs > staleMs || (ageMs < -staleMs && waitedMs > staleMs)) rmdirSync(folder);
     mkdirSync(folder);
     return true;
   } catch (error) {

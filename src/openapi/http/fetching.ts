@@ -1,4 +1,4 @@
-import { messageOf } from '../../protocol/errors.js';
+import { isError, messageOf } from '../../protocol/errors.js';
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
@@ -8,5 +8,5 @@ export function isHttp({ protocol }: URL): boolean {
 
 /** Why a request failed. Node's `fetch` says only "fetch failed", and keeps the reason in `cause`. */
 export function causeOf(error: unknown): string {
-  return (error instanceof Error && error.cause !== undefined && messageOf(error.cause)) || messageOf(error);
+  return (isError(error) && error.cause !== undefined && messageOf(error.cause)) || messageOf(error);
 }

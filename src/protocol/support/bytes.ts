@@ -1,3 +1,4 @@
+import { classOf } from '../json.js';
 import { ByteBuffer } from './byte-buffer.js';
 
 const encoder = /* @__PURE__ */ new TextEncoder();
@@ -5,6 +6,10 @@ const decoder = /* @__PURE__ */ new TextDecoder('utf-8', { fatal: true });
 
 /** `Uint8Array<ArrayBuffer>`, spelt so that TypeScript before 5.7 can read our declarations. */
 export type Bytes = ReturnType<typeof Uint8Array.of>;
+
+export function isBytes(value: unknown): value is Uint8Array {
+  return classOf(value) === 'Uint8Array';
+}
 
 export function toUtf8(text: string): Bytes {
   return encoder.encode(text);

@@ -8,6 +8,22 @@ export function backgroundTimer(ms: number, callback: () => void): ReturnType<ty
   return timer;
 }
 
+/** A timer that fires this late shows that the process was frozen or blocked. */
+const stallMs = 1_000;
+
+/**
+ * Calls `giveUp` after `ms`, and gives the function that cancels this. After a stall it waits a little longer, since
+ * timers run before the answer that came meanwhile is read.
+ */
+export function answerTimer(ms: number, giveUp: () => void): () => void {
+  const dueAt = performance.now() + ms;
+  let timer = setTimeout(() => {
+    if (performance.now() - dueAt < stallMs) giveUp();
+    else timer = setTimeout(giveUp, stallMs);
+  }, ms);
+  return () => clearTimeout(timer);
+}
+
 export function pause(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }

@@ -1,7 +1,7 @@
 import { errorCodes } from '../../../generated/constants.js';
 import type { Error as ErrorObject, RequestId } from '../../../generated/types.js';
 import { isRecord, type JsonRecord, nestsDeeperThan } from '../json.js';
-import { fromUtf8 } from '../support/bytes.js';
+import { fromUtf8, isBytes } from '../support/bytes.js';
 import { outlineOf } from './json-outline.js';
 
 /** A JSON-RPC notification: a message that gets no answer. */
@@ -61,7 +61,7 @@ function read(
 ): ParsedMessage {
   let value = input;
   let mayBeTooDeep = true;
-  if (typeof input === 'string' || input instanceof Uint8Array) {
+  if (typeof input === 'string' || isBytes(input)) {
     try {
       const text = typeof input === 'string' ? input.replace(/^\uFEFF/, '') : fromUtf8(input);
       const outline = text.length > Math.min(shortText, jsonValues) ? outlineOf(text) : undefined;

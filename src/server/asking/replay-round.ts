@@ -1,6 +1,6 @@
 import type { InputRequest } from '../../../generated/types.js';
 import { messageOf } from '../../protocol/errors.js';
-import { jsonCopy, own, quote } from '../../protocol/json.js';
+import { classOf, jsonCopy, own, quote } from '../../protocol/json.js';
 import { digestOf } from '../../protocol/support/digest.js';
 import { InputRequired } from '../api/input-required.js';
 import { assertValid } from '../pipeline/outcome.js';
@@ -134,7 +134,7 @@ export class ReplayRound {
 
 /** Catches what JSON would silently turn into something else: a `Map`, a promise, bytes, a function, `NaN`. */
 function refuseLosses(key: string, value: unknown): unknown {
-  const kind = Object.prototype.toString.call(value).slice('[object '.length, -1);
+  const kind = classOf(value);
   const isKept =
     kind === 'Number' ? Number.isFinite(value) : /^(Object|Array|String|Boolean|Null|Undefined)$/.test(kind);
   if (isKept) return value;

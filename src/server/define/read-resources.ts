@@ -3,6 +3,7 @@ import type { PaginatedRequestParams, ReadResourceRequestParams, Resource } from
 import { McpError } from '../../protocol/errors.js';
 import { quote } from '../../protocol/json.js';
 import { brand } from '../../protocol/support/brand.js';
+import { isBytes } from '../../protocol/support/bytes.js';
 import { resourceContents } from '../api/content.js';
 import { InputRequired } from '../api/input-required.js';
 import type { Limits } from '../api/limits.js';
@@ -84,7 +85,7 @@ export async function readResource(
   if (returned === undefined) throw notFound(uri);
   if (returned instanceof InputRequired) return askOutcomeOf(returned, singleUse);
 
-  const isBody = typeof returned === 'string' || returned instanceof Uint8Array;
+  const isBody = typeof returned === 'string' || isBytes(returned);
   const contents = isBody ? [resourceContents(uri, returned, mimeType)] : returned;
   const written = Array.isArray(contents) ? { contents } : Object(contents);
   const { ttlMs = hints.ttlMs, cacheScope = hints.cacheScope, ...result } = written;

@@ -1,6 +1,7 @@
 import { logLevels } from '../../../generated/constants.js';
 import { type Facts, factNames } from '../../../generated/facts.js';
 import type { LoggingLevel } from '../../../generated/types.js';
+import { isError } from '../../protocol/errors.js';
 import { own } from '../../protocol/json.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
 import type { NotificationRow } from '../../protocol/table.js';
@@ -169,7 +170,7 @@ function sendLog(
   const { logLevel } = facts();
   if (logLevel === undefined || logLevels.indexOf(level) < logLevels.indexOf(logLevel)) return undefined;
   // Only an error's message is sent. As JSON it would be empty, or would leak details such as request headers.
-  const message = given instanceof Error ? given.message || given.name : given;
+  const message = isError(given) ? given.message || given.name : given;
   return link.notify('notifications/message', {
     level,
     ...(logger != null && { logger: String(logger) }),

@@ -1,4 +1,4 @@
-import { type Bytes, toUtf8 } from '../../protocol/support/bytes.js';
+import { type Bytes, isBytes, toUtf8 } from '../../protocol/support/bytes.js';
 import type { Secret, ServerOptions } from '../api/options.js';
 
 const leastBytes = 32;
@@ -21,6 +21,6 @@ export function secretsOf({
 /** Text is trimmed, so that a key read from a file equals the same key from the environment. */
 function bytesOf(key: Secret): Bytes {
   if (typeof key === 'string') return toUtf8(key.trim());
-  if (key instanceof Uint8Array) return new Uint8Array(key);
+  if (isBytes(key)) return new Uint8Array(key);
   throw new TypeError(`secret: each key must be a string or a Uint8Array, not ${typeof key}`);
 }

@@ -36,8 +36,8 @@ const nobody = /* @__PURE__ */ Object.freeze({});
 
 /** The error for a client that reads too slowly. It is no 503, which would say that nothing has run. */
 function leftUnread(): McpError {
-  const limits = 'on this connection (limits.unreadBytes) or in all (limits.totalUnreadBytes)';
-  return serverFault(`A message was dropped, as the client has left too much unread ${limits}`);
+  const limits = '(limits.unreadBytes), or its share of limits.totalUnreadBytes';
+  return serverFault(`A message was dropped. The client left too many bytes unread ${limits}`);
 }
 
 /** One request in flight. It holds all the request's mutable state, and sees to it that it settles exactly once. */

@@ -7,6 +7,7 @@ import { BusySet } from '../../protocol/support/busy-map.js';
 import { longestWaitMs } from '../../protocol/support/timers.js';
 import { encodeError } from '../../protocol/wire/encode-message.js';
 import type { Service } from '../../server/serving/service.js';
+import { tolerateLostLogs } from '../stdio/lost-logs.js';
 import { serveInBatch } from './batching.js';
 import { Endpoint, type EndpointParts } from './endpoint.js';
 import { respondWithJson } from './http-channel.js';
@@ -81,6 +82,7 @@ export async function listenOnPort(
   listener.keepAliveTimeout = keepAliveTimeoutMs;
   await once(listener.listen(port, address), 'listening');
   const release = service.lifecycle.open();
+  tolerateLostLogs();
 
   /** Closes idle connections while draining, or a load balancer would keep sending requests on them, to be refused. */
   const turnAway = (): void => {
@@ -95,7 +97,10 @@ export async function listenOnPort(
     await release();
     clearInterval(turningAway);
     // The `close` of node:http must be called before `stopped` is awaited, as Bun does not report stopping until then.
-    const sweeping = setInterval(() => unsent.size === 0 && listener.close().closeIdleConnections(), 10);
+    const sweep = (): unknown => unsent.size === 0 && listener.close().closeIdleConnections();
+    // The first sweep needs no timer, so an idle server closes under fake timers too.
+    sweep();
+    const sweeping = setInterval(sweep, 10);
     const cutOff = setTimeout(() => listener.close().closeAllConnections(), lastReadMs);
     await stopped;
     clearInterval(sweeping);

@@ -1,4 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import spawn from 'cross-spawn';
@@ -28,10 +29,10 @@ const openingBrace = 0x7b;
 /** How long to wait for both the exit and the end of output, once one has come. A grandchild can keep pipes open. */
 const settleMs = 200;
 
-export function startChild(
+export async function startChild(
   { command, args = [], env, cwd, onStderr }: SpawnServerOptions,
   listener: TransportListener,
-): ChildConnection {
+): Promise<ChildConnection> {
   const { messageBytes } = listener;
   const options = { cwd, env: environmentWith(env), detached: ProcessTree.needsOwnGroup, windowsHide: true };
   const unstarted = (cause: Error): ClientError => {
@@ -45,6 +46,8 @@ export function startChild(
   } catch (cause) {
     throw unstarted(cause as Error);
   }
+  // With no file descriptor to spare, Node makes no pipes and gives the reason a moment later.
+  if (!child.stdin) throw unstarted((await once(child, 'error'))[0]);
   const tree = new ProcessTree(child);
   const writer = new LineWriter(child.stdin);
   let stderr = '';

@@ -1,12 +1,11 @@
 import type { Log } from '../../server/runtime/log.js';
+import { tolerateLostLogs } from './lost-logs.js';
 
 /** Sends whatever else writes to stdout to stderr, until the returned function is called. */
 export function divertStdout({ name, logger }: Log): () => void {
   const { stdout, stderr } = process;
   const { write } = stdout;
-  // A client may close stderr too, and a lost log line is no reason to crash.
-  const ignore = (): void => {};
-  stderr.on('error', ignore);
+  tolerateLostLogs();
   stdout.write = (...args: unknown[]) => {
     Reflect.apply(stderr.write, stderr, args);
     // Given `false`, a writer would wait for `drain` on stdout, which would never come.
@@ -16,7 +15,6 @@ export function divertStdout({ name, logger }: Log): () => void {
     stderr.write(`[${name}] The logger writes into the client's stream. Make it with pino(pino.destination(2))\n`);
   return () => {
     stdout.write = write;
-    stderr.off('error', ignore);
   };
 }
 

@@ -1,5 +1,5 @@
 import { type ChildProcess, spawnSync } from 'node:child_process';
-import { pause } from '../../protocol/support/timers.js';
+import { pause, within } from '../../protocol/support/timers.js';
 
 /** How long a child has after the end of its input, and again after SIGTERM. */
 const patienceMs = 1_000;
@@ -32,9 +32,9 @@ export class ProcessTree {
 
   /** Call it after closing the child's input: waits, terminates, waits, kills. */
   async end(): Promise<void> {
-    await until(() => this.#hasExited());
+    await this.#exit();
     if (this.signal('SIGTERM')) await until(() => !this.signal(0));
-    if (this.signal('SIGKILL')) await until(() => this.#hasExited());
+    if (this.signal('SIGKILL')) await this.#exit();
     living.delete(this);
     if (living.size === 0) process.off('exit', killAll);
   }
@@ -59,6 +59,10 @@ export class ProcessTree {
     const taskkill = `${process.env.SystemRoot}\\System32\\taskkill.exe`;
     const { status } = spawnSync(taskkill, ['/pid', String(this.#child.pid), '/t', '/f'], { windowsHide: true });
     if (status !== 0) this.#child.kill();
+  }
+
+  async #exit(): Promise<void> {
+    if (!this.#hasExited()) await within(patienceMs, new Promise((resolve) => this.#child.once('exit', resolve)));
   }
 
   #hasExited(): boolean {

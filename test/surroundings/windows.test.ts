@@ -6,8 +6,8 @@ import { readConfig, writeConfigEntry } from 'tenon-mcp/config';
 import { fileTokenStore } from 'tenon-mcp/oauth/node';
 import { spawnServer } from 'tenon-mcp/stdio';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { workspace } from './config/support.js';
-import { tenon } from './support/tenon.js';
+import { workspace } from '../config/support.js';
+import { tenon } from '../support/tenon.js';
 
 /** The files that someone is reading, which Windows refuses to replace. */
 const busy = await vi.hoisted(async () => {

@@ -1,0 +1,80 @@
+/** A machine that lacks a home folder, room on its disk, file descriptors, or a reader of its logs. */
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { defineServer } from 'tenon-mcp';
+import { serveHttp } from 'tenon-mcp/node';
+import { memoryTokenStore } from 'tenon-mcp/oauth';
+import { expect, test } from 'vitest';
+import { start } from '../cli/support.js';
+import { connected } from '../client/mock.js';
+import { saying, World } from '../oauth/world.js';
+import { scratchFolder, tenon, withTsx } from '../support/tenon.js';
+import { unruly } from './support.js';
+
+const folder = scratchFolder();
+const onLinux = test.runIf(process.platform === 'linux');
+const shop = () =>
+  serveHttp(
+    defineServer({ name: 'shop', version: '1' }).tool('oak', {}, () => 'in stock'),
+    { port: 0 },
+  );
+
+function programOf(name: string, source: string) {
+  writeFileSync(join(folder, name), source);
+  return [process.execPath, ...withTsx(join(folder, name))];
+}
+
+test('an HTTP server outlives the reader of its logs', async () => {
+  const source = `import { defineServer } from 'tenon-mcp';
+    import { serveHttp } from 'tenon-mcp/node';
+    const server = defineServer({ name: 'shop', version: '1' }).tool('fail', {}, () => { throw new Error('No oak'); });
+    console.log((await serveHttp(server, { port: 0 })).url);`;
+  const { child, sees } = start(programOf('logging.mts', source));
+  const [url] = await sees(/http:\S+/);
+  child.stderr.destroy();
+  const { client } = await connected(url);
+  for (const _ of [1, 2, 3, 4]) expect(await client.callTool('fail')).toMatchObject({ isError: true });
+});
+
+onLinux('a child that gets no file descriptors fails its connection alone', async () => {
+  const source = `import { closeSync, openSync } from 'node:fs';
+    import { connect } from 'tenon-mcp/client';
+    import { spawnServer } from 'tenon-mcp/stdio';
+    const server = spawnServer(${JSON.stringify(unruly)});
+    await (await connect(server)).close();
+    const taken = [];
+    try { for (;;) taken.push(openSync('/dev/null', 'r')); } catch {}
+    const error = await connect(server).catch((error) => error);
+    taken.forEach(closeSync);
+    console.log(error.message);`;
+  const { ended } = start(['sh', '-c', 'ulimit -n 256 && exec "$@"', 'sh', ...programOf('crowded.mts', source)]);
+  expect(await ended).toMatchObject({ code: 0, stdout: expect.stringMatching(/could not be started: .*EMFILE/) });
+});
+
+onLinux('a URL that needs no sign-in needs no home folder', async () => {
+  await using server = await shop();
+  const env = { HOME: '/dev/null', XDG_CONFIG_HOME: undefined };
+  expect(await tenon(['call', server.url, 'oak'], { env })).toEqual({ code: 0, stdout: 'in stock\n', stderr: '' });
+});
+
+onLinux('a recording that cannot be written fails the command, after its call', async () => {
+  await using server = await shop();
+  expect(await tenon(['call', '--record', '/dev/full', server.url, 'oak'])).toEqual({
+    code: 1,
+    stdout: 'in stock\n',
+    stderr: expect.stringMatching(/^error: The recording \/dev\/full is incomplete: ENOSPC.*\n$/),
+  });
+});
+
+test('a full disk does not cost the refresh token', async () => {
+  const world = new World();
+  const kept = memoryTokenStore();
+  const store = { ...kept };
+  const client = await world.connect({ auth: world.oauth({ store }) });
+  world.live.clear();
+  store.set = () => Promise.reject(new Error('ENOSPC'));
+  await expect(client.callTool('whoami')).rejects.toThrow('ENOSPC');
+  store.set = kept.set;
+  expect(await client.callTool('whoami')).toMatchObject(saying('first'));
+  expect(world.pages).toHaveLength(1);
+});
