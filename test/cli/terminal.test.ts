@@ -91,7 +91,7 @@ test("--timeout bounds the silence of a gateway's call, but not the start of its
   const gateway = startGateway('--timeout', '0.2');
   gateway.child.stdin.write(`${JSON.stringify(toolCall('a_slow'))}\n`);
   await gateway.sees(/"code":-32603/);
-  await gateway.sees(/silent for 200 ms/);
+  await gateway.sees(/silent for 0\.2 s \(--timeout\)/);
   gateway.child.stdin.end();
   expect((await gateway.ended).stderr).not.toContain('is left out');
 });

@@ -1,4 +1,4 @@
-import { classOf } from '../json.js';
+import { classOf } from '../../json-schema/json.js';
 import { ByteBuffer } from './byte-buffer.js';
 
 const encoder = /* @__PURE__ */ new TextEncoder();
