@@ -1,12 +1,9 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import stubborn from 'stubborn-fs';
+import { renameOverSync } from '../src/files/replace.js';
 import { messageOf } from '../src/protocol/errors.js';
 import type { Files } from './emit/source.js';
 import { GenerateError } from './problems.js';
-
-/** How long a write is tried again, as Windows replaces no file that someone is reading. */
-const busyMs = 2_000;
 
 /** How one generator tells its own files from everyone else's. */
 interface Ownership {
@@ -66,7 +63,7 @@ export function replaceFiles(place: string, files: readonly (readonly [file: str
       mkdirSync(dirname(file), { recursive: true });
       writeFileSync(draftOf(file), text);
     }
-    for (const [file] of files) stubborn.retry.renameSync({ timeout: busyMs })(draftOf(file), file);
+    for (const [file] of files) renameOverSync(draftOf(file), file);
   } catch (cause) {
     for (const [file] of files) if (existsSync(draftOf(file))) rmSync(draftOf(file));
     throw new GenerateError(`Cannot write to ${place}: ${messageOf(cause)}`, { cause });

@@ -21,7 +21,7 @@ const arrows: Record<string, string[]> = {
   client: [],
   auth: ['server'],
   redis: ['server'],
-  oauth: ['client'],
+  oauth: ['files', 'client'],
   compose: ['server', 'client'],
   extensions: ['files', 'server', 'client'],
   middleware: ['server', 'client'],

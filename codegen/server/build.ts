@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, isAbsolute, relative, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { GenerateError, type Warn } from '../problems.js';
 import { loadEmbedded } from '../user-schema/embedded/sources.js';
 import { bannerOf } from '../user-schema/output.js';
@@ -40,11 +40,17 @@ export async function build(options: BuildOptions): Promise<{ text: string; defi
   return { text: `${bannerOf('server')}\n${module}\n`, definitions };
 }
 
+/** Resolves the links in the path of a folder that may not exist yet. */
+function realPlaceOf(folder: string): string {
+  if (existsSync(folder)) return realpathSync(folder);
+  return dirname(folder) === folder ? folder : join(realPlaceOf(dirname(folder)), basename(folder));
+}
+
 function importPath(file: string, importer: string): string {
   const folder = dirname(importer);
   const written = relative(folder, file);
   // Imports are resolved from a module's real place, which a symbolic link may have moved.
-  const real = existsSync(folder) ? realpathSync(folder) : folder;
+  const real = realPlaceOf(folder);
   const path = existsSync(resolve(real, written)) ? written : relative(real, realpathSync(file));
   if (isAbsolute(path)) throw new GenerateError(`${importer} could not import ${file}, which is on another drive.`);
   return path.replaceAll('\\', '/').replace(/^(?!\.\.\/)/, './');

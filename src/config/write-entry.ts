@@ -1,6 +1,7 @@
 import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { getNodeValue } from 'jsonc-parser';
+import { ifMissing } from '../files/replace.js';
 import { isPromise } from '../loading/lazy.js';
 import { messageOf } from '../protocol/errors.js';
 import { keyedLock } from '../protocol/support/keyed-lock.js';
@@ -8,7 +9,7 @@ import { checkSpelling } from '../protocol/support/spelling.js';
 import { ConfigDocument } from './document.js';
 import { Editor } from './editor.js';
 import { ConfigError } from './errors.js';
-import { byteOrderMark, ifMissing, mostBytes, readText, replaceFile, withoutMark } from './files.js';
+import { byteOrderMark, mostBytes, readText, replaceFile, withoutMark } from './files.js';
 
 /** An entry as it stands in the file: variables are unresolved, and a host's own fields are welcome. */
 export interface ConfigEntry {

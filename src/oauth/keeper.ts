@@ -1,4 +1,5 @@
 import { quote } from '../protocol/json.js';
+import { pause } from '../protocol/support/timers.js';
 import { discover, isSameIssuer } from './discovery.js';
 import { dpopIn } from './dpop.js';
 import { BareRefusal, isRefusedAs, OAuthError, unauthorized } from './errors.js';
@@ -18,6 +19,8 @@ export interface Held extends Tokens {
 
 /** A token is refreshed this long before it expires, or after nine tenths of its life if that is later. */
 const marginMs = 30_000;
+/** The pause before new tokens are saved a second time. Some stores allow one write a second to a key. */
+const resaveMs = 1_100;
 
 /** Gets, stores and refreshes one grant's tokens, for any number of servers. */
 export class Keeper {
@@ -116,30 +119,39 @@ export class Keeper {
     const slot = this.slot(target.server);
     return slot.locked(async (held) => {
       if (!held || !isSameAudience(held.target, target)) return undefined;
-      if (held.accessToken !== stale.accessToken || held.refreshAt !== stale.refreshAt) return held;
-      const { refreshToken } = held;
-      if (!refreshToken || refreshToken === this.#unusable) return undefined;
-      const client = held.client ?? this.#options.grant.client;
+      if (!isSameToken(held, stale)) return held;
+      if (!held.refreshToken || held.refreshToken === this.#unusable) return undefined;
       // A store that cannot be written, as on a full disk, must fail before the refresh token is spent.
       await slot.write(held);
       try {
-        const context = this.context(target, new AbortController().signal);
-        const tokens = await context.requestTokens('refresh_token', { refresh_token: refreshToken }, client);
-        const next = this.#toHeld(
-          { ...target, scopes: held.target.scopes },
-          { ...tokens, refreshToken: tokens.refreshToken ?? refreshToken },
-        );
-        return await replace(slot, held, next);
+        const next = await this.#redeem(held, target);
+        const save = (): Promise<Held | undefined> => replace(slot, held, next);
+        return await save().catch(() => pause(resaveMs).then(save));
       } catch (error) {
         if (!isFinal(error)) throw error;
-        const isClientRefused = isRefusedAs(error, 'invalid_client');
-        if (isClientRefused) await forgetClient(this.store, target.metadata.issuer, client?.id);
-        // A configured client may only lack its secret, and with that the refresh token still works.
-        if (isClientRefused && client && !held.client) this.#unusable = refreshToken;
-        else await replace(slot, held, { ...held, refreshToken: undefined });
-        return undefined;
+        return this.#retire(held, target, isRefusedAs(error, 'invalid_client'));
       }
     });
+  }
+
+  async #redeem(held: Held, target: Target): Promise<Held> {
+    const context = this.context(target, new AbortController().signal);
+    const tokens = await context.requestTokens('refresh_token', { refresh_token: held.refreshToken }, held.client);
+    const refreshToken = tokens.refreshToken ?? held.refreshToken;
+    return this.#toHeld({ ...target, scopes: held.target.scopes }, { ...tokens, refreshToken });
+  }
+
+  /** Stops using a refresh token that was refused. Gives the tokens that another process has stored since, if any. */
+  async #retire(held: Held, target: Target, isClientRefused: boolean): Promise<Held | undefined> {
+    const client = held.client ?? this.#options.grant.client;
+    if (isClientRefused) await forgetClient(this.store, target.metadata.issuer, client?.id);
+    // A configured client may only lack its secret, and with that the refresh token still works.
+    if (isClientRefused && client && !held.client) {
+      this.#unusable = held.refreshToken;
+      return undefined;
+    }
+    const current = await replace(this.slot(target.server), held, { ...held, refreshToken: undefined });
+    return isSameToken(current, held) ? undefined : current;
   }
 
   #withResource(target: Target): Target {
@@ -162,7 +174,7 @@ export class Keeper {
 /** Gives what the slot then holds. A process that slept has lost its lock, and must not undo what others did since. */
 async function replace(slot: Slot<Held>, old: Held, next: Held): Promise<Held | undefined> {
   const current = await slot.read();
-  if (current?.accessToken !== old.accessToken) return current;
+  if (!isSameToken(current, old)) return current;
   await slot.write(next);
   return next;
 }
@@ -173,6 +185,10 @@ const passingErrors = ['server_error', 'temporarily_unavailable', 'slow_down', '
 function isFinal(error: unknown): boolean {
   if (error instanceof OAuthError) return !error.status && !passingErrors.includes(error.code);
   return error instanceof BareRefusal;
+}
+
+function isSameToken(a: Held | undefined, b: Held): boolean {
+  return a?.accessToken === b.accessToken && a.refreshAt === b.refreshAt;
 }
 
 function isSameAudience(a: Target, b: Target): boolean {

@@ -68,3 +68,9 @@ test('links to a file that does not exist yet are followed, and kept', async () 
   expect(await fileTokenStore(join(folder, 'vault', 'tokens.json')).get('key')).toBe('value');
   expect(['first', 'second'].map((name) => lstatSync(join(folder, name)).isSymbolicLink())).toEqual([true, true]);
 });
+
+test('a link that leads back to itself through a missing folder is not followed for ever', async () => {
+  const file = join(workspace().folder, 'tokens.json');
+  symlinkSync('missing/../tokens.json', file);
+  await expect(fileTokenStore(file).set('key', 'value')).rejects.toThrow('ELOOP');
+});

@@ -52,3 +52,9 @@ test('a path that is written twice keeps the operations of both', async () => {
   const { tools } = await serve(writeFiles(folder, { 'api.yaml': `${start}  /run:\n    post: {}\nx-schema: {}` }));
   expect(tools.map(({ name }) => name)).toEqual(['get_run', 'post_run']);
 });
+
+test('a path overrides one that was merged in', async () => {
+  const paths = start.replace('paths:\n', 'paths:\n  <<: { /run: { delete: {} } }\n');
+  const { tools } = await serve(writeFiles(folder, { 'api.yaml': `${paths}x-schema: {}` }));
+  expect(tools.map(({ name }) => name)).toEqual(['get_run']);
+});

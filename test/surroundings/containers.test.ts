@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { defineServer } from 'tenon-mcp';
 import { serveHttp } from 'tenon-mcp/node';
 import { memoryTokenStore } from 'tenon-mcp/oauth';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { start } from '../cli/support.js';
 import { connected } from '../client/mock.js';
-import { saying, World } from '../oauth/world.js';
+import { saying, tokenUrl, World } from '../oauth/world.js';
 import { scratchFolder, tenon, withTsx } from '../support/tenon.js';
 import { unruly } from './support.js';
 
@@ -77,4 +77,14 @@ test('a full disk does not cost the refresh token', async () => {
   store.set = kept.set;
   expect(await client.callTool('whoami')).toMatchObject(saying('first'));
   expect(world.pages).toHaveLength(1);
+});
+
+test.each(['get', 'set'] as const)('one failed %s does not lose the tokens of a refresh', async (method) => {
+  const world = new World();
+  const store = memoryTokenStore();
+  const client = await world.connect({ auth: world.oauth({ store }) });
+  world.live.clear();
+  world.routes[tokenUrl] = () => void vi.spyOn(store, method).mockRejectedValueOnce(new Error('Too many requests'));
+  expect(await client.callTool('whoami')).toMatchObject(saying('first'));
+  expect(world.grantTypes).toEqual(['authorization_code', 'refresh_token']);
 });

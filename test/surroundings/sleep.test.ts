@@ -59,3 +59,17 @@ test("a dead writer's lock is taken over after the clock was set back", async ()
     .finally(() => clearInterval(passing));
   expect(await fileTokenStore(file).get('a')).toBe('b');
 });
+
+test('a refresh that has lost its lock uses the tokens that another got meanwhile', async () => {
+  const world = new World();
+  const store = { ...memoryTokenStore(), lock: <Result>(_: string, work: () => Promise<Result>) => work() };
+  const client = await world.connect({ auth: world.oauth({ store }) });
+  world.live.clear();
+  world.routes[tokenUrl] = async () => {
+    delete world.routes[tokenUrl];
+    await world.connect({ auth: world.oauth({ store }) });
+    return undefined;
+  };
+  await client.callTool('whoami');
+  expect(world.pages).toHaveLength(1);
+});

@@ -10,21 +10,27 @@ import { workspace } from '../config/support.js';
 import { tenon } from '../support/tenon.js';
 
 /** The files that someone is reading, which Windows refuses to replace. */
-const busy = await vi.hoisted(async () => {
-  const { default: fs } = await import('node:fs');
-  const files = new Set<unknown>();
-  const { rename } = fs;
+const busy = vi.hoisted(() => new Set<unknown>());
+
+vi.mock('node:fs/promises', async (original) => {
+  const fs = await original<typeof import('node:fs/promises')>();
   const refusal = Object.assign(new Error('operation not permitted'), { code: 'EPERM' });
-  const guarded = (from: string, to: string, done: (error: Error | null) => void) =>
-    files.delete(to) ? done(refusal) : rename(from, to, done);
-  Object.assign(fs, { rename: guarded });
-  return files;
+  return {
+    ...fs,
+    rename: (from: string, to: string) => (busy.delete(to) ? Promise.reject(refusal) : fs.rename(from, to)),
+  };
 });
+
+function pretendWindows() {
+  const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');
+  onTestFinished(() => platform.mockRestore());
+}
 
 test('a token is saved though its file is being read', async () => {
   const file = join(workspace().folder, 'tokens.json');
   const store = fileTokenStore(file);
   await store.set('token', 'old');
+  pretendWindows();
   busy.add(file);
   await store.set('token', 'rotated');
   expect([busy.size, await store.get('token')]).toEqual([0, 'rotated']);
@@ -32,6 +38,7 @@ test('a token is saved though its file is being read', async () => {
 
 test('an entry is written though its host is reading the file', async () => {
   const file = join(workspace().folder, 'mcp.json');
+  pretendWindows();
   busy.add(file);
   await writeConfigEntry(file, 'notes', { command: 'node' });
   expect([busy.size, (await readConfig(file)).servers.length]).toEqual([0, 1]);
@@ -41,8 +48,7 @@ test('a variable replaces the inherited one whose name is in another case', asyn
   const file = join(workspace().folder, 'env.json');
   // It must see the real platform, or it would look for cmd.exe.
   await import('cross-spawn');
-  const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');
-  onTestFinished(() => platform.mockRestore());
+  pretendWindows();
   const script = 'fs.writeFileSync(process.argv[1], JSON.stringify(process.env))';
   const server = spawnServer({ command: process.execPath, args: ['-e', script, file], env: { Path: 'tools' } });
   await expect(connect(server)).rejects.toThrow('exited with code 0');

@@ -78,7 +78,7 @@ npm test        # checks the types and runs the test
 npm run dev     # opens the playground
 npm run check   # validates what the server sends
 npm run build   # writes dist/, where main.js is the package's command
-npm start       # serves ${http ? 'HTTP, or stdio with "-- --stdio"' : 'stdio, or HTTP with "-- --http"'}
+npm start       # serves ${http ? 'HTTP; "npx tsx src/main.ts --stdio" serves stdio' : 'stdio; "npx tsx src/main.ts --http" serves HTTP'}
 npx tenon call --config mcp.json ${name} count_words text="mortise and tenon"${http ? ' # while it runs' : ''}
 \`\`\`
 

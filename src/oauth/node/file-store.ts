@@ -1,8 +1,8 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { readdir, readFile, readlink, realpath, rm, writeFile } from 'node:fs/promises';
+import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { CompactEncrypt, compactDecrypt } from 'jose';
-import stubborn from 'stubborn-fs';
+import { followLinks, renameOver } from '../../files/replace.js';
 import { isRecord } from '../../protocol/json.js';
 import { fromUtf8, toUtf8 } from '../../protocol/support/bytes.js';
 import { unauthorized } from '../errors.js';
@@ -11,8 +11,6 @@ import { withLock } from './file-lock.js';
 
 const version = 1;
 const shortestSecret = 32;
-/** How long a write is tried again, as Windows replaces no file that someone is reading. */
-const busyMs = 5_000;
 
 /**
  * Keeps everything in one file that only its owner can read, and that processes can share.
@@ -43,17 +41,10 @@ export function fileTokenStore(path: string, options: { readonly secret?: string
   };
 }
 
-/**
- * Follows symbolic links, also to a file that does not exist yet. A write then does not replace a link, and every path
- * to the file shares one lock.
- */
-async function locate(path: string): Promise<string> {
-  try {
-    return await realpath(path);
-  } catch (error) {
-    const target = (error as NodeJS.ErrnoException).code === 'ENOENT' && (await readlink(path).catch(() => false));
-    return typeof target === 'string' ? locate(resolve(await realpath(dirname(path)), target)) : path;
-  }
+/** With links followed, a write does not replace one, and every path to the file shares one lock. */
+function locate(path: string): Promise<string> {
+  // Locking or reading the file reports why it cannot be reached.
+  return followLinks(path).catch(() => path);
 }
 
 /** The keys of a file that is not encrypted, in the order in which they were added. */
@@ -127,7 +118,7 @@ async function save(file: string, map: Map<string, string>, key: Uint8Array | un
   const draft = `${file}.${randomUUID()}.tmp`;
   try {
     await writeFile(draft, `${JSON.stringify(content, null, 2)}\n`, { mode: 0o600, flag: 'wx', flush: true });
-    await stubborn.retry.rename({ timeout: busyMs })(draft, file);
+    await renameOver(draft, file);
   } finally {
     await rm(draft, { force: true });
   }

@@ -4,8 +4,7 @@ import { LimitError, tooDeep } from '../limits.js';
 
 const mostMergedKeys = 1_000_000;
 const textKeywords = ['enum', 'const', 'default', 'example', 'examples'];
-/** The depth of the members of `paths`. */
-const pathDepth = 3;
+const pathsDepth = 2;
 
 /**
  * Reads one YAML document. A tag is ignored. The last of a repeated key counts, as it does in JSON, but a path that is
@@ -53,20 +52,23 @@ function toValue(root: unknown, maxDepth: number): unknown {
     if (depth > maxDepth) throw tooDeep(maxDepth);
     if (isSeq(node)) for (const item of node.items) (value as unknown[]).push(read(item, depth + 1));
     else {
-      for (const pair of node.items) add(value as JsonRecord, pair, depth + 1);
+      const paths = depth === pathsDepth ? new Set<string>() : undefined;
+      for (const pair of node.items) add(value as JsonRecord, pair, depth + 1, paths);
       keepSpellings(value as JsonRecord, node, depth);
     }
     return value;
   };
 
-  const add = (record: JsonRecord, { key, value }: Pair, depth: number): void => {
+  /** @param paths The paths written so far. One that came with `<<` is not among them, and so is overridden. */
+  const add = (record: JsonRecord, { key, value }: Pair, depth: number, paths?: Set<string>): void => {
     const name = read(key, depth);
     const member = read(value, depth);
     const sources = name === '<<' ? [member].flat() : [member];
     if (name !== '<<' || !sources.every(isRecord)) {
       // A key such as `1.0` keeps its spelling. A collection as a key, as in `{{id}}`, has none in JSON.
       const spelt = isScalar(key) ? (key.source ?? '') : typeof name === 'object' ? '' : String(name);
-      const earlier = depth === pathDepth && spelt.startsWith('/') && record[spelt];
+      const earlier = paths?.has(spelt) && record[spelt];
+      if (spelt.startsWith('/')) paths?.add(spelt);
       define(record, spelt, isRecord(earlier) && isRecord(member) ? { ...earlier, ...member } : member);
       return;
     }

@@ -2,6 +2,8 @@ import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import { type AddressInfo, Server } from 'node:net';
+// Unlike the globals, these keep running under a test's fake timers.
+import { clearInterval, setInterval } from 'node:timers';
 import { Refusal } from '../../protocol/errors.js';
 import { BusySet } from '../../protocol/support/busy-map.js';
 import { longestWaitMs } from '../../protocol/support/timers.js';
@@ -97,10 +99,7 @@ export async function listenOnPort(
     await release();
     clearInterval(turningAway);
     // The `close` of node:http must be called before `stopped` is awaited, as Bun does not report stopping until then.
-    const sweep = (): unknown => unsent.size === 0 && listener.close().closeIdleConnections();
-    // The first sweep needs no timer, so an idle server closes under fake timers too.
-    sweep();
-    const sweeping = setInterval(sweep, 10);
+    const sweeping = setInterval(() => unsent.size === 0 && listener.close().closeIdleConnections(), 10);
     const cutOff = setTimeout(() => listener.close().closeAllConnections(), lastReadMs);
     await stopped;
     clearInterval(sweeping);

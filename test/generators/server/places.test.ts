@@ -11,7 +11,7 @@ test('a module that is written through a link imports from its real place', asyn
   const { folder, file } = projectIn(scratch, { 'tools.ts': '/** @tool */ export const greet = () => "Hello";' });
   mkdirSync(join(folder, 'far/away'), { recursive: true });
   symlinkSync(join(folder, 'far/away'), join(folder, 'near'), 'junction');
-  const out = join(folder, 'near/tools.generated.ts');
+  const out = join(folder, 'near/new/tools.generated.ts');
   await generateServer({ file, out });
-  expect(readFileSync(out, 'utf8')).toMatch(/from ["']\.\.\/\.\.\/tools\.js["']/);
+  expect(readFileSync(out, 'utf8')).toMatch(/from ["']\.\.\/\.\.\/\.\.\/tools\.js["']/);
 });
