@@ -12,6 +12,12 @@ import { Json, LongText } from './long-text.js';
 /** How long a card ignores its buttons after it appears or moves. This is the usual time limit of a double-click. */
 const unseenMs = 500;
 
+/** When a card goes and takes the focus with it, the next card gets it, or else the page's main part. */
+function keepFocus(): void {
+  if (document.activeElement !== document.body) return;
+  (document.querySelector<HTMLElement>('.ask') ?? document.querySelector('main'))?.focus({ preventScroll: true });
+}
+
 /** @param asks All open questions. When they change, cards move, so a click may have been aimed at another card. */
 export function AskCard({ ask, asks }: { ask: Ask; asks: readonly Ask[] }): VNode {
   const card = useRef<HTMLElement>(null);
@@ -25,7 +31,10 @@ export function AskCard({ ask, asks }: { ask: Ask; asks: readonly Ask[] }): VNod
   // The card takes the focus rather than a field, so that a key meant for something else cannot answer.
   useEffect(() => {
     const frame = requestAnimationFrame(() => card.current?.contains(document.activeElement) || card.current?.focus());
-    return () => cancelAnimationFrame(frame);
+    return () => {
+      cancelAnimationFrame(frame);
+      requestAnimationFrame(keepFocus);
+    };
   }, []);
 
   const { heading, message, url, request, schema, draft } = ask;

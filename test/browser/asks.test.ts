@@ -164,3 +164,14 @@ test.each(['', '2025-11-25'])(
     await expectText(inspectorOf(page), 'Every message so far fits');
   },
 );
+
+test('the focus stays in the page when its question has been answered', async () => {
+  const server = defineServer({ name: 'files', version: '1' }).tool('wipe', { replay: true }, async (_, ctx) => {
+    return (await ctx.elicit('sure', { message: 'Delete?', schema: z.object({}) })).action;
+  });
+  const page = await openMounted(server);
+  await call(page, 'wipe');
+  await button(page, 'Decline').click();
+  await expectText(resultOf(page), 'decline');
+  await expect.poll(() => page.evaluate(() => document.activeElement?.tagName)).toBe('MAIN');
+});

@@ -213,7 +213,7 @@ function List({ field, label, required, value, onChange, suggest }: ControlProps
         aria-label={`Add to ${label}`}
         onClick={() => onChange([...items, startingValue(field, true)])}
       >
-        Add item
+        Add
       </button>
     </fieldset>
   );
