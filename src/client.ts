@@ -74,8 +74,10 @@ async function dialerFor(target: Target | Knows<unknown>, runtime: ClientRuntime
   if ('url' in place && !('open' in place)) {
     const url = serverUrl(place.url);
     const credentials = auth === undefined ? undefined : new (await credentialing()).Credentials(url, auth, runtime);
-    const endpoint = new HttpEndpoint(url, place.headers, runtime.config, credentials);
-    return { url, credentials, reopens: true, dial: () => new HttpCarrier(endpoint), handshake: handshakeAt(endpoint) };
+    const { headers } = place;
+    const endpoint = new HttpEndpoint(url, headers, runtime.config, credentials);
+    const dial = (): HttpCarrier => new HttpCarrier(endpoint);
+    return { url, headers, credentials, reopens: true, dial, handshake: handshakeAt(endpoint) };
   }
   if (!('open' in place || 'handle' in place)) {
     throw new TypeError(

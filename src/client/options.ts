@@ -62,6 +62,7 @@ export interface SharedOptions extends Answerers {
 /** The options of one call. Those that a client also takes override the client's. */
 export interface CallOptions extends SharedOptions {
   signal?: AbortSignal | undefined;
+  /** Over stdio it runs in the connection's async context. `AsyncLocalStorage.bind` keeps the call's. */
   onProgress?: ((progress: ProgressNotificationParams) => void) | undefined;
   /**
    * Gets the call's other notifications, apart from log messages, under a modern revision.

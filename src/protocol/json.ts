@@ -60,7 +60,14 @@ export function definedIn<Value>(record: Readonly<Record<string, Value>>): Recor
   return Object.fromEntries(Object.entries(record).filter(([, value]) => value !== undefined));
 }
 
-/** Headers with their names in lower case, so that two sets can be merged. */
-export function lowerCased(headers: Readonly<Record<string, string>> = {}): Record<string, string> {
-  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+/** Merges headers under their names in lower case, later ones winning. Untyped code may give a `Headers`. */
+export function lowerCased(...layers: (Readonly<Record<string, string>> | undefined)[]): Record<string, string> {
+  const merged: Record<string, string> = {};
+  for (const layer of layers) {
+    if (!layer) continue;
+    if (typeof layer !== 'object') throw new TypeError(`headers must be an object, not a ${typeof layer}`);
+    const pairs = Symbol.iterator in layer ? (layer as Iterable<[string, string]>) : Object.entries(layer);
+    for (const [name, value] of pairs) merged[name.toLowerCase()] = value;
+  }
+  return merged;
 }

@@ -7,7 +7,7 @@ import { serveStdio, spawnServer } from 'tenon-mcp/stdio';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { events, scripted } from '../legacy/scripted-server.js';
 import { collect } from '../support/messages.js';
-import { complete, connected, type Exchange, failure, listing, mocked, tool } from './mock.js';
+import { complete, connected, type Exchange, failure, listing, mocked, mockServer, tool } from './mock.js';
 
 const reading = (cacheScope: string) => ({
   'resources/read': ({ turn }: Exchange) => ({
@@ -150,4 +150,25 @@ test("a listen does not multiply the budget of an older server's stream", async 
   const changes = await client.listen({ toolsListChanged: true });
   await expect(collect(changes)).rejects.toMatchObject(failure('closed', 'limits.reconnects'));
   expect(heard('GET')).toHaveLength(3);
+});
+
+describe("the client's own headers", () => {
+  test.each(['target', 'options'])('name a caller when they change in its %s', async (place) => {
+    const { url } = await mockServer(reading('private'));
+    const headers = { Authorization: 'Bearer first' };
+    const { client } = await (place === 'target' ? connected({ url, headers }) : connected(url, { headers }));
+    const read = async () => (await client.readResource('a://1')).contents;
+    expect([await read(), await read()]).toMatchObject([[{ text: '0' }], [{ text: '0' }]]);
+    headers.Authorization = 'Bearer second';
+    expect(await read()).toMatchObject([{ text: '1' }]);
+  });
+
+  test("give way to a call's `Headers`, and a function is refused", async () => {
+    const { client, sent } = await mocked({}, { headers: { authorization: 'Bearer service' } });
+    const callWith = (headers: unknown) => client.callTool('t', {}, { headers: headers as never });
+    await callWith(new Headers({ authorization: 'Bearer user' }));
+    expect(sent('tools/call')[0]?.headers.authorization).toBe('Bearer user');
+    await expect(callWith(() => ({}))).rejects.toThrow('headers must be an object, not a function');
+    await expect(callWith({ 'x-user': () => '' })).rejects.toThrow('The header "x-user" must be a string');
+  });
 });

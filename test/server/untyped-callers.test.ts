@@ -1,4 +1,4 @@
-import { audio, defineServer, embeddedResource, image, quietContext } from 'tenon-mcp';
+import { audio, defineServer, embeddedResource, image, json, quietContext } from 'tenon-mcp';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
 
@@ -39,4 +39,11 @@ test("a prompt's `argsSchema` is named as a mistake, unless no argument is lost"
   const harmless = [{ argsSchema, input: z.object(argsSchema) }, { argsSchema: {} }, { argsSchema: undefined }];
   for (const [index, definition] of harmless.entries())
     expect(() => server.prompt(`p${index}`, definition as never, () => '')).not.toThrow();
+});
+
+test('a query that was given to json() without await is sent as its rows', async () => {
+  const server = defineServer({ name: 'shop', version: '1' }).tool('rows', {}, () =>
+    json(Promise.resolve([{ id: 1 }])),
+  );
+  expect(await server.callTool('rows', {})).toMatchObject({ structuredContent: [{ id: 1 }] });
 });

@@ -1,10 +1,11 @@
 /** What test runners do to a program: they give it a realm of its own, and fake its timers. */
+import { PassThrough } from 'node:stream';
 import { runInNewContext } from 'node:vm';
 import { defineServer } from 'tenon-mcp';
 import { connect } from 'tenon-mcp/client';
 import { serveHttp } from 'tenon-mcp/node';
 import { parseMessage } from 'tenon-mcp/protocol';
-import { spawnServer } from 'tenon-mcp/stdio';
+import { serveStdio, spawnServer } from 'tenon-mcp/stdio';
 import { testClient } from 'tenon-mcp/testing';
 import { afterEach, expect, test, vi } from 'vitest';
 import { isRunning } from '../support/dev.js';
@@ -44,4 +45,11 @@ test('an idle HTTP server and a child close under fake timers', async () => {
   vi.useFakeTimers();
   await Promise.all([listening.close(), client.close()]);
   expect(isRunning(pid)).toBe(false);
+});
+
+test('a module that is evaluated again cannot serve stdio beside its earlier self', async () => {
+  const serve = () => serveStdio(defineServer({ name: 'shop', version: '1' }), { input: new PassThrough() });
+  const first = await serve();
+  await expect(serve().finally(first.close)).rejects.toThrow('stdio is already being served');
+  await (await serve()).close();
 });

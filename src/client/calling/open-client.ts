@@ -9,6 +9,7 @@ import type { CallOptions } from '../options.js';
 import { rowOf } from '../rows.js';
 import type { ClientRuntime } from '../running/runtime.js';
 import type { Client, ClientMethods, RequestOptions } from './client.js';
+import { disposeKey } from './dispose.js';
 import { type ListenOptions, listen } from './listen.js';
 import { listAll } from './lists.js';
 import { Requester } from './requester.js';
@@ -77,7 +78,7 @@ export async function openClient(dialer: Dialer, runtime: ClientRuntime): Promis
       return methods;
     },
     close,
-    [Symbol.asyncDispose]: close,
+    [disposeKey()]: close,
   };
   const extensions: readonly BuiltInExtension[] = runtime.config.options.extensions ?? [];
   for (const extension of extensions) extension.setup?.(methods, { requester, tools });

@@ -2,7 +2,7 @@ import { metaKeys } from '../../../generated/constants.js';
 import type { InputRequests } from '../../../generated/types.js';
 import { lazyModule } from '../../loading/lazy.js';
 import { issuesOf } from '../../protocol/issues.js';
-import { isRecord, type JsonRecord } from '../../protocol/json.js';
+import { isRecord, type JsonRecord, lowerCased } from '../../protocol/json.js';
 import { columnsUnder } from '../../protocol/revisions/columns.js';
 import { toModel } from '../../protocol/revisions/translate.js';
 import { pauseAfter } from '../../protocol/support/timers.js';
@@ -77,8 +77,10 @@ export class Requester {
    * @param params Given if the answer will be cached. Their `_meta` and any `baggage` then count too.
    */
   async callerOf(operation: Operation, params?: JsonRecord): Promise<string> {
-    const { headers, meta } = operation.options;
-    const { credentials } = this.supervisor.dialer;
+    const { meta } = operation.options;
+    const { credentials, headers: ofTarget } = this.supervisor.dialer;
+    // The client's own headers count too, since a program may change them, or give them as getters.
+    const headers = lowerCased(ofTarget, this.runtime.config.options.headers, operation.options.headers);
     const sent = params?._meta ? { ...(params._meta as JsonRecord), ...meta } : meta;
     const era = credentials ? await credentials.era(operation.signal) : '';
     return era + describeCaller(headers, sent, params !== undefined);

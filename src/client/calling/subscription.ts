@@ -8,6 +8,9 @@ import type {
 import type { NotificationMessage } from '../../protocol/wire/parse-message.js';
 import { ClientError } from '../errors.js';
 import type { ClientLimits } from '../limits.js';
+import { disposeKey } from './dispose.js';
+
+const asyncDispose: typeof Symbol.asyncDispose = /* @__PURE__ */ disposeKey();
 
 /** A notification that a list or a resource has changed. */
 export type Change =
@@ -98,7 +101,7 @@ export class ChangeQueue implements Subscription {
     return this;
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
+  async [asyncDispose](): Promise<void> {
     this.close();
   }
 

@@ -14,6 +14,8 @@ import { Rpc } from './rpc.js';
 /** The ways to reach one server. The entry file puts them together. */
 export interface Dialer {
   readonly url?: string;
+  /** Those of the target. */
+  readonly headers?: Readonly<Record<string, string>> | undefined;
   readonly credentials?: Credentials | undefined;
   readonly reopens: boolean;
   dial(listener: TransportListener): Carrier | Promise<Carrier>;
@@ -56,10 +58,21 @@ export function openLink(dialer: Dialer, runtime: ClientRuntime, known?: string)
     .catch((error) => {
       // Closing is not awaited, since killing a child process takes a moment and should not delay the error.
       opening?.rpc.close();
-      // A child that does not start has often said what it is waiting for, such as a sign-in.
-      const words = error instanceof ClientError && error.kind === 'timeout' && opening?.rpc.child?.lastWords();
-      throw words ? new ClientError('timeout', `${error.message}. ${words}`) : error;
+      const hint = error instanceof ClientError && hintFor(error, dialer, opening?.rpc);
+      throw hint ? new ClientError(error.kind, `${error.message}. ${hint}`, { cause: error.cause }) : error;
     });
+}
+
+function hintFor(error: ClientError, dialer: Dialer, rpc: Rpc | undefined): string | undefined {
+  if (mayBeCors(error, dialer)) return `The server is down, or does not allow the origin ${location.origin} (CORS)`;
+  // A child that does not start has often said what it is waiting for, such as a sign-in.
+  return error.kind === 'timeout' ? rpc?.child?.lastWords() : undefined;
+}
+
+/** A browser does not say why a request to another origin has failed. */
+function mayBeCors(error: unknown, { url }: Dialer): boolean {
+  const origin = globalThis.location?.origin;
+  return isClosed(error) && url !== undefined && origin !== undefined && new URL(url).origin !== origin;
 }
 
 async function negotiate(dialer: Dialer, opening: Opening, known: string | undefined): Promise<Link> {
@@ -78,7 +91,11 @@ async function negotiate(dialer: Dialer, opening: Opening, known: string | undef
     if (!(await within(patienceMs, Promise.allSettled([probe])))) return afterSilence(probe, modern, dialer, opening);
   }
 
-  const offered = await probe;
+  const offered = await probe.catch((error) => {
+    // An older server's CORS settings may list only the headers that it knows.
+    if (pinned || known || !mayBeCors(error, dialer)) throw error;
+    return undefined;
+  });
   if (offered?.includes(modern.protocolVersion)) return modern.openSiblings(offered, operation);
   const revision = pinned ? undefined : legacyRevisions.find((each) => offered?.includes(each) ?? true);
   if (!revision) {

@@ -8,14 +8,11 @@ const ofOneRequest =
 
 /**
  * Text that differs whenever a call's headers or `_meta` might make it another caller's.
+ * @param headers Under their names in lower case.
  * @param countsBaggage Baggage travels with a trace, but may also name a tenant.
  */
-export function describeCaller(
-  headers: JsonRecord | undefined,
-  meta: JsonRecord | undefined,
-  countsBaggage: boolean,
-): string {
-  if (!headers && !meta) return '';
+export function describeCaller(headers: JsonRecord, meta: JsonRecord | undefined, countsBaggage: boolean): string {
+  if (!meta && Object.keys(headers).length === 0) return '';
   const lasting = (members: JsonRecord = {}): [string, unknown][] =>
     Object.entries(members).filter(([name, value]) => {
       const plain = name
@@ -24,7 +21,7 @@ export function describeCaller(
         .replace(/[-_.]/g, '');
       return value !== undefined && !ofOneRequest.test(plain) && (countsBaggage || plain !== 'baggage');
     });
-  const parts = [lasting(headers).map(([name, value]) => [name.toLowerCase(), value]), lasting(meta)];
+  const parts = [lasting(headers), lasting(meta)];
   if (parts.every((part) => part.length === 0)) return '';
   // Copied through JSON first, since a `Date` or `URL` has no own members and would otherwise compare as `{}`.
   return canonicalJson(jsonCopy(parts.map(Object.fromEntries)));
@@ -32,5 +29,5 @@ export function describeCaller(
 
 /** A cache key for the `_meta` keys that a newer schema adds, such as a language, which may change any answer. */
 export function describeLaterMeta(meta: unknown): string {
-  return metaExtras.length > 0 ? describeCaller(undefined, pick(Object(meta), metaExtras), false) : '';
+  return metaExtras.length > 0 ? describeCaller({}, pick(Object(meta), metaExtras), false) : '';
 }

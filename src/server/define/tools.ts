@@ -91,10 +91,12 @@ function resultFrom(returned: unknown, output: Parser | undefined, name: string)
 }
 
 async function structuredResult(
-  { value, extras }: Pick<JsonResult, 'value' | 'extras'>,
+  { value: given, extras }: Pick<JsonResult, 'value' | 'extras'>,
   output: Parser | undefined,
   name: string,
 ): Promise<CallToolResult> {
+  // A promise that was not awaited would be sent as `{}`.
+  const value = isPromise(given) ? await given : given;
   const parsed = output ? await output.parse(value) : { value };
   if (output && losesContent(value, parsed.issues ? undefined : parsed.value, output)) {
     const remedy = 'so it must return its value, json(value, { content }) or { content, isError: true }';

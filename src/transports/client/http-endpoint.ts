@@ -2,7 +2,7 @@ import type { ClientConfig } from '../../client/config.js';
 import type { Credentials } from '../../client/connecting/credentials.js';
 import { ClientError, tooLarge } from '../../client/errors.js';
 import type { Operation } from '../../client/running/operation.js';
-import { quote } from '../../protocol/json.js';
+import { lowerCased, quote } from '../../protocol/json.js';
 import { readBytes } from '../../protocol/support/bytes.js';
 import { isHeaderName, isHeaderValue } from '../../protocol/wire/header-syntax.js';
 import { parseMessage, type ResponseMessage } from '../../protocol/wire/parse-message.js';
@@ -56,10 +56,8 @@ export class HttpEndpoint {
       mayRenew: method !== 'DELETE',
       isCancellation: operation?.options.isCancellation,
     };
-    const headers: Record<string, string> = {};
-    for (const each of [this.#headers, shared, operation?.options.headers, own]) {
-      for (const [name, value] of Object.entries(each ?? {})) headers[name.toLowerCase()] = checked(name, value);
-    }
+    const headers = lowerCased(this.#headers, shared, operation?.options.headers, own);
+    for (const [name, value] of Object.entries(headers)) assertHeader(name, value);
     for (let target = url, redirects = 0; ; redirects++) {
       const send = (added?: Readonly<Record<string, string>>): Promise<Response> =>
         fetch(target, { method, headers: { ...headers, ...added }, body: body ?? null, signal, redirect: 'manual' });
@@ -92,8 +90,9 @@ export class HttpEndpoint {
 }
 
 /** Checks a header here, since the error from `fetch` would look like a broken connection and might quote a secret. */
-function checked(name: string, value: string): string {
-  if (isHeaderName(name) && isHeaderValue(String(value).trim())) return value;
+function assertHeader(name: string, value: unknown): void {
+  if (typeof value === 'function') throw new ClientError('invalid', `The header ${quote(name)} must be a string`);
+  if (isHeaderName(name) && isHeaderValue(String(value).trim())) return;
   throw new ClientError('invalid', `The header ${quote(name)} holds a character that HTTP does not allow`);
 }
 

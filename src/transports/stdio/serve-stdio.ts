@@ -40,10 +40,10 @@ export function serveStreams(service: Service, options: ServeStdioOptions, openS
   const { messageBytes, unreadBytes } = service.runtime.limits;
   service.runtime.checkLocals(options.locals);
   const writer = new LineWriter(output);
+  const restoreStdout = output === process.stdout ? divertStdout(service.runtime.log) : undefined;
   const outbox = new Outbox(writer);
   const peer = new StreamPeer(service, outbox, { identity: options.identity, locals: options.locals }, openSession);
   const release = service.lifecycle.open();
-  const restoreStdout = output === process.stdout ? divertStdout(service.runtime.log) : undefined;
   const reader = new LineReader(messageBytes, {
     onLine: (line) => peer.receive(line),
     onOversize: () =>
