@@ -155,10 +155,13 @@ export function hasCode(error: unknown, code: number): error is RemoteError {
   return error instanceof RemoteError && error.code === code;
 }
 
+/** Starts the message of a failure that came from `fetch` or a transport. */
+export const connectionFailed = 'The connection failed';
+
 export function asClientError(error: unknown): ClientError {
   if (error instanceof ClientError) return error;
   // `fetch` puts the real reason in `cause`, or in `cause.cause` when a forward proxy refuses.
   const inner = isError(error) && (Object(error.cause).cause ?? error.cause);
   const cause = inner ? ` (${messageOf(inner) || Object(inner).code})` : '';
-  return new ClientError('closed', `The connection failed: ${messageOf(error)}${cause}`, { cause: error });
+  return new ClientError('closed', `${connectionFailed}: ${messageOf(error)}${cause}`, { cause: error });
 }

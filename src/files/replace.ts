@@ -16,13 +16,14 @@ export function ifMissing(error: unknown): undefined {
 export async function followLinks(file: string): Promise<string> {
   const real = await realpath(file).catch(ifMissing);
   if (real) return real;
-  const link = await readlink(file).catch(ifMissing);
+  // It is no link if it is missing, or if another process has just written it.
+  const link = await readlink(file).catch(() => undefined);
   if (!link) return file;
   // The system must resolve each `..`. With `resolve`, a link through a missing folder could lead back to itself.
   return followLinks(isAbsolute(link) ? link : `${await realpath(dirname(file))}${sep}${link}`);
 }
 
-/** Windows replaces no file that someone is reading. Elsewhere these errors are lasting. */
+/** Windows replaces no file that someone is reading. */
 function mayPass(error: unknown, waitedMs: number): boolean {
   return process.platform === 'win32' && waitedMs < busyMs && /^(EPERM|EACCES|EBUSY)$/.test(Object(error).code);
 }

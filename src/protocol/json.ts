@@ -1,4 +1,5 @@
 import { isRecord, type JsonRecord, own } from '../json-schema/json.js';
+import { isPromise } from '../loading/lazy.js';
 import { toUtf8 } from './support/bytes.js';
 
 export { classOf, copyPlain, isRecord, type JsonRecord, jsonCopy, own, quote } from '../json-schema/json.js';
@@ -65,7 +66,8 @@ export function lowerCased(...layers: (Readonly<Record<string, string>> | undefi
   const merged: Record<string, string> = {};
   for (const layer of layers) {
     if (!layer) continue;
-    if (typeof layer !== 'object') throw new TypeError(`headers must be an object, not a ${typeof layer}`);
+    if (typeof layer !== 'object' || isPromise(layer))
+      throw new TypeError('headers must be an object, not a function or a promise');
     const pairs = Symbol.iterator in layer ? (layer as Iterable<[string, string]>) : Object.entries(layer);
     for (const [name, value] of pairs) merged[name.toLowerCase()] = value;
   }

@@ -163,12 +163,21 @@ describe("the client's own headers", () => {
     expect(await read()).toMatchObject([{ text: '1' }]);
   });
 
+  test('cost no listing when they differ in each request', async () => {
+    const headers = Object.defineProperty({}, 'x-nonce', { enumerable: true, get: () => crypto.randomUUID() });
+    const { client, sent } = await mocked({ 'tools/list': () => listing(tool('t')) }, { headers });
+    await client.callTool('t');
+    await client.callTool('t');
+    expect(sent('tools/list')).toHaveLength(1);
+  });
+
   test("give way to a call's `Headers`, and a function is refused", async () => {
     const { client, sent } = await mocked({}, { headers: { authorization: 'Bearer service' } });
     const callWith = (headers: unknown) => client.callTool('t', {}, { headers: headers as never });
     await callWith(new Headers({ authorization: 'Bearer user' }));
     expect(sent('tools/call')[0]?.headers.authorization).toBe('Bearer user');
     await expect(callWith(() => ({}))).rejects.toThrow('headers must be an object, not a function');
+    await expect(callWith(Promise.resolve({}))).rejects.toThrow('or a promise');
     await expect(callWith({ 'x-user': () => '' })).rejects.toThrow('The header "x-user" must be a string');
   });
 });

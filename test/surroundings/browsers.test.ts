@@ -1,6 +1,6 @@
 /** Rules of browsers, which are imitated so that they are tested without each one. */
 import { defineServer } from 'tenon-mcp';
-import { connect } from 'tenon-mcp/client';
+import { ClientError, connect } from 'tenon-mcp/client';
 import { createFetchHandler } from 'tenon-mcp/http';
 import { afterEach, expect, test, vi } from 'vitest';
 
@@ -18,6 +18,22 @@ test('a page reaches an older server whose CORS settings refuse the newer header
       new Headers(init.headers).has('mcp-method') ? blocked() : handler(new Request(target, init)),
   });
   expect(client.protocolVersion).toBe('2025-11-25');
+});
+
+test('one lost request does not leave a page on an older revision', async () => {
+  vi.stubGlobal('location', new URL('https://app.example.test'));
+  const handler = createFetchHandler(shop());
+  let requests = 0;
+  await using client = await connect(url, {
+    fetch: (target, init) => (requests++ === 0 ? blocked() : handler(new Request(target, init))),
+  });
+  expect(client.protocolVersion).toBe('2026-07-28');
+});
+
+test("a failure that has its own reason, like the playground's relay's, is not blamed on CORS", async () => {
+  vi.stubGlobal('location', new URL('https://app.example.test'));
+  const error = new ClientError('closed', 'The relay has stopped');
+  await expect(connect(url, { fetch: () => Promise.reject(error) })).rejects.toBe(error);
 });
 
 test.each([

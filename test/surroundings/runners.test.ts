@@ -51,5 +51,7 @@ test('a module that is evaluated again cannot serve stdio beside its earlier sel
   const serve = () => serveStdio(defineServer({ name: 'shop', version: '1' }), { input: new PassThrough() });
   const first = await serve();
   await expect(serve().finally(first.close)).rejects.toThrow('stdio is already being served');
-  await (await serve()).close();
+  await using _second = await serve();
+  await first.close();
+  await expect(serve()).rejects.toThrow('stdio is already being served');
 });

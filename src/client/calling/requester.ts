@@ -74,13 +74,14 @@ export class Requester {
 
   /**
    * A key for the caller, made from a request's credentials, headers and `_meta`.
-   * @param params Given if the answer will be cached. Their `_meta` and any `baggage` then count too.
+   * @param params Given if the answer will be cached. Their `_meta`, `baggage` and the client's headers then count.
    */
   async callerOf(operation: Operation, params?: JsonRecord): Promise<string> {
     const { meta } = operation.options;
     const { credentials, headers: ofTarget } = this.supervisor.dialer;
-    // The client's own headers count too, since a program may change them, or give them as getters.
-    const headers = lowerCased(ofTarget, this.runtime.config.options.headers, operation.options.headers);
+    // The client's own headers may change, even with each request, which must not cost every call a listing.
+    const shared = params ? [ofTarget, this.runtime.config.options.headers] : [];
+    const headers = lowerCased(...shared, operation.options.headers);
     const sent = params?._meta ? { ...(params._meta as JsonRecord), ...meta } : meta;
     const era = credentials ? await credentials.era(operation.signal) : '';
     return era + describeCaller(headers, sent, params !== undefined);

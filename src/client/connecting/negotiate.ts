@@ -2,7 +2,7 @@ import { errorCodes } from '../../../generated/constants.js';
 import { allRevisions, type LegacyRevision, legacyRevisions } from '../../../generated/revisions.js';
 import { quote } from '../../protocol/json.js';
 import { within } from '../../protocol/support/timers.js';
-import { ClientError, hasCode, isClosed, RemoteError } from '../errors.js';
+import { ClientError, connectionFailed, hasCode, isClosed, RemoteError } from '../errors.js';
 import type { Operation } from '../running/operation.js';
 import type { ClientRuntime } from '../running/runtime.js';
 import type { Carrier, TransportListener } from './carrier.js';
@@ -72,7 +72,8 @@ function hintFor(error: ClientError, dialer: Dialer, rpc: Rpc | undefined): stri
 /** A browser does not say why a request to another origin has failed. */
 function mayBeCors(error: unknown, { url }: Dialer): boolean {
   const origin = globalThis.location?.origin;
-  return isClosed(error) && url !== undefined && origin !== undefined && new URL(url).origin !== origin;
+  const isFromFetch = isClosed(error) && error.message.startsWith(connectionFailed);
+  return isFromFetch && url !== undefined && origin !== undefined && new URL(url).origin !== origin;
 }
 
 async function negotiate(dialer: Dialer, opening: Opening, known: string | undefined): Promise<Link> {
@@ -92,9 +93,11 @@ async function negotiate(dialer: Dialer, opening: Opening, known: string | undef
   }
 
   const offered = await probe.catch((error) => {
-    // An older server's CORS settings may list only the headers that it knows.
     if (pinned || known || !mayBeCors(error, dialer)) throw error;
-    return undefined;
+    // An older server's CORS settings may list only the headers that it knows. Unlike a lost packet, that repeats.
+    return versionsOf(modern, operation).catch((again) =>
+      mayBeCors(again, dialer) ? undefined : Promise.reject(again),
+    );
   });
   if (offered?.includes(modern.protocolVersion)) return modern.openSiblings(offered, operation);
   const revision = pinned ? undefined : legacyRevisions.find((each) => offered?.includes(each) ?? true);

@@ -21,7 +21,7 @@ export function describeCaller(headers: JsonRecord, meta: JsonRecord | undefined
         .replace(/[-_.]/g, '');
       return value !== undefined && !ofOneRequest.test(plain) && (countsBaggage || plain !== 'baggage');
     });
-  const parts = [lasting(headers), lasting(meta)];
+  const parts = [lasting(headers).map(([name, value]) => [name, String(value)]), lasting(meta)];
   if (parts.every((part) => part.length === 0)) return '';
   // Copied through JSON first, since a `Date` or `URL` has no own members and would otherwise compare as `{}`.
   return canonicalJson(jsonCopy(parts.map(Object.fromEntries)));

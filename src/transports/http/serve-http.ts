@@ -2,7 +2,7 @@ import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import { type AddressInfo, Server } from 'node:net';
-// Unlike the globals, these keep running under a test's fake timers.
+// Unlike the globals, these keep running under most fake timers.
 import { clearInterval, setInterval } from 'node:timers';
 import { Refusal } from '../../protocol/errors.js';
 import { BusySet } from '../../protocol/support/busy-map.js';

@@ -18,8 +18,11 @@ export function divertStdout({ name, logger }: Log): () => void {
   Object.assign(stdout.write, { [diverts]: true });
   if (writesPastStdout(logger))
     stderr.write(`[${name}] The logger writes into the client's stream. Make it with pino(pino.destination(2))\n`);
+  let isRestored = false;
   return () => {
-    stdout.write = write;
+    // A second call would undo a later server's diversion.
+    if (!isRestored) stdout.write = write;
+    isRestored = true;
   };
 }
 
