@@ -33,7 +33,7 @@ const extensions = new Map(Object.entries({ plain: 'txt', markdown: 'md', mpeg: 
 
 /** The end of the URI, with an extension from the type if it has none. */
 function fileNameOf(uri: string, mimeType: string): string {
-  const name = /[\w.-]+$/.exec(uri.replace(/[?#].*/s, '').slice(-100))?.[0] ?? 'data';
+  const name = /[\p{L}\p{M}\p{N}_.-]+$/u.exec(uri.replace(/[?#].*/s, '').slice(-100))?.[0] ?? 'data';
   const [, subtype = 'bin'] = /^\w+\/(?:x-)?([a-z\d]+)(?:[+;]|$)/.exec(mimeType.toLowerCase()) ?? [];
   return /.\.\w+$/.test(name) ? name : `${name}.${extensions.get(subtype) ?? subtype}`;
 }

@@ -25,8 +25,17 @@ export function nameOperations(operations: readonly Operation[]): Map<Operation,
   return names;
 }
 
-function plainName({ operationId, method, path }: Operation): string {
-  return operationId?.replace(/[^\w-]/gu, '_') ?? [method, ...(path.match(/[\w-]+/g) ?? [])].join('_');
+function plainName(operation: Operation): string {
+  const { operationId, method, path } = operation;
+  if (operationId !== undefined && !isInOtherScript(operationId)) return operationId.replace(/[^\w-]/gu, '_');
+  const name = [method, ...(path.match(/[\w-]+/g) ?? [])].join('_');
+  // With the digest from the start, the name does not change when a like path is added.
+  return /\P{ASCII}/u.test(path) ? `${name}_${fnv1a(`${method} ${path}`)}` : name;
+}
+
+/** Whether nothing of an id would be left to read in a tool's name. */
+function isInOtherScript(operationId: string): boolean {
+  return /\p{L}/u.test(operationId) && !/[a-z]/i.test(operationId);
 }
 
 function withDigest(name: string, { method, path }: Operation, taken: Set<string>): string {

@@ -77,8 +77,10 @@ export function toolOf(making: ToolMaking, operation: Operation, adjustment: Ope
 }
 
 function descriptionOf(operation: Operation): string {
-  const { summary = '', description = '' } = operation;
-  return (description.startsWith(summary) ? description : `${summary}\n\n${description}`.trim()) || labelOf(operation);
+  const { summary = '', description = '', operationId = '' } = operation;
+  const written = description.startsWith(summary) ? description : `${summary}\n\n${description}`.trim();
+  // An id that is not ASCII has lost letters in the tool's name.
+  return written || (/\P{ASCII}/u.test(operationId) ? operationId : labelOf(operation));
 }
 
 /** An operation is still worth calling though its answer is badly described. */

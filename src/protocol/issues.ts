@@ -78,6 +78,7 @@ function wording(keyword: string, details: unknown[]): string {
   }
 }
 
+/** Joiners stay, as Persian words and emoji are spelt with them. */
 function printable(text: string): string {
-  return shorten(text, maxTextLength).replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, '\uFFFD');
+  return shorten(text, maxTextLength).replace(/(?!\p{Join_C})[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, '\uFFFD');
 }

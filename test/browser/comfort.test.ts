@@ -155,3 +155,19 @@ test('tenon dev signs in with a real issuer, and the page calls as that user', a
   await expectText(resultOf(page), 'I am user-1');
   expect(provider.signIns).toBe(1);
 });
+
+test('the Enter that confirms composed text does not call the tool', async () => {
+  const input = z.object({ city: z.string() });
+  const asked: string[] = [];
+  const page = await openMounted(
+    defineServer(info).tool('weather', { input }, ({ city }) => `${city} ${asked.push(city)}`),
+  );
+  await choose(page, 'weather');
+  const field = page.locator('form textarea');
+  await field.fill('東');
+  await field.dispatchEvent('keydown', { key: 'Enter', keyCode: 229 });
+  await field.fill('東京');
+  await field.press('Enter');
+  await expectText(resultOf(page), '東京');
+  expect(asked).toEqual(['東京']);
+});

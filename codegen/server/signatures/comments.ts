@@ -1,7 +1,7 @@
 import { ts } from 'ts-morph';
 import type { Warn } from '../../problems.js';
 import { faultAt, placeOf } from './place.js';
-import { isUsualTag, meantTag } from './tags.js';
+import { isOwnTag, isUsualTag, meantTag } from './tags.js';
 
 export interface Tag {
   /** As written, without the `@`. */
@@ -16,12 +16,18 @@ export interface Comment {
   readonly tags: readonly Tag[];
 }
 
-/** Code, in which an `@` is only text; or a tag. `@scope/package` is no tag. */
-const codeOrTag = /```[\s\S]*?```|`[^`\n]*`|(?<=^|\s)@([A-Za-z][\w-]*(?:[:=,({[]\S*)?)(?=\s|$)/g;
+/** Code, in which an `@` is only text; or what may be a tag. `@scope/package` is no tag. */
+const codeOrTag =
+  /```[\s\S]*?```|`[^`\n]*`|(?<=^|[\s.,;:!?)]|[^\p{ASCII}\p{Ps}\p{Pi}])@([A-Za-z][\w-]*(?:[:=,({[]\S*)?)(?=\s|$)/gu;
 
-/** A word after `@` that has more than letters is plain text, unless it looks like a misspelling of one of our tags. */
-const isTagName = (name: string | undefined): boolean =>
-  name !== undefined && (/^[A-Za-z]+$/.test(name) || meantTag(name) !== undefined);
+/** @param before The character before the `@`. */
+function isTagName(name: string | undefined, before = ' '): boolean {
+  if (name === undefined) return false;
+  // Chinese and Japanese put no space after a sentence, and a lost `@scope` would open a tool to everyone.
+  if (before.trim()) return isOwnTag(name);
+  // A word that has more than letters is plain text, unless it looks like a misspelling of one of our tags.
+  return /^[A-Za-z]+$/.test(name) || meantTag(name) !== undefined;
+}
 
 /** The JSDoc comment of a declaration. */
 export function commentOf(node: ts.Node): Comment {
@@ -43,7 +49,7 @@ function parseComment(node: ts.Node, comment: string): Comment {
     .replace(/\r\n?/g, '\n')
     .replace(/^[ \t]*\*(?: |$|(?=@))/gm, '')
     .replace(/\{@link(?:code|plain)?\s+([^}]*)\}/g, '$1');
-  const marks = [...text.matchAll(codeOrTag)].filter(([, name]) => isTagName(name));
+  const marks = [...text.matchAll(codeOrTag)].filter(({ 1: name, index }) => isTagName(name, text[index - 1]));
   return {
     node,
     description: text.slice(0, marks[0]?.index).trim() || undefined,

@@ -14,7 +14,7 @@ export function taggedDefault({ node, tags }: Comment): Constant | undefined {
   try {
     return { value: JSON.parse(text) };
   } catch {
-    const [, quoted, word] = /^(?:'(.*)'|([\p{L}\d_-]+))$/u.exec(text) ?? [];
+    const [, quoted, word] = /^(?:'(.*)'|([\p{L}\p{M}\d_-]+))$/u.exec(text) ?? [];
     if ((quoted ?? word) === undefined) throw faultAt(node, `@default takes a JSON value, not ${text || 'nothing'}.`);
     return word === 'undefined' ? undefined : { value: quoted ?? word };
   }

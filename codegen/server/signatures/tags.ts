@@ -26,6 +26,10 @@ const usualTags = new Set(
 /** Whether a tag is one of JSDoc's or TSDoc's own, and so no misspelling of one of ours. */
 export const isUsualTag = (name: string): boolean => usualTags.has(name);
 
+const ownTags: readonly string[] = [...functionTags, ...valueTags];
+
+export const isOwnTag = (name: string): boolean => ownTags.includes(name);
+
 /** The tag of ours that `written` is, or nearly is: `scopse`, `min`, `single-use`, `scope:admin`. */
 export function meantTag(written: string): string | undefined {
   if (isUsualTag(written)) return undefined;
@@ -39,5 +43,5 @@ export function meantTag(written: string): string | undefined {
     gapTo(tag) <= (tag.length > 4 ? 2 : 1) ||
     sorted(stem) === sorted(tag.toLowerCase()) ||
     (stem.length >= 3 && tag.toLowerCase().startsWith(stem));
-  return [...functionTags, ...valueTags].filter(isNear).sort((one, other) => gapTo(one) - gapTo(other))[0];
+  return ownTags.filter(isNear).sort((one, other) => gapTo(one) - gapTo(other))[0];
 }

@@ -34,12 +34,13 @@ export function TextInput({
       {...rest}
       required={Boolean(required) && !mayBeEmpty && value !== null}
       rows={1}
+      dir="auto"
       spellcheck={false}
       placeholder={placeholderOf(value)}
       value={isText(value) ? value : ''}
       onInput={({ currentTarget }) => onChange(currentTarget.value || (required ? '' : undefined))}
       onKeyDown={(event) => {
-        if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
+        if (event.key !== 'Enter' || event.shiftKey) return;
         event.preventDefault();
         event.stopPropagation();
         event.currentTarget.form?.requestSubmit();

@@ -1,3 +1,4 @@
+import stringWidth from 'string-width';
 import { paint } from '../../terminal/output.js';
 import { oneLine } from '../../terminal/printable.js';
 
@@ -10,19 +11,29 @@ export function table(heading: readonly string[], rows: readonly (readonly (stri
   const cells = [heading, ...rows].map((row) => row.map((cell) => oneLine(cell ?? '')));
   const widths = heading.map((_, column) =>
     cells
-      .map((row) => row[column]?.length ?? 0)
+      .map((row) => stringWidth(row[column] ?? ''))
       .reduce((most, each) => (each > most && each <= widestColumn ? each : most), 0),
   );
   const room = (process.stdout.isTTY && process.stdout.columns) || Number.POSITIVE_INFINITY;
   const lines = cells.map((row, index) => {
     const [name = ''] = row;
     const whole = row
-      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .map((cell, column) => cell + ' '.repeat(Math.max(0, (widths[column] ?? 0) - stringWidth(cell))))
       .join(gap)
       .trimEnd();
-    const line =
-      whole.length > Math.max(room, name.length) ? `${whole.slice(0, Math.max(room - 1, name.length))}…` : whole;
-    return index === 0 ? paint('dim', line) : paint('cyan', name) + line.slice(name.length);
+    const rest = cut(whole.slice(name.length), Math.max(0, room - stringWidth(name)));
+    return index === 0 ? paint('dim', name + rest) : paint('cyan', name) + rest;
   });
   return lines.join('\n');
+}
+
+/** @param room In columns, of which a Chinese sign or an emoji takes two. */
+function cut(text: string, room: number): string {
+  if (room === Number.POSITIVE_INFINITY || stringWidth(text) <= room) return text;
+  let kept = '';
+  for (const { segment } of new Intl.Segmenter().segment(text)) {
+    if (stringWidth(kept + segment) >= room) break;
+    kept += segment;
+  }
+  return `${kept}…`;
 }

@@ -13,12 +13,29 @@ const mostWords = 32;
 const longestWord = 40;
 const longestPhrase = 3;
 
-/** In lower case and without accents. Names are split at their capitals too, and Chinese and Japanese at each sign. */
+let segmenter: Intl.Segmenter | undefined;
+
+/** Sets apart the words of scripts that join them, to each other or to particles. */
+function spaced(text: string): string {
+  return text
+    .normalize('NFC')
+    .replace(/[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]+/gu, (run) => {
+      segmenter ??= new Intl.Segmenter('th', { granularity: 'word' });
+      return Array.from(segmenter.segment(run), ({ segment }) => ` ${segment} `).join('');
+    })
+    .replace(/\p{sc=Hangul}{2,}/gu, (run) => ` ${run.replace(/(?<=.).(?=.)/g, '$& $&')} `)
+    .replace(/(?<![\p{L}\p{M}])(?:[وفبك]?ال|لل)(?=\p{sc=Arabic}{2})/gu, '');
+}
+
+/**
+ * In lower case and without accents. Names are split at their capitals too, Chinese and Japanese at each sign, and
+ * Korean into pairs of syllables. Arabic loses its article.
+ */
 function wordsOf(text: string): string[] {
   return (
-    text
+    spaced(text)
       .normalize('NFKD')
-      .replace(/[\u0300-\u036f]/g, '')
+      .replace(/[\u0300-\u036f\u064b-\u0655]/g, '')
       .replace(/(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu, ' ')
       .replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu, ' $& ')
       .toLowerCase()

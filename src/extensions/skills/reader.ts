@@ -50,7 +50,9 @@ export function readerOf(client: ClientMethods, skill: Skill, { allowDynamic, li
   return {
     files: [...files.keys()],
     async read(path, options) {
-      const file = files.get(namesIn(path).join('/'));
+      const wanted = namesIn(path).join('/');
+      // macOS may store an accent apart from its letter, while a link to the file has them joined.
+      const file = files.get(wanted) ?? [...files].find(([name]) => name.normalize() === wanted.normalize())?.[1];
       if (!file) throw new SkillError('unlisted', root + path, "the skill's entry does not list it");
       const bytes = await fetchBytes(client, file.uri, options);
       await verifyBytes(bytes, file);

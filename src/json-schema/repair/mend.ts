@@ -28,7 +28,8 @@ export function mended(checker: Checker, root: unknown): unknown {
     // A value of the right kind that breaks a rule is wrong. Making it another kind would only dodge the rule.
     if (freeKindsOf(part) & kindOf(value) || fits(part, inside)) return inside;
 
-    const parsed = typeof value === 'string' ? fromText(value) : undefined;
+    // In much of the world, "25.000" is twenty-five thousand.
+    const parsed = typeof value === 'string' && !value.endsWith('.000') ? fromText(value) : undefined;
     const canParse = parsed !== undefined && typeof parsed !== 'string' && admitted & kindOf(parsed);
     const converted = canParse ? (isContainer(parsed) ? mendInside(part, parsed) : parsed) : undefined;
     if (canParse && fits(part, converted)) return converted;

@@ -42,7 +42,9 @@ export function plainForm(original: JsonRecord): Form {
   const schema: ObjectSchema = {
     ...Object.fromEntries(Object.entries(tidied).filter(([keyword]) => !combines(keyword))),
     type: 'object',
-    properties: Object.fromEntries([...properties].map(([name, each]) => [names.get(name), anyOf(each)])),
+    properties: Object.fromEntries(
+      [...properties].map(([name, each]) => [names.get(name), withName(anyOf(each), name)]),
+    ),
     required: [...required].map((name) => names.get(name)),
   };
   const choices = choicesIn(tidied).map((choice) => choice.map((name) => names.get(name) ?? name).join(' and '));
@@ -108,4 +110,11 @@ const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []
 function anyOf(schemas: ReadonlyMap<string, unknown>): unknown {
   const distinct = [...schemas.values()];
   return distinct.length === 1 ? distinct[0] : { anyOf: distinct };
+}
+
+/** A name in another script loses its meaning when it is made safe, so the description keeps it. */
+function withName(schema: unknown, name: string): unknown {
+  if (!/\P{ASCII}/u.test(name) || schema === false) return schema;
+  const { description } = Object(schema);
+  return { ...Object(schema), description: description ? `${name}: ${description}` : name };
 }

@@ -66,8 +66,9 @@ function decode({ bytes, isCut }: Answer, type: string): string | undefined {
   if (type !== '' && (!isText(type) || /^image\//i.test(type))) return undefined;
   const charset = /;\s*charset="?([\w-]+)/i.exec(type)?.[1];
   try {
-    // With `stream`, a character that was split where the body was cut is left out, and is no error.
-    return new TextDecoder(charset, { fatal: type === '' }).decode(bytes, { stream: isCut });
+    const decoder = new TextDecoder(charset, { fatal: type === '' });
+    // With `stream`, a character that was split where the body was cut is left out, and Node 20 gets windows-1252 right.
+    return decoder.decode(bytes, { stream: true }) + (isCut ? '' : decoder.decode());
   } catch {
     return type === '' ? undefined : new TextDecoder().decode(bytes);
   }

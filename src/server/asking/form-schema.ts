@@ -26,7 +26,7 @@ export function formOf(root: JsonRecord): JsonRecord {
     const field = [{ ...plain, format }, plain].find(isField);
     if (field) return [name, field];
     throw new FieldError(
-      `a form cannot hold the field ${quote(name)}: use a string, a number, a boolean, a choice of strings or a list of such choices`,
+      `a form cannot hold the field ${quote(name)}: use a string, number, boolean, or one or more of a list of strings`,
     );
   });
   return { type: 'object', properties: Object.fromEntries(fields), required };

@@ -10,7 +10,7 @@ import type { OpenJournal, Round } from '../pipeline/round.js';
 /** Thrown through a handler whose question has no answer yet. */
 class Unanswered extends Error {
   override name = 'Unanswered';
-  override message = 'The client is being asked; this handler will run again with the answer';
+  override message = 'The handler will run again with the answer';
 }
 
 /**
