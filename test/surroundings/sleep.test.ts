@@ -2,10 +2,10 @@
 import { mkdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { memoryTokenStore } from 'tenon-mcp/oauth';
+import { memoryTokenStore, type OAuth } from 'tenon-mcp/oauth';
 import { fileTokenStore } from 'tenon-mcp/oauth/node';
 import { spawnServer } from 'tenon-mcp/stdio';
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, describe, expect, test, vi } from 'vitest';
 import { connected, listing, mocked, tool } from '../client/mock.js';
 import { workspace } from '../config/support.js';
 import { saying, serverUrl, tokenUrl, World } from '../oauth/world.js';
@@ -31,20 +31,36 @@ test('a kept answer ages while the machine sleeps', async () => {
   expect(sent('tools/list')).toHaveLength(2);
 });
 
-test('a refresh that has lost its lock keeps the sign-in that was made meanwhile', async () => {
-  const world = new World();
-  const store = { ...memoryTokenStore(), lock: <Result>(_: string, work: () => Promise<Result>) => work() };
-  const client = await world.connect({ auth: world.oauth({ store }) });
-  world.live.clear();
-  world.routes[tokenUrl] = async () => {
-    delete world.routes[tokenUrl];
-    const auth = world.oauth({ store });
-    await auth.signOut(serverUrl);
-    world.user = 'second';
-    await world.connect({ auth });
-    return undefined;
-  };
-  expect(await client.callTool('whoami')).toMatchObject(saying('second'));
+describe('a refresh that has lost its lock', () => {
+  /** Makes a call whose refresh is overtaken by another process with the same store. */
+  async function overtaken(world: World, before?: (auth: OAuth) => Promise<void>) {
+    const store = { ...memoryTokenStore(), lock: <Result>(_: string, work: () => Promise<Result>) => work() };
+    const client = await world.connect({ auth: world.oauth({ store }) });
+    world.live.clear();
+    world.routes[tokenUrl] = async () => {
+      delete world.routes[tokenUrl];
+      const auth = world.oauth({ store });
+      await before?.(auth);
+      await world.connect({ auth });
+      return undefined;
+    };
+    return client.callTool('whoami');
+  }
+
+  test('keeps the sign-in that was made meanwhile', async () => {
+    const world = new World();
+    const result = await overtaken(world, (auth) => {
+      world.user = 'second';
+      return auth.signOut(serverUrl);
+    });
+    expect(result).toMatchObject(saying('second'));
+  });
+
+  test('uses the tokens of the other refresh', async () => {
+    const world = new World();
+    await overtaken(world);
+    expect(world.pages).toHaveLength(1);
+  });
 });
 
 test("a dead writer's lock is taken over after the clock was set back", async () => {
@@ -58,18 +74,4 @@ test("a dead writer's lock is taken over after the clock was set back", async ()
     .set('a', 'b')
     .finally(() => clearInterval(passing));
   expect(await fileTokenStore(file).get('a')).toBe('b');
-});
-
-test('a refresh that has lost its lock uses the tokens that another got meanwhile', async () => {
-  const world = new World();
-  const store = { ...memoryTokenStore(), lock: <Result>(_: string, work: () => Promise<Result>) => work() };
-  const client = await world.connect({ auth: world.oauth({ store }) });
-  world.live.clear();
-  world.routes[tokenUrl] = async () => {
-    delete world.routes[tokenUrl];
-    await world.connect({ auth: world.oauth({ store }) });
-    return undefined;
-  };
-  await client.callTool('whoami');
-  expect(world.pages).toHaveLength(1);
 });
