@@ -1,7 +1,7 @@
 import type { JsonRecord } from '../../src/protocol/json.js';
 import type { Warn } from '../problems.js';
 import { type Comment, passOver, type Tag, unreadTags } from './signatures/comments.js';
-import { faultAt } from './signatures/place.js';
+import { faultAt, placeOf } from './signatures/place.js';
 import { guardTags, hintTags, isUsualTag, kindTags, meantTag, valueTags } from './signatures/tags.js';
 
 /** What a function's own comment says. */
@@ -20,6 +20,9 @@ const is = (tag: Tag, ...names: string[]): boolean =>
 export const isKindTag = (tag: Tag): boolean => is(tag, ...kindTags);
 export const isGuardTag = ({ name }: Tag): boolean => guardTags.includes(meantTag(name) ?? '');
 
+/** A guard tag that touches other text, as in `@singleUse.`, unless it is in backticks or names a package. */
+const guardInProse = new RegExp(`(?<![\\w\`])[@＠](${guardTags.join('|')})(?![\\w/-])`);
+
 export function headingOf({ node, description, tags }: Comment, functionName: string, warn: Warn): Heading {
   const [first, second] = tags.filter(isKindTag) as [Tag, ...Tag[]];
   if (second) throw faultAt(node, `${functionName} has both @${first.name} and @${second.name}. Keep one.`);
@@ -31,6 +34,9 @@ export function headingOf({ node, description, tags }: Comment, functionName: st
 
   const unread = unreadTags(node).find(isGuardTag);
   if (unread) throw faultAt(node, `@${unread.name} must be in the same /** comment */ as @${first.name}.`);
+  const inProse = guardInProse.exec([description, ...tags.map(({ text }) => text)].join('\n'))?.[0];
+  if (inProse)
+    warn(`${placeOf(node)}: ${inProse} is read as text, and guards nothing. Put spaces or backticks around it.`);
 
   const flagOf = ({ name, text }: Tag): boolean => {
     if (!/^(|true|false)$/.test(text)) throw faultAt(node, `@${name} takes true, false or nothing, not "${text}".`);

@@ -1,12 +1,10 @@
-import { errorCodes } from '../../generated/constants.js';
-import { type Client, ClientError, RemoteError } from '../client.js';
-import { quote } from '../protocol/json.js';
+import type { Client } from '../client.js';
 import { clearStatus } from '../terminal/output.js';
 import { printableJson } from '../terminal/printable.js';
 import type { Invocation } from './invocation.js';
+import { findNamed, noneIfMissing } from './listings.js';
 import { withClient } from './session.js';
 import { type Catalog, showCatalog, showDefinition } from './show/catalog.js';
-import { suggestion } from './suggest.js';
 import { UsageError } from './usage-error.js';
 
 export async function list(invocation: Invocation<{ json?: boolean }>): Promise<void> {
@@ -22,13 +20,6 @@ export async function list(invocation: Invocation<{ json?: boolean }>): Promise<
   });
 }
 
-export function findNamed<Item extends { name: string }>(items: readonly Item[], name: string, kind: string): Item {
-  const found = items.find((item) => item.name === name);
-  if (found) return found;
-  const names = items.map((item) => item.name);
-  throw new UsageError(`The server has no ${kind} ${quote(name)}. ${suggestion(name, names)}`);
-}
-
 async function readCatalog(client: Client, signal: AbortSignal): Promise<Catalog> {
   const { serverInfo, protocolVersion, instructions, serverCapabilities: capabilities } = client;
   const [tools, resources, resourceTemplates, prompts] = await Promise.all([
@@ -38,11 +29,4 @@ async function readCatalog(client: Client, signal: AbortSignal): Promise<Catalog
     capabilities.prompts ? client.listPrompts({ signal }) : [],
   ]);
   return { serverInfo, protocolVersion, capabilities, instructions, tools, resources, resourceTemplates, prompts };
-}
-
-/** Many servers that have resources have no method for templates, and a revision may have none. */
-export function noneIfMissing(error: unknown): never[] {
-  if (error instanceof RemoteError && error.code === errorCodes.MethodNotFound) return [];
-  if (error instanceof ClientError && error.kind === 'unsupported') return [];
-  throw error;
 }

@@ -8,7 +8,7 @@ import { parsePair, promptShape, toArguments } from './arguments.js';
 import { answerers } from './ask/answerers.js';
 import { Prompter } from './ask/prompter.js';
 import type { Invocation } from './invocation.js';
-import { findNamed } from './list.js';
+import { findNamed } from './listings.js';
 import { withClient } from './session.js';
 import { Shape } from './shape.js';
 import { showLog, showProgress } from './show/reports.js';

@@ -48,7 +48,7 @@ function stepOf(middleware: Middleware, row: RequestRow, inner: Step, hints: Cac
   async function outcomeOf(returning: unknown, round: Round): Promise<Outcome> {
     try {
       const returned = (await returning) as Partial<Outcome> | undefined;
-      if (!returned) throw new TypeError('Middleware must return a result, such as the one that next() gives');
+      if (!returned) throw new TypeError('Middleware must return a result, such as that of next()');
       if (returned instanceof InputRequired) return askOutcomeOf(returned);
       return returned.resultType ? (returned as Outcome) : completed(returned, row, hints);
     } catch (error) {

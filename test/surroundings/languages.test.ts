@@ -18,6 +18,8 @@ test.each([
   ['ห้องประชุม', 'จองห้องประชุมสำหรับวันนี้และวันพรุ่งนี้ให้พนักงานทุกคน', 'ส่งอีเมลถึงผู้รับ'],
   ['고객삭제', '고객을 삭제합니다', '파일을 검색합니다'],
   ['ارسال بريد', 'إرسال البريد', 'حذف العميل'],
+  ['الغاء', 'إلغاء الطلب', 'حذف العميل'],
+  ['التزام', 'عرض الالتزام', 'حذف العميل'],
 ])('a search for %s finds its tool', async (query, description, other) => {
   const tools = shop()
     .tool('other', { description: other }, () => '')
@@ -46,6 +48,7 @@ test('a dot that may set off thousands is not repaired away', async () => {
   const { client } = await connected(server);
   expect(await client.callTool('pay', { sum: '25.000' })).toMatchObject({ isError: true });
   expect(textOf(await client.callTool('pay', { sum: '25.0' }))).toBe('25');
+  expect(textOf(await client.callTool('pay', { sum: '1234.000' }))).toBe('1234');
 });
 
 test('an error offers values with their joiners', async () => {

@@ -4,7 +4,7 @@ import { type FollowedExchange, followExchange } from '../../protocol/check-mess
 import { oneLine } from '../../terminal/printable.js';
 import { explain } from '../explain.js';
 import type { Invocation } from '../invocation.js';
-import { noneIfMissing } from '../list.js';
+import { noneIfMissing } from '../listings.js';
 import { withClient } from '../session.js';
 import { connectionFlags, isUrl, warnUnused } from '../target.js';
 import { UsageError } from '../usage-error.js';

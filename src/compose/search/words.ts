@@ -19,12 +19,12 @@ let segmenter: Intl.Segmenter | undefined;
 function spaced(text: string): string {
   return text
     .normalize('NFC')
-    .replace(/[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]+/gu, (run) => {
+    .replace(/[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]{1,1000}/gu, (run) => {
+      // A longer run is taken in parts, as the segmenter's time grows with the square of its length.
       segmenter ??= new Intl.Segmenter('th', { granularity: 'word' });
       return Array.from(segmenter.segment(run), ({ segment }) => ` ${segment} `).join('');
     })
-    .replace(/\p{sc=Hangul}{2,}/gu, (run) => ` ${run.replace(/(?<=.).(?=.)/g, '$& $&')} `)
-    .replace(/(?<![\p{L}\p{M}])(?:[وفبك]?ال|لل)(?=\p{sc=Arabic}{2})/gu, '');
+    .replace(/\p{sc=Hangul}{2,}/gu, (run) => ` ${run.replace(/(?<=.).(?=.)/g, '$& $&')} `);
 }
 
 /**
@@ -36,6 +36,7 @@ function wordsOf(text: string): string[] {
     spaced(text)
       .normalize('NFKD')
       .replace(/[\u0300-\u036f\u064b-\u0655]/g, '')
+      .replace(/(?<![\p{L}\p{M}])(?:[وفبك]?ال|لل)(?:ال)?(?=\p{sc=Arabic}{2})/gu, '')
       .replace(/(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu, ' ')
       .replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu, ' $& ')
       .toLowerCase()

@@ -24,7 +24,7 @@ export function describe(schema: LibrarySchema, side: Side, toJsonSchema?: Descr
   const { vendor, jsonSchema } = schema['~standard'];
   if (!jsonSchema && !toJsonSchema) {
     throw new TypeError(
-      'the schema cannot describe itself as JSON Schema. Use zod 4.2 or later (not zod/mini), ArkType, ' +
+      'the schema cannot describe itself as JSON Schema. Use zod 4.2+ (not zod/mini), ArkType, ' +
         "or Valibot's toStandardJsonSchema(), or give the server a toJsonSchema option",
     );
   }

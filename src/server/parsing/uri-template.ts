@@ -62,8 +62,7 @@ export class UriTemplate {
 
 function variablesIn(parts: readonly Part[], uri: string, lookup: UriLookup): Variables | undefined {
   if (!hasTextOf(parts, uri)) return undefined;
-  if (lookup.steps > uri.length + spareSteps)
-    throw invalidParams('The URI nearly fits too many templates, in too many ways');
+  if (lookup.steps > uri.length + spareSteps) throw invalidParams('The URI nearly fits too many templates');
   if (!hasShape(parts, uri, lookup)) return undefined;
   lookup.steps += uri.length;
   const fits = fitsFrom(parts, uri);
