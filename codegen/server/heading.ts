@@ -2,7 +2,7 @@ import type { JsonRecord } from '../../src/protocol/json.js';
 import type { Warn } from '../problems.js';
 import { type Comment, passOver, type Tag, unreadTags } from './signatures/comments.js';
 import { faultAt, placeOf } from './signatures/place.js';
-import { guardTags, hintTags, isUsualTag, kindTags, meantTag, valueTags } from './signatures/tags.js';
+import { guardTags, hintTags, isUsualTag, kindTags, meansGuard, valueTags } from './signatures/tags.js';
 
 /** What a function's own comment says. */
 export interface Heading {
@@ -18,7 +18,7 @@ const is = (tag: Tag, ...names: string[]): boolean =>
   names.some((name) => name.toLowerCase() === tag.name.toLowerCase());
 
 export const isKindTag = (tag: Tag): boolean => is(tag, ...kindTags);
-export const isGuardTag = ({ name }: Tag): boolean => guardTags.includes(meantTag(name) ?? '');
+export const isGuardTag = ({ name }: Tag): boolean => meansGuard(name);
 
 /** A guard tag that touches other text, as in `@singleUse.`, unless it is in backticks or names a package. */
 const guardInProse = new RegExp(`(?<![\\w\`])[@＠](${guardTags.join('|')})(?![\\w/-])`);

@@ -1,7 +1,7 @@
 import { ts } from 'ts-morph';
 import type { Warn } from '../../problems.js';
 import { faultAt, placeOf } from './place.js';
-import { guardTags, isOwnTag, isUsualTag, meantTag } from './tags.js';
+import { isOwnTag, isUsualTag, meansGuard, meantTag } from './tags.js';
 
 export interface Tag {
   /** As written, without the `@`. */
@@ -24,7 +24,7 @@ const codeOrTag =
 function isTagName(name: string | undefined, before = ' '): boolean {
   if (name === undefined) return false;
   // Chinese and Japanese put no space after a sentence, and a lost `@scope` would open a tool to everyone.
-  if (before.trim()) return guardTags.includes(meantTag(name) ?? '') || (isOwnTag(name) && /\p{P}/u.test(before));
+  if (before.trim()) return meansGuard(name) || (isOwnTag(name) && /\p{P}/u.test(before));
   // A word that has more than letters is plain text, unless it looks like a misspelling of one of our tags.
   return /^[A-Za-z]+$/.test(name) || meantTag(name) !== undefined;
 }

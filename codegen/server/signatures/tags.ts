@@ -45,3 +45,6 @@ export function meantTag(written: string): string | undefined {
     (stem.length >= 3 && tag.toLowerCase().startsWith(stem));
   return ownTags.filter(isNear).sort((one, other) => gapTo(one) - gapTo(other))[0];
 }
+
+/** Whether `written` is a guard tag, or nearly one. */
+export const meansGuard = (written: string): boolean => guardTags.includes(meantTag(written) ?? '');
