@@ -8,7 +8,7 @@ const decoder = /* @__PURE__ */ new TextDecoder('utf-8', { fatal: true });
 export type Bytes = ReturnType<typeof Uint8Array.of>;
 
 export function isBytes(value: unknown): value is Uint8Array {
-  return classOf(value) === 'Uint8Array';
+  return value instanceof Uint8Array || classOf(value) === 'Uint8Array';
 }
 
 export function toUtf8(text: string): Bytes {
