@@ -19,7 +19,8 @@ export interface SignInOptions {
 
 /** Uses the user's stored token for `server`, and takes them through a sign-in if it answers 401. */
 export async function signIn(server: string, options: SignInOptions): Promise<OAuth> {
-  const auth = authFor(options, process.env.TENON_CLIENT_SECRET, throughBrowser(options));
+  const file = tokenFile();
+  const auth = authFor(file, options, process.env.TENON_CLIENT_SECRET, throughBrowser(file, options));
   if (options.signIn) await auth.signOut(server);
   return auth;
 }
@@ -41,16 +42,20 @@ export async function storedSignIn(server: string, name: string): Promise<OAuth>
     warn(
       `A gateway does not read TENON_CLIENT_SECRET. If the client ${quote(clientId)} has a secret, set ${variable}.`,
     );
-  return authFor(clientId ? { clientId } : {}, secret, async () => {
+  return authFor(file, clientId ? { clientId } : {}, secret, async () => {
     throw unauthorized(
       'The server wants a sign-in. Make this request once in a terminal, with `tenon list` or `tenon call` on its URL',
     );
   });
 }
 
-function authFor({ clientId: id, issuer, scope }: SignInOptions, secret: string | undefined, signIn: SignIn): OAuth {
+function authFor(
+  file: string | undefined,
+  { clientId: id, issuer, scope }: SignInOptions,
+  secret: string | undefined,
+  signIn: SignIn,
+): OAuth {
   const client = id === undefined ? undefined : { id, ...(secret && { secret }) };
-  const file = tokenFile();
   return oauth({
     grant: authorizationCode({ clientName: 'Tenon', client, signIn }),
     store: file ? fileTokenStore(file) : undefined,
@@ -59,10 +64,10 @@ function authFor({ clientId: id, issuer, scope }: SignInOptions, secret: string 
   });
 }
 
-function throughBrowser({ signIn: isWanted, callbackPort: port }: SignInOptions): SignIn {
+function throughBrowser(file: string | undefined, { signIn: isWanted, callbackPort: port }: SignInOptions): SignIn {
   return async (begin, context) => {
     clearStatus();
-    if (!tokenFile()) warn('A sign-in cannot be saved, as there is no usable home folder. Set XDG_CONFIG_HOME.');
+    if (!file) warn('A sign-in cannot be saved, as there is no usable home folder. Set XDG_CONFIG_HOME.');
     if (process.stderr.isTTY) return loopback({ port })(begin, context);
     if (isWanted) return loopback({ port, open: (url) => console.error(oneLine(`Sign in at ${url}`)) })(begin, context);
     throw unauthorized(

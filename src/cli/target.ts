@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { allRevisions, type Revision } from '../../generated/revisions.js';
 import manifest from '../../package.json' with { type: 'json' };
 import type { ClientOptions, Target } from '../client.js';
-import { lowerCased } from '../protocol/json.js';
+import { mergeHeaders } from '../protocol/json.js';
 import { spawnServer } from '../stdio.js';
 import { warn } from '../terminal/output.js';
 import type { SignInOptions } from './sign-in.js';
@@ -77,7 +77,7 @@ export async function resolveTarget(
     warnUnused(options, signInFlags, 'a command');
     return { target: spawnServer({ ...place, onStderr }), clientOptions };
   }
-  const headers = { ...lowerCased(place.headers), ...Object.fromEntries((options.header ?? []).map(parseHeader)) };
+  const headers = mergeHeaders(place.headers, Object.fromEntries((options.header ?? []).map(parseHeader)));
   // With the user's own Authorization header there is no sign-in, so that a refusal of it is reported.
   const hasToken = 'authorization' in headers;
   if (hasToken) warnUnused(options, signInFlags, 'an Authorization header');
@@ -121,7 +121,7 @@ function parseHeader(header: string): [name: string, value: string] {
   const [, name, value] = /^([\w!#$%&'*+.^`|~-]+):([\t\x20-\x7e]*)$/.exec(header) ?? [];
   // The text is not repeated, as it may hold a token.
   if (name === undefined || value === undefined) throw new UsageError('--header takes "Name: value", in ASCII');
-  return [name.toLowerCase(), value.trim()];
+  return [name, value.trim()];
 }
 
 export function isUrl(word = ''): boolean {

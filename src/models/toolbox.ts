@@ -2,7 +2,7 @@ import type { CallToolResult, Tool } from '../../generated/types.js';
 import { type CallOptions, type Client, ClientError, RemoteError } from '../client.js';
 import { follow } from '../json-schema/pointer.js';
 import { messageOf } from '../protocol/errors.js';
-import { definedIn, isRecord, type JsonRecord, lowerCased, quote } from '../protocol/json.js';
+import { definedIn, isRecord, type JsonRecord, mergeHeaders, quote } from '../protocol/json.js';
 import { onAbort } from '../protocol/support/on-abort.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import { type Answer, answerOf, failure } from './answer.js';
@@ -128,7 +128,7 @@ function merged(shared: CallOptions, own: CallOptions = {}): CallOptions {
 function normalised({ headers, timeout, ...rest }: CallOptions): JsonRecord {
   return {
     ...rest,
-    headers: headers && lowerCased(headers),
+    headers: headers && mergeHeaders(headers),
     timeout: typeof timeout === 'number' && timeout > 0 ? { idleMs: timeout } : timeout,
   };
 }

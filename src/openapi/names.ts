@@ -30,7 +30,7 @@ function plainName(operation: Operation): string {
   if (operationId !== undefined && !isInOtherScript(operationId)) return operationId.replace(/[^\w-]/gu, '_');
   const name = [method, ...(path.match(/[\w-]+/g) ?? [])].join('_');
   // With the digest from the start, the name does not change when a like path is added.
-  return /\P{ASCII}/u.test(path) ? `${name}_${fnv1a(`${method} ${path}`)}` : name;
+  return /\P{ASCII}/u.test(path) ? name + suffixOf(operation) : name;
 }
 
 /** Whether nothing of an id would be left to read in a tool's name. */
@@ -38,9 +38,9 @@ function isInOtherScript(operationId: string): boolean {
   return /\p{L}/u.test(operationId) && !/[a-z]/i.test(operationId);
 }
 
-function withDigest(name: string, { method, path }: Operation, taken: Set<string>): string {
-  for (let seed = `${method} ${path}`; ; seed += ' ') {
-    const suffix = `_${fnv1a(seed)}`;
+function withDigest(name: string, operation: Operation, taken: Set<string>): string {
+  for (let attempt = 0; ; attempt++) {
+    const suffix = suffixOf(operation, attempt);
     const candidate = name.slice(0, longestName - suffix.length) + suffix;
     if (taken.has(candidate)) continue;
     taken.add(candidate);
@@ -48,9 +48,11 @@ function withDigest(name: string, { method, path }: Operation, taken: Set<string
   }
 }
 
-function fnv1a(text: string): string {
-  const hash = toUtf8(text).reduce((sum, byte) => Math.imul(sum ^ byte, 0x01000193), 0x811c9dc5);
-  return (hash >>> 0).toString(16).padStart(8, '0');
+/** The FNV-1a digest of an operation's method and path. Each `attempt` gives another. */
+function suffixOf({ method, path }: Operation, attempt = 0): string {
+  const bytes = toUtf8(`${method} ${path}${' '.repeat(attempt)}`);
+  const hash = bytes.reduce((sum, byte) => Math.imul(sum ^ byte, 0x01000193), 0x811c9dc5);
+  return `_${(hash >>> 0).toString(16).padStart(8, '0')}`;
 }
 
 /** `name`, or else the first of `name_2`, `name_3` and so on that is free. Adds it to `taken`. */

@@ -61,8 +61,11 @@ export function definedIn<Value>(record: Readonly<Record<string, Value>>): Recor
   return Object.fromEntries(Object.entries(record).filter(([, value]) => value !== undefined));
 }
 
-/** Merges headers under their names in lower case, later ones winning. Untyped code may give a `Headers`. */
-export function lowerCased(...layers: (Readonly<Record<string, string>> | undefined)[]): Record<string, string> {
+/**
+ * Merges headers under their names in lower case, later ones winning. Untyped code may give a `Headers`, which works, or
+ * a function or a promise, which throws.
+ */
+export function mergeHeaders(...layers: (Readonly<Record<string, string>> | undefined)[]): Record<string, string> {
   const merged: Record<string, string> = {};
   for (const layer of layers) {
     if (!layer) continue;

@@ -46,7 +46,8 @@ test('a dot that may set off thousands is not repaired away', async () => {
     ({ sum }) => `${sum}`,
   );
   const { client } = await connected(server);
-  expect(await client.callTool('pay', { sum: '25.000' })).toMatchObject({ isError: true });
+  for (const sum of ['25.000', ' 25.000 '])
+    expect(await client.callTool('pay', { sum })).toMatchObject({ isError: true });
   expect(textOf(await client.callTool('pay', { sum: '25.0' }))).toBe('25');
   expect(textOf(await client.callTool('pay', { sum: '1234.000' }))).toBe('1234');
 });

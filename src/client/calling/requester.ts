@@ -2,7 +2,7 @@ import { metaKeys } from '../../../generated/constants.js';
 import type { InputRequests } from '../../../generated/types.js';
 import { lazyModule } from '../../loading/lazy.js';
 import { issuesOf } from '../../protocol/issues.js';
-import { isRecord, type JsonRecord, lowerCased } from '../../protocol/json.js';
+import { isRecord, type JsonRecord, mergeHeaders } from '../../protocol/json.js';
 import { columnsUnder } from '../../protocol/revisions/columns.js';
 import { toModel } from '../../protocol/revisions/translate.js';
 import { pauseAfter } from '../../protocol/support/timers.js';
@@ -81,7 +81,7 @@ export class Requester {
     const { credentials, headers: ofTarget } = this.supervisor.dialer;
     // The client's own headers may change, even with each request, which must not cost every call a listing.
     const shared = params ? [ofTarget, this.runtime.config.options.headers] : [];
-    const headers = lowerCased(...shared, operation.options.headers);
+    const headers = mergeHeaders(...shared, operation.options.headers);
     const sent = params?._meta ? { ...(params._meta as JsonRecord), ...meta } : meta;
     const era = credentials ? await credentials.era(operation.signal) : '';
     return era + describeCaller(headers, sent, params !== undefined);

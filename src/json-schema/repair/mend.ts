@@ -29,7 +29,7 @@ export function mended(checker: Checker, root: unknown): unknown {
     if (freeKindsOf(part) & kindOf(value) || fits(part, inside)) return inside;
 
     // In much of the world, "25.000" is twenty-five thousand.
-    const parsed = typeof value === 'string' && !/^-?[1-9]\d?\d?\.000$/.test(value) ? fromText(value) : undefined;
+    const parsed = typeof value === 'string' && !/^\s*-?[1-9]\d?\d?\.000\s*$/.test(value) ? fromText(value) : undefined;
     const canParse = parsed !== undefined && typeof parsed !== 'string' && admitted & kindOf(parsed);
     const converted = canParse ? (isContainer(parsed) ? mendInside(part, parsed) : parsed) : undefined;
     if (canParse && fits(part, converted)) return converted;

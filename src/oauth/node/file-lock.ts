@@ -23,12 +23,10 @@ export async function withLock<Result>(path: string, work: () => Promise<Result>
   const folder = `${path}.lock`;
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    for (
-      const since = performance.now();
-      !take(folder, performance.now() - since);
-      await sleep(10 + Math.random() * 40)
-    ) {
-      if (performance.now() - since > patienceMs) throw new Error(`it has been held for over ${patienceMs} ms`);
+    const since = performance.now();
+    for (let waitedMs = 0; !take(folder, waitedMs); waitedMs = performance.now() - since) {
+      if (waitedMs > patienceMs) throw new Error(`it has been held for over ${patienceMs} ms`);
+      await sleep(10 + Math.random() * 40);
     }
   } catch (error) {
     throw unauthorized(`Could not lock ${path}: ${messageOf(error)}`);

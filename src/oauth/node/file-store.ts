@@ -22,7 +22,7 @@ export function fileTokenStore(path: string, options: { readonly secret?: string
   let saving: Promise<void> | undefined;
   return {
     async get(name) {
-      // Reads that overlap without end would keep the file busy.
+      // On Windows, reads that overlap without end would keep the file from being replaced.
       await saving?.catch(() => {});
       return (await load(given, key)).get(name);
     },

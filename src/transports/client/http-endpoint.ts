@@ -2,7 +2,7 @@ import type { ClientConfig } from '../../client/config.js';
 import type { Credentials } from '../../client/connecting/credentials.js';
 import { ClientError, tooLarge } from '../../client/errors.js';
 import type { Operation } from '../../client/running/operation.js';
-import { lowerCased, quote } from '../../protocol/json.js';
+import { mergeHeaders, quote } from '../../protocol/json.js';
 import { readBytes } from '../../protocol/support/bytes.js';
 import { isHeaderName, isHeaderValue } from '../../protocol/wire/header-syntax.js';
 import { parseMessage, type ResponseMessage } from '../../protocol/wire/parse-message.js';
@@ -56,7 +56,7 @@ export class HttpEndpoint {
       mayRenew: method !== 'DELETE',
       isCancellation: operation?.options.isCancellation,
     };
-    const headers = lowerCased(this.#headers, shared, operation?.options.headers, own);
+    const headers = mergeHeaders(this.#headers, shared, operation?.options.headers, own);
     for (const [name, value] of Object.entries(headers)) assertHeader(name, value);
     for (let target = url, redirects = 0; ; redirects++) {
       const send = (added?: Readonly<Record<string, string>>): Promise<Response> =>
