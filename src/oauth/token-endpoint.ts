@@ -80,7 +80,7 @@ async function authenticationOf(client: OAuthClient | undefined, metadata: Issue
   const { id, secret, privateKey, keyId } = client;
   if (privateKey) {
     const key = 'pem' in privateKey ? await importPKCS8(privateKey.pem.trim(), privateKey.algorithm) : privateKey;
-    return oauth.PrivateKeyJwt({ key, ...(keyId && { kid: keyId }) });
+    return oauth.PrivateKeyJwt({ key, ...(keyId && { kid: keyId }) }, { [oauth.modifyAssertion]: allowForFastClock });
   }
   if (!secret) return oauth.None();
   const method = client.method ?? methodFor(metadata, ['client_secret_basic', 'client_secret_post', 'none']);
@@ -89,6 +89,11 @@ async function authenticationOf(client: OAuthClient | undefined, metadata: Issue
   // The library's version also escapes `-`, `_` and `.`, which servers that skip the decoding then refuse.
   const basic = `Basic ${btoa(`${encodeURIComponent(id)}:${encodeURIComponent(secret)}`)}`;
   return (_metadata, _client, _body, headers) => headers.set('authorization', basic);
+}
+
+/** Makes an assertion valid a minute early. Its `iat` stays, as some issuers refuse one that is a minute old. */
+function allowForFastClock(_header: unknown, claims: Record<string, unknown>): void {
+  claims.nbf = Number(claims.nbf) - 60;
 }
 
 /** The first of `methods` that the token endpoint lists, or `methods[0]` if it lists none of them. */

@@ -163,6 +163,16 @@ describe("the client's own headers", () => {
     expect(await read()).toMatchObject([{ text: '1' }]);
   });
 
+  test('that change during a read keep its answer out of the cache', async () => {
+    const headers = { 'x-user': 'first' };
+    const { client } = await mocked(reading('private'), { headers });
+    const read = client.readResource('a://1');
+    headers['x-user'] = 'second';
+    await read;
+    headers['x-user'] = 'first';
+    expect((await client.readResource('a://1')).contents).toMatchObject([{ text: '1' }]);
+  });
+
   test('cost no listing when they differ in each request', async () => {
     const headers = Object.defineProperty({}, 'x-nonce', { enumerable: true, get: () => crypto.randomUUID() });
     const { client, sent } = await mocked({ 'tools/list': () => listing(tool('t')) }, { headers });

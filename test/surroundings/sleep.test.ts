@@ -2,13 +2,14 @@
 import { mkdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { memoryTokenStore, type OAuth } from 'tenon-mcp/oauth';
+import { generateKeyPair, jwtVerify } from 'jose';
+import { clientCredentials, memoryTokenStore, type OAuth } from 'tenon-mcp/oauth';
 import { fileTokenStore } from 'tenon-mcp/oauth/node';
 import { spawnServer } from 'tenon-mcp/stdio';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { connected, listing, mocked, tool } from '../client/mock.js';
 import { workspace } from '../config/support.js';
-import { saying, serverUrl, tokenUrl, World } from '../oauth/world.js';
+import { issuer, saying, serverUrl, tokenUrl, World } from '../oauth/world.js';
 import { freeze, unruly } from './support.js';
 
 afterEach(() => void vi.useRealTimers());
@@ -29,6 +30,15 @@ test('a kept answer ages while the machine sleeps', async () => {
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3_600_000 });
   await client.listTools();
   expect(sent('tools/list')).toHaveLength(2);
+});
+
+test("a client's signed assertion is valid at an issuer whose clock is behind", async () => {
+  const { privateKey, publicKey } = await generateKeyPair('ES256');
+  const world = new World();
+  await world.connect({ auth: world.oauth({ grant: clientCredentials({ id: 'robot', privateKey }), issuer }) });
+  const assertion = world.sentTo(tokenUrl)[0]?.form.get('client_assertion') ?? '';
+  const { payload } = await jwtVerify(assertion, publicKey, { currentDate: new Date(Date.now() - 50_000) });
+  expect(payload.sub).toBe('robot');
 });
 
 describe('a refresh that has lost its lock', () => {

@@ -72,19 +72,18 @@ export class Requester {
     return (await answering()).answerAll(questions, operation, link.spoken, this.runtime.config);
   }
 
-  /**
-   * A key for the caller, made from a request's credentials, headers and `_meta`.
-   * @param params Given if the answer will be cached. Their `_meta`, `baggage` and the client's headers then count.
-   */
-  async callerOf(operation: Operation, params?: JsonRecord): Promise<string> {
-    const { meta } = operation.options;
-    const { credentials, headers: ofTarget } = this.supervisor.dialer;
+  /** A key for the caller, made from a request's credentials, headers and `_meta`. */
+  async callerOf(operation: Operation, described = this.#describe(operation)): Promise<string> {
+    const { credentials } = this.supervisor.dialer;
+    return (credentials ? await credentials.era(operation.signal) : '') + described;
+  }
+
+  /** @param params Given if the answer will be cached. Their `_meta`, `baggage` and the client's headers then count. */
+  #describe({ options: { meta, headers } }: Operation, params?: JsonRecord): string {
     // The client's own headers may change, even with each request, which must not cost every call a listing.
-    const shared = params ? [ofTarget, this.runtime.config.options.headers] : [];
-    const headers = mergeHeaders(...shared, operation.options.headers);
+    const shared = params ? [this.supervisor.dialer.headers, this.runtime.config.options.headers] : [];
     const sent = params?._meta ? { ...(params._meta as JsonRecord), ...meta } : meta;
-    const era = credentials ? await credentials.era(operation.signal) : '';
-    return era + describeCaller(headers, sent, params !== undefined);
+    return describeCaller(mergeHeaders(...shared, headers), sent, params !== undefined);
   }
 
   /** From the cache, or else from the server, in as many rounds as it asks for. */
@@ -98,7 +97,8 @@ export class Requester {
     const isRetry = params.inputResponses !== undefined || params.requestState !== undefined;
     const { protocolVersion } = this.linkFor(row, params, operation);
     const mayKeep = columnsUnder(protocolVersion, row).cacheable && !isRetry;
-    const caller = mayKeep ? protocolVersion + (await this.callerOf(operation, params)) : undefined;
+    const described = mayKeep ? this.#describe(operation, params) : undefined;
+    const caller = mayKeep ? protocolVersion + (await this.callerOf(operation, described)) : undefined;
     const mayRead = caller !== undefined && (operation.options.cache ?? config.options.cache ?? true);
     const request =
       caller === undefined ? params : withMeta(params, { ...Object(params._meta), ...operation.options.meta });
@@ -107,7 +107,10 @@ export class Requester {
 
     const { generation } = this.cache;
     let result = await this.#send(row, params, operation, extras);
-    if (caller !== undefined && result.resultType !== 'input_required' && generation === this.cache.generation)
+    const isCurrent =
+      caller !== undefined && result.resultType !== 'input_required' && generation === this.cache.generation;
+    // If the headers changed meanwhile, the answer may be another caller's.
+    if (isCurrent && described === this.#describe(operation, params))
       this.cache.set(row.method, request, caller, result);
 
     for (let asked = 1; result.resultType === 'input_required'; asked++) {
