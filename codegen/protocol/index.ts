@@ -2,7 +2,9 @@ import { basename } from 'node:path';
 import { checkSpelling } from '../../src/protocol/support/spelling.js';
 import { requirePeers } from '../peers.js';
 import type { Warn } from '../problems.js';
+import { mapValues } from '../schema.js';
 import { bannerOf } from '../user-schema/output.js';
+import { toolDirectives } from '../user-schema/support.js';
 import { writeFiles } from '../write.js';
 
 /** The options of `generateProtocol`. */
@@ -42,6 +44,7 @@ export async function generateProtocol(options: GenerateProtocolOptions): Promis
   const types = Object.keys(definitions).length;
   onProgress?.(`Generating ${types} types`);
   const { files, methods } = await emitProtocol(basename(schema), definitions, given, warn);
-  writeFiles(out, files, { banner: bannerOf('protocol'), earlierFiles: () => optionalFiles });
+  const modules = mapValues(files, (source) => `${toolDirectives}\n${source.trimStart()}`);
+  writeFiles(out, modules, { banner: bannerOf('protocol'), earlierFiles: () => optionalFiles });
   return { types, methods };
 }

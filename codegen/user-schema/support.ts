@@ -7,8 +7,14 @@ export const supportNames = ['Issue', 'Check', 'precompiled'];
  */
 export const unchecked = (line: string): string => `// prettier-ignore\n// @ts-ignore\n${line}`;
 
-/** What every generated module starts with, below its banner. */
-export const toolDirectives = '/* eslint-disable */\n// biome-ignore-all format: each check must stay on one line';
+/**
+ * What every generated module starts with, below its banner. Biome needs a line for each of its tools: its linter would
+ * rewrite the comment of `unchecked` to one that fails where there is no error, and its assist would sort the imports.
+ */
+export const toolDirectives = [
+  '/* eslint-disable */',
+  ...['format', 'lint', 'assist'].map((tool) => `// biome-ignore-all ${tool}: generated`),
+].join('\n');
 
 /** What every emitted check needs, once in a module. @param embedded One of the sources that `loadEmbedded` gives. */
 export const supportOf = (embedded: string): string => `/** One thing that is wrong with a value, at a JSON pointer. */
