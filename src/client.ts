@@ -4,10 +4,10 @@ import { openClient } from './client/calling/open-client.js';
 import { ClientConfig } from './client/config.js';
 import { openCarrier, type Transport } from './client/connecting/carrier.js';
 import type { Dialer } from './client/connecting/negotiate.js';
+import { lazyPart } from './client/lazy-part.js';
 import type { ClientOptions } from './client/options.js';
 import { sharedOptionNames } from './client/running/operation.js';
 import { ClientRuntime } from './client/running/runtime.js';
-import { lazyModule } from './loading/lazy.js';
 import { identityNames } from './protocol/identity.js';
 import type { Knows } from './protocol/known.js';
 import { checkSpelling } from './protocol/support/spelling.js';
@@ -26,9 +26,9 @@ export type { ClientContext, ClientMiddleware } from './client/middleware.js';
 export type { CallOptions, ClientOptions, Diagnostic } from './client/options.js';
 export type { FailedCall, Knows, TypedCall, UntypedCall } from './protocol/known.js';
 
-const handshakes = /* @__PURE__ */ lazyModule(() => import('./legacy/client/handshake.js'));
-const credentialing = /* @__PURE__ */ lazyModule(() => import('./client/connecting/credentials.js'));
-const serving = /* @__PURE__ */ lazyModule(() =>
+const handshakes = /* @__PURE__ */ lazyPart(() => import('./legacy/client/handshake.js'));
+const credentialing = /* @__PURE__ */ lazyPart(() => import('./client/connecting/credentials.js'));
+const serving = /* @__PURE__ */ lazyPart(() =>
   Promise.all([import('./transports/client/in-process.js'), import('./wiring/stream.js')]),
 );
 

@@ -1,8 +1,8 @@
 import { errorCodes } from '../../generated/constants.js';
 import type { Error as ErrorObject } from '../../generated/types.js';
-import { isError, messageOf } from '../protocol/errors.js';
 import { describeIssues, type Issue } from '../protocol/issues.js';
 import { brand } from '../protocol/support/brand.js';
+import { withFetchCause } from '../protocol/support/fetch-cause.js';
 
 /** Why a call failed on this side, as a `ClientError` says. */
 export type ClientErrorKind = 'timeout' | 'aborted' | 'closed' | 'http' | 'unauthorized' | 'unsupported' | 'invalid';
@@ -160,8 +160,5 @@ export const connectionFailed = 'The connection failed';
 
 export function asClientError(error: unknown): ClientError {
   if (error instanceof ClientError) return error;
-  // `fetch` puts the real reason in `cause`, or in `cause.cause` when a forward proxy refuses.
-  const inner = isError(error) && (Object(error.cause).cause ?? error.cause);
-  const cause = inner ? ` (${messageOf(inner) || Object(inner).code})` : '';
-  return new ClientError('closed', `${connectionFailed}: ${messageOf(error)}${cause}`, { cause: error });
+  return new ClientError('closed', `${connectionFailed}: ${withFetchCause(error)}`, { cause: error });
 }

@@ -84,6 +84,11 @@ export interface CallOptions extends SharedOptions {
    * @internal
    */
   isCancellation?: boolean;
+  /**
+   * See `Operation.isRepeatable`.
+   * @internal
+   */
+  isRepeatable?: boolean;
   /** Sent as the request's `_meta`, beside the protocol's own keys. */
   meta?: Readonly<Record<string, unknown>> | undefined;
 }

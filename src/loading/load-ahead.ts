@@ -13,7 +13,9 @@ export function loadAheadUntil(close: () => Promise<void>): () => Promise<void> 
     clearInterval(timer);
   };
   // A load that fails is tried again at the next interval.
-  const timer = setInterval(() => loadAll().catch(() => {}), loadAheadMs).unref();
+  const timer = setInterval(() => loadAll().catch(() => {}), loadAheadMs);
+  // Under jsdom, and in Electron's windows, a timer is a number.
+  timer.unref?.();
   return () => {
     clearInterval(timer);
     return close();

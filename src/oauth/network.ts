@@ -1,9 +1,9 @@
 import { allowInsecureRequests, customFetch, type HttpRequestOptions } from 'oauth4webapi';
 import { without } from '../client/connecting/credentials.js';
 import { IssuerUnreached } from '../client/errors.js';
-import { isError, messageOf } from '../protocol/errors.js';
 import { isRecord, type JsonRecord, quote } from '../protocol/json.js';
 import { readBytes } from '../protocol/support/bytes.js';
+import { withFetchCause } from '../protocol/support/fetch-cause.js';
 import { answerTimer } from '../protocol/support/timers.js';
 import { BareRefusal, OAuthError, unauthorized } from './errors.js';
 
@@ -80,8 +80,7 @@ export class Network {
       const { status, headers } = response;
       return new Response(bytes.length > 0 ? (bytes as BodyInit) : null, { status: status || 302, headers });
     } catch (error) {
-      const cause = isError(error) && error.cause ? ` (${messageOf(error.cause)})` : '';
-      throw new IssuerUnreached('unauthorized', `The request to ${quote(url)} failed: ${messageOf(error)}${cause}`);
+      throw new IssuerUnreached('unauthorized', `The request to ${quote(url)} failed: ${withFetchCause(error)}`);
     } finally {
       cancelTimer();
     }

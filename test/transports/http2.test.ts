@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { connect, constants, createServer } from 'node:http2';
+import { connect, constants, createServer, type Http2ServerResponse } from 'node:http2';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { defineServer } from 'tenon-mcp';
@@ -15,6 +15,7 @@ async function start(whileIdentifying: (response: NodeJS.EventEmitter) => unknow
   const signals: AbortSignal[] = [];
   const server = defineServer({ name: 'test', version: '1', subscriptions: true, limits: { listenStreams: 1 } })
     .tool('where', {}, (_, { request }) => `${request?.url}`)
+    .tool('large', {}, () => 'oak'.repeat(1_000_000))
     .tool('hang', {}, (_, { signal }) => {
       signals.push(signal);
       return once(signal, 'abort').then(() => '');
@@ -77,4 +78,16 @@ test('a request that is reset before its body is read takes no place, and runs n
   await Promise.all(closings);
   expect(await statusOf(post(listen))).toBe(200);
   expect(signals).toEqual([]);
+});
+
+test('a client that stops reading an answer is dropped', async () => {
+  let closed: Promise<unknown> | undefined;
+  const { open } = await start((emitter) => {
+    const response = emitter as Http2ServerResponse;
+    const setTimeout = response.setTimeout.bind(response);
+    response.setTimeout = (_minute, callback) => setTimeout(100, callback);
+    closed = once(response.stream, 'close');
+  });
+  expect(await statusOf(open().post(toolCall('large')))).toBe(200);
+  await expect(closed).resolves.toEqual([]);
 });

@@ -38,6 +38,11 @@ export interface ListenOptions<Row extends NotificationRow = NotificationRow>
    * @internal
    */
   reopens?: boolean;
+  /**
+   * Set by a reader that is opening its listen again. See `Operation.isRepeatable`.
+   * @internal
+   */
+  isRepeatable?: boolean;
 }
 
 export function listen(filter: JsonRecord, options: ListenOptions, supervisor: Supervisor): Listening {
@@ -109,6 +114,7 @@ async function keepOpen(
       // Nothing is replayed, so anything may have changed in between.
       if (wasGranted) runtime.outdate();
       wasGranted = true;
+      operation.isRepeatable = true;
       grantedAt = performance.now();
       queue.granted = filter;
       onAcknowledged();

@@ -1,6 +1,5 @@
 import { metaKeys } from '../../../generated/constants.js';
 import type { InputRequests } from '../../../generated/types.js';
-import { lazyModule } from '../../loading/lazy.js';
 import { issuesOf } from '../../protocol/issues.js';
 import { isRecord, type JsonRecord, mergeHeaders } from '../../protocol/json.js';
 import { columnsUnder } from '../../protocol/revisions/columns.js';
@@ -10,6 +9,7 @@ import type { MessageRow, NotificationRow, RequestRow } from '../../protocol/tab
 import { type Link, withMeta } from '../connecting/link.js';
 import type { Supervisor } from '../connecting/supervisor.js';
 import { invalid } from '../errors.js';
+import { lazyPart } from '../lazy-part.js';
 import { type ClientMiddleware, throughMiddleware } from '../middleware.js';
 import { Cache } from '../remembered/cache.js';
 import { describeCaller } from '../remembered/caller.js';
@@ -19,7 +19,7 @@ import type { ClientRuntime } from '../running/runtime.js';
 /** Stands in for the `_meta` that a link adds, while the rest of the params are checked. */
 const placeholderMeta = { [metaKeys.protocolVersion]: '', [metaKeys.clientCapabilities]: {} };
 
-const answering = /* @__PURE__ */ lazyModule(() => import('./answering.js'));
+const answering = /* @__PURE__ */ lazyPart(() => import('./answering.js'));
 
 interface RequestExtras {
   /** The `Mcp-Param-*` headers. */

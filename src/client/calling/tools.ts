@@ -1,6 +1,5 @@
 import { errorCodes } from '../../../generated/constants.js';
 import type { Tool } from '../../../generated/types.js';
-import { lazyModule } from '../../loading/lazy.js';
 import { messageOf } from '../../protocol/errors.js';
 import { type JsonRecord, quote } from '../../protocol/json.js';
 import { longestWaitMs, within } from '../../protocol/support/timers.js';
@@ -8,7 +7,7 @@ import type { NotificationMessage } from '../../protocol/wire/parse-message.js';
 import { isEmptyList } from '../accept.js';
 import type { ClientConfig } from '../config.js';
 import { ClientError, hasCode, invalid } from '../errors.js';
-import { loaded } from '../loaded.js';
+import { lazyPart } from '../lazy-part.js';
 import { type Definitions, definitionsOf, type KnownTool, withGeneratedCheck } from '../remembered/definitions.js';
 import { rowOf } from '../rows.js';
 import type { Operation } from '../running/operation.js';
@@ -27,7 +26,7 @@ interface Known {
 }
 
 const mostCallers = 256;
-const mending = /* @__PURE__ */ lazyModule(() => import('./mend-output.js'));
+const mending = /* @__PURE__ */ lazyPart(() => import('./mend-output.js'));
 
 /** Lists and calls tools, remembering their definitions whatever the list's cache hints say. */
 export class Tools {
@@ -126,7 +125,7 @@ export class Tools {
     const tool = this.#config.options.validator ? await withGeneratedCheck(listed, name, this.#config) : listed;
     const found = tool?.hasOutputSchema ? await tool.issuesIn(result) : [];
     if (!tool || found.length === 0) return result;
-    const mended = !isModern && (await (await loaded(mending)).withObjects(result, found, tool));
+    const mended = !isModern && (await (await mending()).withObjects(result, found, tool));
     if (mended) {
       this.#config.tolerate(`The result of ${quote(name)} has [] for an empty object`, found);
       return mended;

@@ -55,7 +55,12 @@ export interface Carrier {
 }
 
 export async function openCarrier(transport: Transport, listener: TransportListener): Promise<Carrier> {
-  const connection = await transport.open(listener);
+  // These work when they are passed as callbacks, which lose `this` and may get further arguments.
+  const connection = await transport.open({
+    messageBytes: listener.messageBytes,
+    onMessage: (message) => listener.onMessage(message instanceof ArrayBuffer ? new Uint8Array(message) : message),
+    onClose: (cause) => listener.onClose(cause),
+  });
   const { child } = connection as Partial<ChildConnection>;
   return { hasResponses: false, child, send: ({ text }) => connection.send(text), close: () => connection.close() };
 }

@@ -5,7 +5,7 @@ import type {
   ProgressNotificationParams as Progress,
   ServerCapabilities,
 } from '../../../generated/types.js';
-import { lazyModule } from '../../loading/lazy.js';
+import { whenReady } from '../../loading/lazy.js';
 import { issuesOf } from '../../protocol/issues.js';
 import { type JsonRecord, jsonCopy, own, valueAt } from '../../protocol/json.js';
 import { columnsUnder } from '../../protocol/revisions/columns.js';
@@ -15,7 +15,7 @@ import { encodeNotification } from '../../protocol/wire/encode-message.js';
 import type { NotificationMessage, RequestMessage } from '../../protocol/wire/parse-message.js';
 import type { Tolerant } from '../accept.js';
 import { ClientError, hasCode, invalid, RemoteError } from '../errors.js';
-import { loaded } from '../loaded.js';
+import { lazyPart } from '../lazy-part.js';
 import type { CallOptions } from '../options.js';
 import { model, rowIn, type Spoken } from '../rows.js';
 import type { Operation } from '../running/operation.js';
@@ -27,7 +27,7 @@ import type { Inbox, Pending, Request, Rpc } from './rpc.js';
 /** The most retries of one request. Version refusals count too, as a server may refuse a version that it lists. */
 export const mostRetries = 2;
 
-const repairing = /* @__PURE__ */ lazyModule(() => import('../repair-result.js'));
+const repairing = /* @__PURE__ */ lazyPart(() => import('../repair-result.js'));
 
 /** What a server has said of itself. */
 export interface ServerDescription {
@@ -127,7 +127,7 @@ export abstract class Link implements ServerDescription, Inbox {
       return result;
     };
     if (row.result(sent)) return underRevision(sent, config);
-    return loaded(repairing).then(({ repairResult }) => underRevision(...repairResult(row, sent, config)));
+    return whenReady(repairing(), ({ repairResult }) => underRevision(...repairResult(row, sent, config)));
   }
 
   notify(row: NotificationRow, params: JsonRecord, operation: Operation): Promise<void> {

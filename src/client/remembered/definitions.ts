@@ -1,9 +1,8 @@
 import type { Tool } from '../../../generated/types.js';
-import { lazyModule } from '../../loading/lazy.js';
 import type { Issue } from '../../protocol/issues.js';
 import { isLargerThan, type JsonRecord, nestsDeeperThan } from '../../protocol/json.js';
 import type { ClientConfig } from '../config.js';
-import { loaded } from '../loaded.js';
+import { lazyPart } from '../lazy-part.js';
 
 /** What a client needs of a tool's definition to call it: its header rules, and the check of its output. */
 export interface KnownTool {
@@ -20,7 +19,7 @@ export const deepestSchema = 100;
 /** Matches tool JSON that needs a closer look: a `[]` to repair, a reference, a mirrored header or an output schema. */
 const needsInspection = /\[\]|"(\$ref|\$id|x-mcp-header|outputSchema)"/;
 const plainTool: KnownTool = { hasOutputSchema: false, headersFor: () => undefined, issuesIn: async () => [] };
-const inspecting = /* @__PURE__ */ lazyModule(() => import('./inspect-tool.js'));
+const inspecting = /* @__PURE__ */ lazyPart(() => import('./inspect-tool.js'));
 
 /**
  * What is known of each listed tool, with the size of their JSON. Their schemas are mended in place.
@@ -33,7 +32,7 @@ export async function definitionsOf(
 ): Promise<{ definitions: Definitions; bytes: number }> {
   const text = JSON.stringify(tools);
   const isSmall = !isLargerThan(text, config.limits.schemaBytes) && !nestsDeeperThan(tools, deepestSchema);
-  const inspector = isSmall && !needsInspection.test(text) ? undefined : await loaded(inspecting);
+  const inspector = isSmall && !needsInspection.test(text) ? undefined : await inspecting();
   const entries = tools.map((tool) => [tool.name, inspector?.inspectTool(tool, mirrors, config) ?? plainTool] as const);
   return { definitions: new Map(entries), bytes: text.length };
 }
@@ -46,6 +45,6 @@ export async function withGeneratedCheck(
 ): Promise<KnownTool | undefined> {
   const validator = config.options.validator as { '~typed'?: readonly string[] } | undefined;
   if (listed?.hasOutputSchema || !validator?.['~typed']?.includes(name)) return listed;
-  const issuesIn = (await loaded(inspecting)).outputCheckOf({ name, outputSchema: {} }, config);
+  const issuesIn = (await inspecting()).outputCheckOf({ name, outputSchema: {} }, config);
   return { ...plainTool, hasOutputSchema: true, issuesIn };
 }

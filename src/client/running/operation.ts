@@ -19,6 +19,11 @@ export class Operation {
   task: ClientError['task'];
   /** The `Retry-After` of its latest failed HTTP response, until that is heeded. */
   retryAfter: string | null = null;
+  /**
+   * Whether its requests are answered at once, and are sent again if their connection breaks, as polls and reopened
+   * listens are. An HTTP connection that has gone silent is then given up early, since a new one may work.
+   */
+  isRepeatable: boolean;
   readonly #totalMs: number;
   readonly #onStop = new Set<(error: Error) => void>();
   readonly #forgetSignal: (() => void) | undefined;
@@ -36,6 +41,7 @@ export class Operation {
     checkSpelling('timeout', options.timeout, 'idleMs totalMs');
     const { signal, timeout } = options;
     this.options = options;
+    this.isRepeatable = options.isRepeatable ?? false;
     const { idleMs, totalMs } = timeoutOf(timeout, defaults);
     this.idleMs = idleMs;
     this.#totalMs = totalMs;

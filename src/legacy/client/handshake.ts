@@ -6,8 +6,9 @@ import { capabilitiesOf, defaultClientInfo } from '../../client/connecting/capab
 import type { Link } from '../../client/connecting/link.js';
 import type { Opening } from '../../client/connecting/negotiate.js';
 import { ClientError, RemoteError, statusOf } from '../../client/errors.js';
+import { lazyPart } from '../../client/lazy-part.js';
 import type { Spoken } from '../../client/rows.js';
-import { type Lazy, lazyModule } from '../../loading/lazy.js';
+import type { Lazy } from '../../loading/lazy.js';
 import { type JsonRecord, quote } from '../../protocol/json.js';
 import { translate } from '../../protocol/revisions/translate.js';
 import type { Awaitable } from '../../protocol/support/awaitable.js';
@@ -47,7 +48,7 @@ export async function handshake(
   return link;
 }
 
-const tables = new Map(legacyRevisions.map((revision) => [revision, lazyModule(() => importTables(revision))]));
+const tables = new Map(legacyRevisions.map((revision) => [revision, lazyPart(() => importTables(revision))]));
 const load = (revision: LegacyRevision): Awaitable<Spoken> => (tables.get(revision) as Lazy<Spoken>)();
 
 async function importTables(revision: LegacyRevision): Promise<Spoken> {

@@ -2,11 +2,11 @@ import { errorCodes } from '../../../generated/constants.js';
 import type { Error as ErrorObject } from '../../../generated/types.js';
 import type { Pending, Rpc } from '../../client/connecting/rpc.js';
 import { ClientError } from '../../client/errors.js';
+import { lazyPart } from '../../client/lazy-part.js';
 import { model, type Spoken } from '../../client/rows.js';
 import type { Operation } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
 import { noTimeout } from '../../client/timeout.js';
-import { lazyModule } from '../../loading/lazy.js';
 import { internalError, messageOf } from '../../protocol/errors.js';
 import { own, quote } from '../../protocol/json.js';
 import { columnsUnder } from '../../protocol/revisions/columns.js';
@@ -14,7 +14,7 @@ import { toModel, toRevision } from '../../protocol/revisions/translate.js';
 import { encodeError, encodeResult } from '../../protocol/wire/encode-message.js';
 import type { RequestMessage } from '../../protocol/wire/parse-message.js';
 
-const answering = /* @__PURE__ */ lazyModule(() => import('../../client/calling/answering.js'));
+const answering = /* @__PURE__ */ lazyPart(() => import('../../client/calling/answering.js'));
 const withdrawn = /* @__PURE__ */ new DOMException('The server has withdrawn its question', 'AbortError');
 
 /** Answers the JSON-RPC requests that an older server sends: elicitation, sampling, roots and ping. */

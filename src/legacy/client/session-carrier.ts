@@ -3,7 +3,6 @@ import { ClientError, GaveUp, SessionExpired } from '../../client/errors.js';
 import { Backoff, steadyMs } from '../../client/running/backoff.js';
 import type { Operation } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
-import { noTimeout } from '../../client/timeout.js';
 import { messageOf } from '../../protocol/errors.js';
 import type { OnEvent, StreamPosition } from '../../transports/client/event-parser.js';
 import { HttpCarrier } from '../../transports/client/http-carrier.js';
@@ -59,6 +58,8 @@ export class SessionCarrier extends HttpCarrier {
   async watch({ onMessage, onOpen, onDown }: StreamWatcher): Promise<void> {
     const { signal } = this.#closing;
     const read = async (operation: Operation): Promise<void> => {
+      // The stream has no deadline, but the client's idle timeout says when its connection has gone silent.
+      operation.pause();
       const position: StreamPosition = {};
       const backoff = new Backoff(this.#runtime.config.limits.reconnects);
       let wasInvited = false;
@@ -69,13 +70,20 @@ export class SessionCarrier extends HttpCarrier {
           backoff.reset();
           onMessage(data);
         };
-        const failure = await this.#get(position, operation.signal, operation)
+        const attempt = new AbortController();
+        const forget = operation.onStop(() => attempt.abort());
+        const askedAt = performance.now();
+        const failure = await this.#get(position, attempt.signal, operation)
           .then((response) => {
             openedAt = performance.now();
+            // Some servers send no headers until they have an event, and their silence says nothing.
+            operation.isRepeatable ||= openedAt - askedAt < steadyMs;
             onOpen(hasGap, wasInvited);
-            return this.endpoint.readEvents(response, position, onEvent);
+            return this.endpoint.readEvents(response, position, onEvent, operation);
           })
           .catch((error) => error);
+        forget();
+        attempt.abort();
         if (failure instanceof SessionExpired) throw failure;
         wasInvited = !failure && invitesPolling(position);
         if (performance.now() - openedAt > steadyMs || wasInvited) backoff.reset();
@@ -94,7 +102,7 @@ export class SessionCarrier extends HttpCarrier {
         await operation.sleep(waitFor(position, delay));
       }
     };
-    await this.#runtime.run({ signal, timeout: noTimeout }, read).catch((error) => {
+    await this.#runtime.run({ signal }, read).catch((error) => {
       if (!signal.aborted && !this.#runtime.isClosed) throw error;
     });
   }

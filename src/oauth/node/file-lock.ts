@@ -70,7 +70,8 @@ function hold(folder: string): () => void {
     utimesSync(folder, new Date(), new Date());
     ownTouch = touchedAt(folder);
   };
-  const timer = setInterval(ifStillOwn, staleMs / 4, touch).unref();
+  const timer = setInterval(ifStillOwn, staleMs / 4, touch);
+  timer.unref?.();
   const release = (): void => {
     clearInterval(timer);
     releases.delete(release);

@@ -1,4 +1,5 @@
-import { isError, messageOf } from '../../protocol/errors.js';
+import { messageOf } from '../../protocol/errors.js';
+import { fetchCause } from '../../protocol/support/fetch-cause.js';
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
@@ -6,7 +7,6 @@ export function isHttp({ protocol }: URL): boolean {
   return protocol === 'http:' || protocol === 'https:';
 }
 
-/** Why a request failed. Node's `fetch` says only "fetch failed", and keeps the reason in `cause`. */
 export function causeOf(error: unknown): string {
-  return (isError(error) && error.cause !== undefined && messageOf(error.cause)) || messageOf(error);
+  return fetchCause(error) ?? messageOf(error);
 }

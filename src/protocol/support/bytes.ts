@@ -53,6 +53,7 @@ export function fromBase64Url(text: string): Bytes {
 export async function readBytes(
   body: ReadableStream<Uint8Array> | null,
   limit: number,
+  onChunk?: () => void,
 ): Promise<Uint8Array | undefined> {
   const reader = body?.getReader();
   const bytes = new ByteBuffer();
@@ -64,6 +65,7 @@ export async function readBytes(
       return undefined;
     }
     bytes.add(read.value);
+    onChunk?.();
   }
   return bytes.take();
 }

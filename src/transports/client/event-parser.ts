@@ -16,6 +16,7 @@ export type OnEvent = (data: string, name: string) => void;
 export function eventParser(
   position: StreamPosition,
   onEvent: OnEvent,
+  onComment: () => void,
   messageBytes: number,
 ): (bytes: Uint8Array) => void {
   const decoder = new TextDecoder();
@@ -27,6 +28,7 @@ export function eventParser(
       if (data.length > messageBytes) throw tooLarge(messageBytes);
       if (data.trim()) onEvent(data, event);
     },
+    onComment,
     onRetry(ms) {
       position.retryMs = ms;
     },

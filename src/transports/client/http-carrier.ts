@@ -23,6 +23,10 @@ export class HttpCarrier implements Carrier {
     this.#running.add(running);
     try {
       return await this.exchange(delivery, running);
+    } catch (error) {
+      // A request whose response is late is still open.
+      if (delivery.operation.isRepeatable) running.abort();
+      throw error;
     } finally {
       forget();
       this.#running.delete(running);
@@ -46,7 +50,7 @@ export class HttpCarrier implements Carrier {
     } else if (ok && isEventStream(response)) {
       await this.readMessages(response, delivery, running, position);
     } else {
-      const body = await this.endpoint.readBody(response);
+      const body = await this.endpoint.readBody(response, delivery.operation);
       if (!ok && (status === 401 || status === 403 || !delivery.isPending() || !responseIn(body)?.error))
         throw httpError(response, body);
       if (body.length > 0) delivery.receive(body, status);
@@ -70,6 +74,8 @@ export class HttpCarrier implements Carrier {
       if (name === 'message') delivery.receive(data, response.status);
       if (!delivery.isPending()) lingering ??= backgroundTimer(lingerMs, () => running.abort());
     };
-    await this.endpoint.readEvents(response, position, onEvent).finally(() => clearTimeout(lingering));
+    await this.endpoint
+      .readEvents(response, position, onEvent, delivery.operation)
+      .finally(() => clearTimeout(lingering));
   }
 }

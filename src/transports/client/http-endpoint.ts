@@ -7,6 +7,7 @@ import { readBytes } from '../../protocol/support/bytes.js';
 import { isHeaderName, isHeaderValue } from '../../protocol/wire/header-syntax.js';
 import { parseMessage, type ResponseMessage } from '../../protocol/wire/parse-message.js';
 import { eventParser, type OnEvent, type StreamPosition } from './event-parser.js';
+import { KeepAliveWatch, unlessLate } from './silence.js';
 
 interface HttpRequest {
   readonly method: 'GET' | 'POST' | 'DELETE';
@@ -20,6 +21,7 @@ interface HttpRequest {
 }
 
 const mostRedirects = 5;
+const lineFeed = 10;
 
 /** The absolute form of a URL that a client can call. */
 export function serverUrl(url: string | URL): string {
@@ -59,8 +61,16 @@ export class HttpEndpoint {
     const headers = mergeHeaders(this.#headers, shared, operation?.options.headers, own);
     for (const [name, value] of Object.entries(headers)) assertHeader(name, value);
     for (let target = url, redirects = 0; ; redirects++) {
-      const send = (added?: Readonly<Record<string, string>>): Promise<Response> =>
-        fetch(target, { method, headers: { ...headers, ...added }, body: body ?? null, signal, redirect: 'manual' });
+      const send = (added?: Readonly<Record<string, string>>): Promise<Response> => {
+        const responding = fetch(target, {
+          method,
+          headers: { ...headers, ...added },
+          body: body ?? null,
+          signal,
+          redirect: 'manual',
+        });
+        return operation?.isRepeatable ? unlessLate(responding, operation) : responding;
+      };
       const response = await (this.#credentials?.authorize({ ...request, url: target, send }) ?? send());
       const location = [307, 308].includes(response.status) ? response.headers.get('location') : null;
       const next = location !== null && URL.canParse(location, target) ? new URL(location, target) : undefined;
@@ -70,22 +80,43 @@ export class HttpEndpoint {
     }
   }
 
-  async readBody(response: Response): Promise<Uint8Array> {
-    const bytes = await readBytes(response.body, this.#config.limits.messageBytes);
+  /** @param operation Its server does not count as silent while the body arrives. */
+  async readBody(response: Response, operation?: Operation): Promise<Uint8Array> {
+    const bytes = await readBytes(response.body, this.#config.limits.messageBytes, () => operation?.touch());
     if (!bytes) throw tooLarge(this.#config.limits.messageBytes);
     return bytes;
   }
 
-  /** Reads server-sent events until the stream ends. */
-  async readEvents(response: Response, position: StreamPosition, onEvent: OnEvent): Promise<void> {
+  /** Reads server-sent events until the stream ends. @param operation The one that the stream belongs to, if any. */
+  async readEvents(
+    response: Response,
+    position: StreamPosition,
+    onEvent: OnEvent,
+    operation?: Operation,
+  ): Promise<void> {
     const reader = response.body?.getReader();
-    const feed = eventParser(position, onEvent, this.#config.limits.messageBytes);
+    let silence: ClientError | undefined;
+    const watch =
+      operation &&
+      new KeepAliveWatch(operation, (error) => {
+        silence = error;
+        reader?.cancel().catch(() => {});
+      });
+    const feed = eventParser(position, onEvent, () => watch?.noteComment(), this.#config.limits.messageBytes);
     try {
-      for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) feed(read.value);
+      for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
+        // Bytes that stop within a line are part of a long message, which unlike a keep-alive counts as activity.
+        if (read.value.at(-1) !== lineFeed) operation?.touch();
+        feed(read.value);
+        watch?.restart();
+      }
     } catch (error) {
       reader?.cancel().catch(() => {});
       throw error;
+    } finally {
+      watch?.stop();
     }
+    if (silence) throw silence;
   }
 }
 

@@ -162,7 +162,8 @@ export class NodeExchange implements Exchange {
     const bytes = outgoing.writableLength;
     if (!(bytes > 0) || outgoing.destroyed || !this.#incoming.socket) return;
     const { unread, callerId } = this;
-    outgoing.setTimeout(stalledMs);
+    // HTTP/2 only reports a timeout, where HTTP/1.1 would close the connection by itself.
+    outgoing.setTimeout(stalledMs, () => this.#abort());
     if (this.#isQueued) this.#socket.hold(outgoing, bytes);
     unread?.add(callerId, bytes);
     outgoing.once('close', () => unread?.add(callerId, -bytes));

@@ -111,6 +111,7 @@ export async function listenOnPort(
     return closed;
   };
   const url = `http://${name}:${(listener.address() as AddressInfo).port}${path}`;
+  if (port === undefined) service.runtime.log.warn(`serveHttp was given no port, so it took a free one: ${url}`);
   return { url, close, [Symbol.asyncDispose]: close };
 }
 

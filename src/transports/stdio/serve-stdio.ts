@@ -1,6 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import { errorCodes } from '../../../generated/constants.js';
 import type { Identity } from '../../protocol/identity.js';
+import { backgroundTimer } from '../../protocol/support/timers.js';
 import type { Service } from '../../server/serving/service.js';
 import { Outbox } from '../outbox.js';
 import { type OpenSession, StreamPeer } from '../stream-peer.js';
@@ -18,7 +19,10 @@ export interface ServeStdioOptions {
   identity?: Identity;
   /** What `ctx.locals` starts with. */
   locals?: object;
-  /** Whether the process ends once the client has gone, even if timers are held. Default: when serving its own stdin. */
+  /**
+   * Whether the process ends once the client has gone, even if timers are held. Default: when serving its own stdin,
+   * unless that was empty and the server has another transport.
+   */
   exit?: boolean;
 }
 
@@ -53,7 +57,9 @@ export function serveStreams(service: Service, options: ServeStdioOptions, openS
       }),
   });
 
+  let hasClient = false;
   const read = (chunk: Buffer | string): void => {
+    hasClient = true;
     reader.push(chunk);
     if (outbox.unread > unreadBytes / 2) input.pause();
   };
@@ -81,7 +87,11 @@ export function serveStreams(service: Service, options: ServeStdioOptions, openS
   const clientLeft = async (): Promise<void> => {
     if (closing) return;
     await close();
-    if (exit) setTimeout(() => process.exit(), cleanUpMs).unref();
+    if (exit) backgroundTimer(cleanUpMs, endProcess);
+  };
+  /** Under a service manager the input is empty from the start, and the process is there for its other transport. */
+  const endProcess = (): void => {
+    if (options.exit || hasClient || service.runtime.transports.count === 0) process.exit();
   };
   const inputEnded = (): void => {
     if (!closing) reader.endLine();

@@ -115,6 +115,7 @@ export class Poll {
     for (;;) {
       try {
         operation.retryAfter = null;
+        operation.isRepeatable = row === requests['tasks/get'];
         return await this.#requester.request(row, { taskId: this.#taskId, ...params }, operation, { questions });
       } catch (error) {
         operation.throwIfStopped();
@@ -128,6 +129,8 @@ export class Poll {
         // A server that says that it is busy is not silent, so only the total time bounds the wait for it.
         const isBusy = isLimited || askedMs > 0 || [429, 503].includes(statusOf(error) ?? 0);
         await (isBusy ? this.#pause(waitMs) : operation.sleep(waitMs));
+      } finally {
+        operation.isRepeatable = false;
       }
     }
   }

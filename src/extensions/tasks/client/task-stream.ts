@@ -40,7 +40,8 @@ export class TaskStream {
   /** Gives the ids that the server has granted. */
   async open(): Promise<unknown> {
     const filter = { taskIds: this.#taskIds() } as SubscriptionFilter;
-    this.#subscription = await this.#client.listen(filter, { ...this.#options, reopens: false });
+    const isRepeatable = this.#subscription !== undefined;
+    this.#subscription = await this.#client.listen(filter, { ...this.#options, reopens: false, isRepeatable });
     this.#openedAt = performance.now();
     return valueAt(this.#subscription.granted, ['taskIds']);
   }

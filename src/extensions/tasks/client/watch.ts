@@ -43,7 +43,11 @@ export async function* watch(taskIds: string[], options: CallOptions, { client, 
       if (!isRateLimited(error)) readDueAt = performance.now() + retryMs;
       return [];
     };
-    const found = (await Promise.all([...open.keys()].map((taskId) => get(taskId, options).catch(leftOut)))).flat();
+    const found = (
+      await Promise.all(
+        [...open.keys()].map((taskId) => get(taskId, { ...options, isRepeatable: true }).catch(leftOut)),
+      )
+    ).flat();
     retryMs = found.length < open.size ? Math.min(2 * retryMs, recheckMs) : firstRetryMs;
     return found;
   }

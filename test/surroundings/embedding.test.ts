@@ -1,0 +1,79 @@
+/** Tenon inside another program: its own transports, its service manager, and its timers. */
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { MessageChannel } from 'node:worker_threads';
+import { defineServer } from 'tenon-mcp';
+import type { Transport } from 'tenon-mcp/client';
+import { serveHttp } from 'tenon-mcp/node';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { start } from '../cli/support.js';
+import { connected, failure } from '../client/mock.js';
+import { saying } from '../oauth/world.js';
+import { scratchFolder, withTsx } from '../support/tenon.js';
+import { quiet } from '../tasks/support.js';
+
+const folder = scratchFolder();
+const shop = (options = {}) =>
+  defineServer({ name: 'shop', version: '1', ...options }).tool('oak', {}, () => 'in stock');
+
+test("a listener's methods work as callbacks, whatever else those are given", async () => {
+  const server = shop().tool('hang', {}, () => new Promise<string>(() => {}));
+  const { port1, port2 } = new MessageChannel();
+  port2.on('message', async (text) => {
+    port2.postMessage(new TextEncoder().encode(JSON.stringify(await server.handle(text))).buffer);
+  });
+  const transport: Transport = {
+    open({ onMessage, onClose }) {
+      port1.on('message', (data) => Reflect.apply(onMessage, port1, [data, true])).on('close', onClose);
+      return { send: (text) => port1.postMessage(text), close: () => port1.close() };
+    },
+  };
+  const { client } = await connected(transport);
+  expect(await client.callTool('oak')).toMatchObject(saying('in stock'));
+  const hanging = client.callTool('hang');
+  port2.close();
+  await expect(hanging).rejects.toMatchObject(failure('closed'));
+});
+
+function servingBoth() {
+  const source = `import { defineServer } from 'tenon-mcp';
+    import { serveHttp } from 'tenon-mcp/node';
+    import { serveStdio } from 'tenon-mcp/stdio';
+    const server = defineServer({ name: 'shop', version: '1' }).tool('oak', {}, () => 'in stock');
+    const { url } = await serveHttp(server, { port: 0 });
+    await serveStdio(server).closed;
+    console.error(url);`;
+  writeFileSync(join(folder, 'both.mts'), source);
+  return start([process.execPath, ...withTsx(join(folder, 'both.mts'))]);
+}
+
+test('an empty stdin leaves the same server on HTTP', async () => {
+  const { child, sees } = servingBoth();
+  child.stdin.end();
+  const [url] = await sees(/http:\S+/);
+  await sleep(1_000);
+  expect(await (await connected(url)).client.callTool('oak')).toMatchObject(saying('in stock'));
+});
+
+test('a stdio client that leaves ends the process, although it also serves HTTP', async () => {
+  const { child } = servingBoth();
+  child.stdin.end('{"jsonrpc":"2.0","id":1,"method":"ping"}\n');
+  expect(await once(child, 'exit')).toEqual([0, null]);
+});
+
+test('serveHttp works where a timer is a number', async () => {
+  const { setInterval } = globalThis;
+  const timers = vi.spyOn(globalThis, 'setInterval');
+  timers.mockImplementation(((callback: () => void, ms: number) => Number(setInterval(callback, ms))) as never);
+  onTestFinished(() => timers.mockRestore());
+  await using server = await serveHttp(shop(), { port: 0 });
+  expect(await (await connected(server.url)).client.callTool('oak')).toMatchObject(saying('in stock'));
+});
+
+test('serveHttp says which port it took when it was given none', async () => {
+  const warn = vi.fn();
+  await using server = await serveHttp(shop({ logger: { ...quiet, warn } }), { port: undefined as never });
+  expect(warn).toHaveBeenCalledExactlyOnceWith(expect.stringContaining(server.url));
+});
