@@ -1,9 +1,14 @@
 import type { Definitions } from '../schema.js';
 import { borrowedBy, type ExtensionModel } from '../tables/extension.js';
 import { type CheckOptions, emitChecks } from './checks/modules.js';
-import { checksOf, emitValidate, rowsOf } from './revision.js';
+import { checksOf, emitValidate, rowsOf, rowsTypeOf } from './revision.js';
 import { exportedConstant, type Files, importPath, printModule, type Statement } from './source.js';
 import { emitTypes } from './types.js';
+
+interface ExtensionOptions extends CheckOptions {
+  /** Writes out the type of each table, as a project with `isolatedDeclarations` needs. */
+  readonly annotatesTables?: boolean;
+}
 
 /**
  * `types.ts`, `validate.ts`, `checks/` and, if there are methods, `methods.ts`.
@@ -12,7 +17,7 @@ import { emitTypes } from './types.js';
 export async function emitExtension(
   model: ExtensionModel,
   described: Definitions,
-  options: CheckOptions,
+  options: ExtensionOptions,
 ): Promise<Files> {
   const { definitions, clientRequests, clientNotifications, inputRequests, serverNotifications } = model;
   const { runtime, depth = 1 } = options;
@@ -37,7 +42,12 @@ export async function emitExtension(
     `import type { ${rowTypes.join(', ')} } from ${importPath(runtime.table, depth)};`,
     ...checks.importsOf(Object.values(groups).flat()),
     ...used.map(([name, doc, rows, type]) =>
-      exportedConstant(name, doc, `${rowsOf(rows)} as const satisfies { [method: string]: ${type} }`),
+      exportedConstant(
+        name,
+        doc,
+        `${rowsOf(rows)} as const satisfies { [method: string]: ${type} }`,
+        options.annotatesTables ? rowsTypeOf(rows) : undefined,
+      ),
     ),
   ];
 

@@ -1,8 +1,9 @@
 import type { RevisionModel } from '../model.js';
 import type { Docs, Overlay } from '../overlay.js';
 import type { Warn } from '../problems.js';
-import { type Definitions, refName } from '../schema.js';
+import { type Definitions, mapValues, refName } from '../schema.js';
 import type { Method } from '../tables/methods.js';
+import { keySource } from '../user-schema/text.js';
 import { checkName } from './checks/compile.js';
 import { type CheckModules, emitChecks } from './checks/modules.js';
 import type { CheckRules } from './checks/plan.js';
@@ -155,4 +156,33 @@ function rowOf({ method, direction, params, result, paged, ...columns }: Method)
     ['paged', paged && `{ field: ${literal(paged.field)}, item: ${checkName(paged.item)}${key} }`],
     ...Object.entries(columns).map(([column, value]) => [column, value && literal(value)] as const),
   ]);
+}
+
+/** The type that `as const` gives to `rowsOf(methods)`. */
+export function rowsTypeOf(methods: readonly Method[]): string {
+  const rowType = ({ method, direction, params, result, paged, ...columns }: Method): string =>
+    readonlyType({
+      method: literal(method),
+      direction: literal(direction),
+      params: checkType(params),
+      result: result && checkType(result),
+      paged:
+        paged &&
+        readonlyType({
+          field: literal(paged.field),
+          item: checkType(paged.item),
+          key: paged.key === undefined ? undefined : literal(paged.key),
+        }),
+      ...mapValues(columns, (value) => value && `${Array.isArray(value) ? 'readonly ' : ''}${literal(value)}`),
+    });
+  return readonlyType(Object.fromEntries(methods.map((method) => [method.method, rowType(method)])));
+}
+
+const checkType = (definition: string): string => `typeof ${checkName(definition)}`;
+
+function readonlyType(members: Readonly<Record<string, string | undefined>>): string {
+  const lines = Object.entries(members).flatMap(([key, type]) =>
+    type ? `readonly ${keySource(key)}: ${type};\n` : [],
+  );
+  return `{\n${lines.join('')}}`;
 }

@@ -56,7 +56,7 @@ export async function emitProtocol(
 
   const rules = whole ? overlay : { checkedAs: {}, checkedWhenRead: [] };
   // `shapeCheck` is no public export, so a user's module cannot call it.
-  const options = { rules, runtime, warn, depth: 0, asCode: 'all' } as const;
+  const options = { rules, runtime, warn, depth: 0, asCode: 'all', annotatesTables: true } as const;
   const files = await emitExtension({ ...model, definitions }, definitions, options);
   files['check-helpers.ts'] = emitCheckHelpers(runtime, { isForUser: true });
   if (hasFacts) {

@@ -2,9 +2,7 @@ import { basename } from 'node:path';
 import { checkSpelling } from '../../src/protocol/support/spelling.js';
 import { requirePeers } from '../peers.js';
 import type { Warn } from '../problems.js';
-import { mapValues } from '../schema.js';
 import { bannerOf } from '../user-schema/output.js';
-import { toolDirectives } from '../user-schema/support.js';
 import { writeFiles } from '../write.js';
 
 /** The options of `generateProtocol`. */
@@ -34,17 +32,18 @@ export async function generateProtocol(options: GenerateProtocolOptions): Promis
   const { schema, out, extension, overlay, warn = () => undefined, onProgress } = options;
   requirePeers('ajv', 'json-schema-to-typescript', 'ts-morph');
   onProgress?.(`Reading ${schema}`);
-  const [{ loadSchemaFile }, { emitProtocol, optionalFiles }, { readUserOverlay }] = await Promise.all([
-    import('../load.js'),
-    import('./emit-protocol.js'),
-    import('./user-overlay.js'),
-  ]);
+  const [{ loadSchemaFile }, { emitProtocol, optionalFiles }, { readUserOverlay }, { fitToProject }] =
+    await Promise.all([
+      import('../load.js'),
+      import('./emit-protocol.js'),
+      import('./user-overlay.js'),
+      import('./user-project.js'),
+    ]);
   const definitions = await loadSchemaFile(schema);
   const given = { identifier: extension, methods: overlay === undefined ? {} : readUserOverlay(overlay) };
   const types = Object.keys(definitions).length;
   onProgress?.(`Generating ${types} types`);
   const { files, methods } = await emitProtocol(basename(schema), definitions, given, warn);
-  const modules = mapValues(files, (source) => `${toolDirectives}\n${source.trimStart()}`);
-  writeFiles(out, modules, { banner: bannerOf('protocol'), earlierFiles: () => optionalFiles });
+  writeFiles(out, fitToProject(files, out, warn), { banner: bannerOf('protocol'), earlierFiles: () => optionalFiles });
   return { types, methods };
 }

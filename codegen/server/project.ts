@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { dirname, relative, resolve } from 'node:path';
+import { dirname, relative, resolve, sep } from 'node:path';
 import { Project, ts } from 'ts-morph';
 import { GenerateError } from '../problems.js';
 import { isOwn, placeIn } from './signatures/place.js';
@@ -55,15 +55,27 @@ export function loadSource(path: string, { tsconfig, ignored, onInput }: LoadOpt
   for (const name of inputs) if (name !== ignored) onInput(name);
   const [fault] = own.flatMap((source) => program.getSyntacticDiagnostics(source));
   if (fault) throw errorFrom(fault, entry);
-  const { allowImportingTsExtensions, rewriteRelativeImportExtensions } = compilerOptions;
-  const importsTs = Boolean(allowImportingTsExtensions || rewriteRelativeImportExtensions);
-  return { file, checker: program.getTypeChecker(), importsTs };
+  return { file, checker: program.getTypeChecker(), importsTs: importsTsUnder(compilerOptions) };
+}
+
+/** Whether a module at `path`, which need not exist yet, names imported files by their `.ts` extension. */
+export function importsTsAt(path: string): boolean {
+  const entry = resolve(path);
+  const configPath = ts.findConfigFile(dirname(entry), sys.fileExists);
+  return configPath !== undefined && importsTsUnder(configFor(entry, resolve(configPath), () => {}).options);
+}
+
+function importsTsUnder(options: ts.CompilerOptions): boolean {
+  return Boolean(options.allowImportingTsExtensions || options.rewriteRelativeImportExtensions);
 }
 
 /** A config that only lists `references` gives way to the one of them that includes `entry`. */
 function configFor(entry: string, path: string, onInput: (path: string) => void): ts.ParsedCommandLine {
-  const includesEntry = ({ fileNames }: ts.ParsedCommandLine): boolean =>
-    fileNames.some((name) => resolve(name) === entry);
+  // A file that is yet to be written is in no list, so it goes by the folders that are included.
+  const includesEntry = ({ fileNames, wildcardDirectories = {} }: ts.ParsedCommandLine): boolean =>
+    sys.fileExists(entry)
+      ? fileNames.some((name) => resolve(name) === entry)
+      : Object.keys(wildcardDirectories).some((folder) => entry.startsWith(resolve(folder) + sep));
   const config = readConfig(path, onInput);
   if (includesEntry(config)) return config;
   const referenced = config.projectReferences?.map((one) => readConfig(ts.resolveProjectReferencePath(one), onInput));
