@@ -67,6 +67,13 @@ interface WholeSuccess<Value> extends Written<CallToolResult> {
   structuredContent: Value;
 }
 
+/**
+ * Admits nothing that `ToolReturn` does not. Of the members of a union that match equally well, the compiler explains
+ * the one that it made last, and `_Returned` has it make this after `WholeSuccess`. So a mistake in `content` is
+ * reported as that, and not as a missing `structuredContent`.
+ */
+interface WithContent<_Returned> extends Written<CallToolResult> {}
+
 export type ToolAnswerHint = 'what output describes; with no output: a string, { content } or json(value)';
 
 /**
@@ -74,7 +81,12 @@ export type ToolAnswerHint = 'what output describes; with no output: a string, {
  * explicitly, or the hint is not shown.
  */
 export type ToolAnswer<Returned, _Is = ToolAnswerHint> = Awaitable<
-  Returned | JsonResult<Returned> | WholeSuccess<Returned> | WholeFailure | InputRequired
+  | Returned
+  | JsonResult<Returned>
+  | WholeSuccess<Returned>
+  | WholeFailure
+  | InputRequired
+  | (ToolReturn extends Returned ? WithContent<Returned> : never)
 >;
 
 type RowOf<Method> = Method extends keyof ServerRequests ? ServerRequests[Method] : Method;
