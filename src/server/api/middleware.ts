@@ -12,7 +12,10 @@ export interface Passed<Added = unknown> {
   readonly [member: string]: unknown;
 }
 
-/** Runs the rest of the pipeline. `locals` join `ctx.locals` there. */
+/**
+ * Runs the rest of the pipeline. `locals` join `ctx.locals` there. They stay typed only if every call names them, so
+ * write `next({ user: undefined })` where there is none.
+ */
 export type Next = <Added = unknown>(
   locals?: Added & object,
   options?: {
@@ -23,7 +26,8 @@ export type Next = <Added = unknown>(
     /** Replaces the arguments of a tool or prompt, whose schema then parses these. */
     arguments?: Readonly<Record<string, unknown>>;
   },
-) => Promise<Passed<Added>>;
+  // `isError` is not in `Passed`, where it would restrict the results that middleware makes itself.
+) => Promise<Passed<Added> & { readonly isError?: boolean }>;
 
 /** A request of one method, given by its name or its row, with its params as the table has them. */
 export interface RequestOf<Method extends RequestRow | keyof ServerRequests> {
