@@ -71,9 +71,9 @@ import { server } from './server.js';
 
 if (${wantsHttp}) {
   const { HOST, PORT } = process.env;
-  const { url, close } = await serveHttp(server, { host: HOST || '127.0.0.1', port: Number(PORT || ${defaultPort}) });
-  console.log(\`Serving \${url}\`);
-  process.once('SIGINT', close).once('SIGTERM', close);
+  const http = await serveHttp(server, { host: HOST || '127.0.0.1', port: Number(PORT || ${defaultPort}) });
+  console.log(\`Serving \${http.url}\`);
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void http.close());
 } else {
   await serveStdio(server);
 }
