@@ -31,7 +31,10 @@ type LogDetails = {
 /** `ctx.log` at the level of its name. */
 type LogAtLevel = (message: string, options?: LogDetails) => Promise<void>;
 
-/** What a handler knows of its request, and how it speaks to the caller. Every member may be destructured. */
+/**
+ * What a handler knows of its request, and how it speaks to the caller. Every member may be destructured, but the
+ * context cannot be spread: `{ ...ctx }` and a rest pattern are typed in full, and lack its members at run time.
+ */
 export interface Context<Locals = unknown, Claims = Record<string, unknown>> extends Omit<Facts, 'claims'> {
   /** The facts as one read-only, JSON-serialisable record. */
   readonly facts: Facts;
