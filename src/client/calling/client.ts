@@ -64,7 +64,10 @@ export interface RequestOptions<Manual extends boolean = boolean> extends CallOp
   manualInput?: Manual;
 }
 
-/** A connection to one server. Whatever revision that speaks, all shapes are those of the modern revisions. */
+/**
+ * A connection to one server. Whatever revision that speaks, all shapes are those of the modern revisions.
+ * A typed one is `Client<(typeof server)['~known']>`: given the server's own type, it checks no call.
+ */
 export interface Client<Known = unknown> extends Knows<Known>, ClientMethods {}
 
 export interface ClientMethods extends ServerDescription, AsyncDisposable {
