@@ -1,3 +1,4 @@
+import cluster from 'node:cluster';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { loadAheadUntil } from './loading/load-ahead.js';
 import { checkSpelling } from './protocol/support/spelling.js';
@@ -27,6 +28,7 @@ export async function serveHttp(server: ServerMethods, options: ServeHttpOptions
   );
   // A server that is not ready must fail before the port is bound.
   serviceOf(server).lifecycle.assertReady();
+  warnOfClusterWithoutSecret(server);
   const listening = await listenOnPort(serviceOf(server), options, endpointParts);
   const close = loadAheadUntil(listening.close);
   return { url: listening.url, close, [Symbol.asyncDispose]: close };
@@ -54,6 +56,14 @@ export function createNodeHandler(server: ServerMethods, options: HttpOptions = 
     const parsed = body === undefined || typeof body === 'function' ? request.body : body;
     serveInBatch(endpoint, new NodeExchange(request, response, parsed), request);
   };
+  warnOfClusterWithoutSecret(server);
   const release = serviceOf(server).lifecycle.open();
   return Object.assign(handler, { close: loadAheadUntil(() => endpoint.close().then(release)) });
+}
+
+/** Without a secret each process makes its own, so one worker of a cluster refuses what another has sealed. */
+function warnOfClusterWithoutSecret(server: ServerMethods): void {
+  const { secrets, log } = serviceOf(server).runtime;
+  if (cluster.isWorker && !secrets)
+    log.warn('This is a cluster worker with no `secret`, so its sessions and asks will fail in the other workers');
 }

@@ -1,16 +1,19 @@
 /** Tenon inside another program: its own transports, its service manager, and its timers. */
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MessageChannel } from 'node:worker_threads';
+import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import { defineServer } from 'tenon-mcp';
 import type { Transport } from 'tenon-mcp/client';
+import { createFetchHandler } from 'tenon-mcp/fetch';
 import { serveHttp } from 'tenon-mcp/node';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { start } from '../cli/support.js';
 import { connected, failure } from '../client/mock.js';
 import { saying } from '../oauth/world.js';
+import { root } from '../support/installed.js';
+import { parsePage } from '../support/markdown.js';
 import { scratchFolder, withTsx } from '../support/tenon.js';
 import { quiet } from '../tasks/support.js';
 
@@ -18,19 +21,21 @@ const folder = scratchFolder();
 const shop = (options = {}) =>
   defineServer({ name: 'shop', version: '1', ...options }).tool('oak', {}, () => 'in stock');
 
+/** Passes the listener's methods as callbacks, with a second argument such as `ws` gives. */
+const overPort = (port: MessagePort): Transport => ({
+  open({ onMessage, onClose }) {
+    port.on('message', (data) => Reflect.apply(onMessage, port, [data, true])).on('close', onClose);
+    return { send: (text) => port.postMessage(text), close: () => port.close() };
+  },
+});
+
 test("a listener's methods work as callbacks, whatever else those are given", async () => {
   const server = shop().tool('hang', {}, () => new Promise<string>(() => {}));
   const { port1, port2 } = new MessageChannel();
   port2.on('message', async (text) => {
     port2.postMessage(new TextEncoder().encode(JSON.stringify(await server.handle(text))).buffer);
   });
-  const transport: Transport = {
-    open({ onMessage, onClose }) {
-      port1.on('message', (data) => Reflect.apply(onMessage, port1, [data, true])).on('close', onClose);
-      return { send: (text) => port1.postMessage(text), close: () => port1.close() };
-    },
-  };
-  const { client } = await connected(transport);
+  const { client } = await connected(overPort(port1));
   expect(await client.callTool('oak')).toMatchObject(saying('in stock'));
   const hanging = client.callTool('hang');
   port2.close();
@@ -43,7 +48,7 @@ function servingBoth() {
     import { serveStdio } from 'tenon-mcp/stdio';
     const server = defineServer({ name: 'shop', version: '1' }).tool('oak', {}, () => 'in stock');
     const { url } = await serveHttp(server, { port: 0 });
-    await serveStdio(server).closed;
+    await (await serveStdio(server)).closed;
     console.error(url);`;
   writeFileSync(join(folder, 'both.mts'), source);
   return start([process.execPath, ...withTsx(join(folder, 'both.mts'))]);
@@ -76,4 +81,41 @@ test('serveHttp says which port it took when it was given none', async () => {
   const warn = vi.fn();
   await using server = await serveHttp(shop({ logger: { ...quiet, warn } }), { port: undefined as never });
   expect(warn).toHaveBeenCalledExactlyOnceWith(expect.stringContaining(server.url));
+});
+
+test('a cluster worker warns if its server has no secret', async () => {
+  const source = `import cluster from 'node:cluster';
+    import { defineServer } from 'tenon-mcp';
+    import { createNodeHandler } from 'tenon-mcp/node';
+    const role = cluster.isWorker ? 'worker' : 'primary';
+    createNodeHandler(defineServer({ name: role, version: '1' }));
+    createNodeHandler(defineServer({ name: 'sealed', version: '1', secret: 's'.repeat(32) }));
+    if (cluster.isWorker) cluster.worker.disconnect();
+    else cluster.fork();`;
+  writeFileSync(join(folder, 'cluster.mts'), source);
+  const { stderr } = await start([process.execPath, ...withTsx(join(folder, 'cluster.mts'))]).ended;
+  expect(stderr).toMatch(/^\[worker\] This is a cluster worker with no `secret`.*\n$/);
+});
+
+test("a platform's request need not have a signal", async () => {
+  const handler = createFetchHandler(shop());
+  const fetch = (url: string, init: RequestInit) =>
+    handler(Object.defineProperty(new Request(url, init), 'signal', { value: undefined }));
+  const { client } = await connected('https://shop.example.test/mcp', { fetch });
+  expect(await client.callTool('oak')).toMatchObject(saying('in stock'));
+});
+
+test.each(['2026-07-28', '2025-11-25'] as const)("the manual's own transport serves %s", async (protocolVersion) => {
+  const { blocks } = parsePage(readFileSync(join(root, 'docs/transport-reference.md'), 'utf8'));
+  writeFileSync(join(folder, 'serve-port.ts'), blocks[0]?.code ?? '');
+  const { servePort } = await import(join(folder, 'serve-port.ts'));
+  const { port1, port2 } = new MessageChannel();
+  const text = 'oak\u2028é'.repeat(20_000);
+  servePort(
+    shop().tool('long', {}, () => text),
+    port2,
+  );
+  const { client } = await connected(overPort(port1), { protocolVersion });
+  const results = await Promise.all(Array.from({ length: 20 }, () => client.callTool('long')));
+  expect(results).toMatchObject(Array(20).fill(saying(text)));
 });

@@ -97,9 +97,10 @@ export class FetchExchange implements Exchange {
   }
 
   onDisconnect(callback: () => void): void {
-    const { signal } = this.#request;
-    if (this.#onDisconnect.length === 0) signal.addEventListener('abort', () => this.#disconnect());
-    if (signal.aborted) this.#disconnect();
+    // The request of Azure Functions has no signal.
+    const { signal }: Partial<Request> = this.#request;
+    if (this.#onDisconnect.length === 0) signal?.addEventListener('abort', () => this.#disconnect());
+    if (signal?.aborted) this.#disconnect();
     if (this.#state === 'disconnected') callback();
     else this.#onDisconnect.push(callback);
   }
