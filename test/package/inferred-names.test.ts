@@ -4,7 +4,7 @@ import { expect, inject, test } from 'vitest';
 import { run, tool } from '../support/installed.js';
 
 const library = `
-import { defineMiddleware, defineModule, defineServer, type ReplayContext } from 'tenon-mcp';
+import { defineModule, defineServer, type ReplayContext } from 'tenon-mcp';
 import { connect } from 'tenon-mcp/client';
 import { provider, proxy, searchable, transform } from 'tenon-mcp/compose';
 import { createFetchHandler } from 'tenon-mcp/fetch';
@@ -25,8 +25,6 @@ export const middleware = [deadline(1), rateLimit({ limit: 1 }), requestLog(), r
 export const getter = <Output extends z.ZodObject>(output: Output) => defineModule().tool('get', { output }, () => null as never);
 export const step = <Value>(ctx: ReplayContext, work: () => Value) => ctx.once('step', work);
 export const { notify } = notes;
-export const logging = defineMiddleware((_request, { log, info, logger }, next) => next({ log, info, warn: logger?.warn }));
-export const onceOf = (ctx: ReplayContext) => ctx.once;
 
 await client.callTool('notes_add');
 createFetchHandler(gateway, { locals: () => ({ db: 'main', tenant: 1 }) });

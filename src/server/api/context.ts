@@ -12,24 +12,17 @@ export interface Logger {
   error: LogMethod;
 }
 
-/*
- * These three are aliases, and are not exported, so that the compiler writes them out in a user's declarations. It
- * would name an interface or an export by the path of this file, which the package does not offer.
- */
-type LogMethod = {
+interface LogMethod {
   (fields: object, message?: string): void;
   (message: string): void;
-};
+}
 
-type LogDetails = {
+export interface LogOptions {
   /** Names the part of the server that speaks. */
   logger?: string;
   /** Any JSON value. With it, the client gets `{ message, data }` in place of the bare message. */
   data?: unknown;
-};
-
-/** `ctx.log` at the level of its name. */
-type LogAtLevel = (message: string, options?: LogDetails) => Promise<void>;
+}
 
 /**
  * What a handler knows of its request, and how it speaks to the caller. Every member may be destructured, but the
@@ -50,11 +43,11 @@ export interface Context<Locals = unknown, Claims = Record<string, unknown>> ext
   /** Sends nothing without a progress token, after the request ends, or if `progress` did not rise. Never rejects. */
   readonly reportProgress: (progress: number, total?: number, message?: string) => Promise<void>;
   /** Tells the client, if this request asked for `level` or a lower one. Never rejects. */
-  readonly log: (level: LoggingLevel, message: string, options?: LogDetails) => Promise<void>;
-  readonly debug: LogAtLevel;
-  readonly info: LogAtLevel;
-  readonly warning: LogAtLevel;
-  readonly error: LogAtLevel;
+  readonly log: (level: LoggingLevel, message: string, options?: LogOptions) => Promise<void>;
+  readonly debug: LevelLog;
+  readonly info: LevelLog;
+  readonly warning: LevelLog;
+  readonly error: LevelLog;
   /** Sends a notification on this request's own stream. Never rejects: params that do not fit go to `onError`. */
   readonly notify: Send;
   /** The server's logger with `requestId` and `operation` bound. Nothing in it goes to the client. */
@@ -65,5 +58,5 @@ export interface Context<Locals = unknown, Claims = Record<string, unknown>> ext
   readonly server: Server;
 }
 
-export type LogOptions = LogDetails;
-export type LevelLog = LogAtLevel;
+/** `ctx.log` at the level of its name. */
+export type LevelLog = (message: string, options?: LogOptions) => Promise<void>;

@@ -26,8 +26,7 @@ export type Next = <Added = unknown>(
     /** Replaces the arguments of a tool or prompt, whose schema then parses these. */
     arguments?: Readonly<Record<string, unknown>>;
   },
-  // `isError` is not in `Passed`, where it would restrict the results that middleware makes itself.
-) => Promise<Passed<Added> & { readonly isError?: boolean }>;
+) => Promise<Passed<Added>>;
 
 /** A request of one method, given by its name or its row, with its params as the table has them. */
 export interface RequestOf<Method extends RequestRow | keyof ServerRequests> {

@@ -7,6 +7,7 @@ import type {
   ListRootsResult,
 } from '../../../generated/types.js';
 import type { FromJsonSchema, JsonSchema } from '../../json-schema/infer.js';
+import type { Awaitable } from '../../protocol/support/awaitable.js';
 import type { ParamsOf, ResultOf } from '../../protocol/table.js';
 import type { LibrarySchemaOf, Literal } from '../parsing/schema.js';
 import type { Context } from './context.js';
@@ -47,7 +48,7 @@ export interface Asks {
     params: ParamsOf<AskRows[Method]>,
   ) => Promise<ResultOf<AskRows[Method]>>;
   /** Runs `work` in the first round that reaches it, and gives later rounds its result, which must be JSON. */
-  readonly once: <Result>(key: string, work: () => Result | Promise<Result>) => Promise<AsJson<Result>>;
+  readonly once: <Result>(key: string, work: () => Awaitable<Result>) => Promise<AsJson<Result>>;
 }
 
 /** The context of a handler defined with `replay: true`. */
