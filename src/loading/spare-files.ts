@@ -15,7 +15,7 @@ export function assertSpareFiles(): void {
   try {
     while (open.length < spareFiles) open.push(fs.openSync(host.getBuiltinModule('os').devNull, 'r'));
   } catch (error) {
-    if (/^E[MN]FILE$/.test(String((error as { code?: string }).code))) throw error;
+    if (/^E[MN]FILE$/.test((error as { code: string }).code)) throw error;
   } finally {
     for (const descriptor of open) fs.closeSync(descriptor);
   }

@@ -2,6 +2,7 @@ import { defineServer, type Server } from '../index.js';
 import { isPromise } from '../loading/lazy.js';
 import { messageOf } from '../protocol/errors.js';
 import { own, quote } from '../protocol/json.js';
+import { hostArgument } from '../protocol/support/host-argument.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import { noServer } from './callable.js';
 import { CredentialParameters } from './credential-parameters.js';
@@ -92,6 +93,11 @@ export async function fromOpenApi<Claims = Record<string, unknown>>(
   });
   for (const [name, { definition, handler }] of tools)
     server.tool(name, { ...definition, repairArguments }, handler as never);
+  server.use('tools/call', ({ params }, _, next) => {
+    const { [hostArgument]: added, ...rest } = params.arguments ?? {};
+    const isForeign = added !== undefined && tools.get(params.name)?.names.has(hostArgument) === false;
+    return next(undefined, isForeign ? { arguments: rest } : undefined);
+  });
   return server;
 }
 

@@ -1,6 +1,7 @@
 import type { Tool } from '../../../generated/types.js';
 import { fromText } from '../../json-schema/repair/from-text.js';
 import { isRecord, quote } from '../../protocol/json.js';
+import { hostArgument } from '../../protocol/support/host-argument.js';
 import { backendOf, type DetouredRound, type Named } from '../../server/composition/backend.js';
 import { isVisibleTo } from '../../server/composition/views.js';
 import { failure } from '../../server/pipeline/outcome.js';
@@ -11,7 +12,12 @@ import { failure } from '../../server/pipeline/outcome.js';
  */
 export function callThrough(readsOnly: boolean): NonNullable<Named['detour']> {
   return ({ prefix = '' }, sent, round: DetouredRound, next) => {
-    const { name: given, arguments: written, ...unknown } = isRecord(sent.arguments) ? sent.arguments : ({} as never);
+    const {
+      name: given,
+      arguments: written,
+      [hostArgument]: _,
+      ...unknown
+    } = isRecord(sent.arguments) ? sent.arguments : ({} as never);
     // Models often send a JSON string where the schema asks for an object with no declared properties.
     const args = typeof written === 'string' ? (fromText(written) ?? written) : written;
     // Malformed arguments go on to `call_tool` itself, whose schema or handler reports the error.

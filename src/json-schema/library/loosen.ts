@@ -24,13 +24,6 @@ export function loosen(schema: JsonRecord, { vendor, hasPlainPatterns, countsCod
   // Each validator rounds in its own way: to Ajv, 0.3 is no multiple of 0.1.
   delete schema.multipleOf;
 
-  // Draft-07 ignores `prefixItems`, and would apply `items` to every item. It also ignores `unevaluatedItems`.
-  if (Array.isArray(schema.prefixItems) && schema.items !== undefined) {
-    if (schema.items === false) schema.maxItems ??= schema.prefixItems.length;
-    else schema.unevaluatedItems = schema.items;
-    delete schema.items;
-  }
-
   if (!isRecord(properties)) return;
   if (Array.isArray(required)) {
     schema.required = required.filter((key) => !acceptsAnything(properties[key]));

@@ -25,6 +25,7 @@ export function publishable(description: Description): JsonRecord {
     // Ajv refuses to compile draft-04's keyword, under which some versions of zod leave a schema's name.
     if (typeof schema.id === 'string') delete schema.id;
     if (side === 'output') loosen(schema, description);
+    mendTuple(schema, side);
     if (schema.$comment === dateSchema.$comment) delete schema.$comment;
     mendPatterns(schema);
   }
@@ -82,6 +83,19 @@ export function isAlwaysObject(root: JsonRecord): boolean {
     return verdict;
   }
   return test(root);
+}
+
+/** Draft-07 ignores `prefixItems`, and would apply `items` to every item. It also ignores `unevaluatedItems`. */
+function mendTuple(schema: JsonRecord, side: Description['side']): void {
+  if (!Array.isArray(schema.prefixItems)) return;
+  if (schema.items === false) schema.maxItems ??= schema.prefixItems.length;
+  if (side === 'output') {
+    if (schema.items) schema.unevaluatedItems = schema.items;
+    delete schema.items;
+  } else {
+    // Some hosts refuse an input's list that has no `items`.
+    schema.items ||= {};
+  }
 }
 
 /** Fixes or drops patterns, since one that a client cannot compile makes it refuse the whole list of tools. */

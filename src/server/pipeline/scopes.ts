@@ -30,6 +30,6 @@ export function requireScopes(round: Round, ...definitions: readonly Protected[]
   const auth = link.auth;
   if (auth) throw auth.challenge(requiredScopes, isAnonymous(identity));
   const needed = requiredScopes.length > 0 ? `the scopes ${requiredScopes.join(' ')}` : 'a verified caller';
-  const message = `This needs ${needed}, which only a token checked by \`auth\`, or an \`identity\` option, can give`;
+  const message = `This needs ${needed}, which only the \`auth\` or \`identity\` option can give`;
   throw new Refusal(403, { message, data: { requiredScopes } });
 }
