@@ -24,7 +24,8 @@ const shop = (options = {}) =>
 /** Passes the listener's methods as callbacks, with a second argument such as `ws` gives. */
 const overPort = (port: MessagePort): Transport => ({
   open({ onMessage, onClose }) {
-    port.on('message', (data) => Reflect.apply(onMessage, port, [data, true])).on('close', onClose);
+    port.on('message', (data) => Reflect.apply(onMessage, port, [data, true]));
+    port.addEventListener('close', onClose);
     return { send: (text) => port.postMessage(text), close: () => port.close() };
   },
 });
@@ -39,7 +40,7 @@ test("a listener's methods work as callbacks, whatever else those are given", as
   expect(await client.callTool('oak')).toMatchObject(saying('in stock'));
   const hanging = client.callTool('hang');
   port2.close();
-  await expect(hanging).rejects.toMatchObject(failure('closed'));
+  await expect(hanging).rejects.toMatchObject(failure('closed', 'the server closed it'));
 });
 
 function servingBoth() {

@@ -88,6 +88,35 @@ describe('a connection that has gone silent', () => {
   });
 });
 
+describe('a server that takes over a third of the idle timeout', () => {
+  const timeout = { idleMs: 3_000 };
+  const slowly = (method: string) => async (url: string, init: RequestInit) => {
+    if (String(init.body).includes(method)) await sleep(1_200);
+    return fetch(url, init);
+  };
+
+  test.each([0, 5])('still gives a task its result, with %i reconnects', async (reconnects) => {
+    const { server, finish } = taskServer();
+    const { url } = await behindRouter(server);
+    const { client } = await taskClient(url, { timeout, limits: { reconnects }, fetch: slowly('tasks/get') });
+    finish(7);
+    expect(await client.callTool('job')).toMatchObject({ structuredContent: { total: 7 } });
+  });
+
+  test('still has its listen reopened', async () => {
+    const granted = notification('subscriptions/acknowledged', { notifications: { toolsListChanged: true } });
+    const acknowledge = ({ emit, turn, response }: Exchange) => {
+      emit(granted);
+      if (turn === 0) response.end();
+      else emit(notification('tools/list_changed'));
+    };
+    const options = { timeout, fetch: slowly('subscriptions/listen') };
+    const { client } = await mocked({ 'subscriptions/listen': acknowledge }, options);
+    const changes = await client.listen({ toolsListChanged: true });
+    expect((await changes.next()).value).toMatchObject({ method: 'notifications/tools/list_changed' });
+  });
+});
+
 describe('on a slow link', () => {
   const timeout = { idleMs: 1_000 };
   const trickling = (type: string, frame: (text: string) => string[]) => ({
@@ -109,8 +138,11 @@ describe('on a slow link', () => {
     expect(await client.callTool('t', {}, { timeout })).toEqual(done);
   });
 
-  test('keep-alives alone are a silence', async () => {
-    const { client } = await mocked(trickling('text/event-stream', () => Array(80).fill(':\n\n')));
+  test.each([
+    ['application/json', ' '],
+    ['text/event-stream', ':\n\n'],
+  ])('keep-alives alone in %s are a silence', async (type, keepAlive) => {
+    const { client } = await mocked(trickling(type, () => Array(200).fill(keepAlive)));
     await expect(client.callTool('t', {}, { timeout })).rejects.toMatchObject(failure('timeout', 'silent'));
   });
 });

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { connect, constants, createServer, type Http2ServerResponse } from 'node:http2';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { defineServer } from 'tenon-mcp';
 import { createNodeHandler } from 'tenon-mcp/node';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -90,4 +91,22 @@ test('a client that stops reading an answer is dropped', async () => {
   });
   expect(await statusOf(open().post(toolCall('large')))).toBe(200);
   await expect(closed).resolves.toEqual([]);
+});
+
+test('slow readers that share a session are not dropped', async () => {
+  const { open } = await start((emitter) => {
+    const response = emitter as Http2ServerResponse;
+    const setTimeout = response.setTimeout.bind(response);
+    response.setTimeout = (_minute, callback) => setTimeout(1_000, callback);
+  });
+  const { post } = open();
+  const read = async () => {
+    let bytes = 0;
+    for await (const { length } of post(toolCall('large'))) {
+      bytes += length;
+      await sleep(length / 600);
+    }
+    return bytes;
+  };
+  expect(Math.min(...(await Promise.all([read(), read(), read(), read()])))).toBeGreaterThan(3_000_000);
 });

@@ -59,7 +59,7 @@ export async function openCarrier(transport: Transport, listener: TransportListe
   const connection = await transport.open({
     messageBytes: listener.messageBytes,
     onMessage: (message) => listener.onMessage(message instanceof ArrayBuffer ? new Uint8Array(message) : message),
-    onClose: (cause) => listener.onClose(cause),
+    onClose: (cause) => listener.onClose(cause instanceof Event ? (cause as CloseEvent).reason || undefined : cause),
   });
   const { child } = connection as Partial<ChildConnection>;
   return { hasResponses: false, child, send: ({ text }) => connection.send(text), close: () => connection.close() };

@@ -24,6 +24,10 @@ export class Operation {
    * listens are. An HTTP connection that has gone silent is then given up early, since a new one may work.
    */
   isRepeatable: boolean;
+  /** What that silence is measured by: `idleMs`, unless it has no deadline of its own. */
+  silenceMs: number;
+  /** How many of its responses in a row have been late. */
+  lateResponses = 0;
   readonly #totalMs: number;
   readonly #onStop = new Set<(error: Error) => void>();
   readonly #forgetSignal: (() => void) | undefined;
@@ -44,6 +48,7 @@ export class Operation {
     this.isRepeatable = options.isRepeatable ?? false;
     const { idleMs, totalMs } = timeoutOf(timeout, defaults);
     this.idleMs = idleMs;
+    this.silenceMs = idleMs;
     this.#totalMs = totalMs;
     if (!(this.idleMs > 0 && this.#totalMs > 0)) throw new TypeError('timeout.idleMs and totalMs must be positive');
     const abort = (): void =>

@@ -3,6 +3,7 @@ import { ClientError, GaveUp, SessionExpired } from '../../client/errors.js';
 import { Backoff, steadyMs } from '../../client/running/backoff.js';
 import type { Operation } from '../../client/running/operation.js';
 import type { ClientRuntime } from '../../client/running/runtime.js';
+import { noTimeout, timeoutOf } from '../../client/timeout.js';
 import { messageOf } from '../../protocol/errors.js';
 import type { OnEvent, StreamPosition } from '../../transports/client/event-parser.js';
 import { HttpCarrier } from '../../transports/client/http-carrier.js';
@@ -59,7 +60,7 @@ export class SessionCarrier extends HttpCarrier {
     const { signal } = this.#closing;
     const read = async (operation: Operation): Promise<void> => {
       // The stream has no deadline, but the client's idle timeout says when its connection has gone silent.
-      operation.pause();
+      operation.silenceMs = timeoutOf(undefined, this.#runtime.config.options.timeout).idleMs;
       const position: StreamPosition = {};
       const backoff = new Backoff(this.#runtime.config.limits.reconnects);
       let wasInvited = false;
@@ -102,7 +103,7 @@ export class SessionCarrier extends HttpCarrier {
         await operation.sleep(waitFor(position, delay));
       }
     };
-    await this.#runtime.run({ signal }, read).catch((error) => {
+    await this.#runtime.run({ signal, timeout: noTimeout }, read).catch((error) => {
       if (!signal.aborted && !this.#runtime.isClosed) throw error;
     });
   }

@@ -53,7 +53,7 @@ export function fromBase64Url(text: string): Bytes {
 export async function readBytes(
   body: ReadableStream<Uint8Array> | null,
   limit: number,
-  onChunk?: () => void,
+  onChunk?: (chunk: Uint8Array) => void,
 ): Promise<Uint8Array | undefined> {
   const reader = body?.getReader();
   const bytes = new ByteBuffer();
@@ -65,7 +65,7 @@ export async function readBytes(
       return undefined;
     }
     bytes.add(read.value);
-    onChunk?.();
+    onChunk?.(read.value);
   }
   return bytes.take();
 }

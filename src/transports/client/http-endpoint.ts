@@ -22,6 +22,7 @@ interface HttpRequest {
 
 const mostRedirects = 5;
 const lineFeed = 10;
+const space = 32;
 
 /** The absolute form of a URL that a client can call. */
 export function serverUrl(url: string | URL): string {
@@ -69,7 +70,7 @@ export class HttpEndpoint {
           signal,
           redirect: 'manual',
         });
-        return operation?.isRepeatable ? unlessLate(responding, operation) : responding;
+        return operation?.isRepeatable ? unlessLate(responding, operation, this.#config.limits) : responding;
       };
       const response = await (this.#credentials?.authorize({ ...request, url: target, send }) ?? send());
       const location = [307, 308].includes(response.status) ? response.headers.get('location') : null;
@@ -82,7 +83,10 @@ export class HttpEndpoint {
 
   /** @param operation Its server does not count as silent while the body arrives. */
   async readBody(response: Response, operation?: Operation): Promise<Uint8Array> {
-    const bytes = await readBytes(response.body, this.#config.limits.messageBytes, () => operation?.touch());
+    const bytes = await readBytes(response.body, this.#config.limits.messageBytes, (chunk) => {
+      // White space alone is a keep-alive.
+      if (chunk.some((byte) => byte > space)) operation?.touch();
+    });
     if (!bytes) throw tooLarge(this.#config.limits.messageBytes);
     return bytes;
   }

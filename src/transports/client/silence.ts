@@ -1,20 +1,37 @@
 /** Notices a connection that has died without a sign, as after a router has forgotten it or a laptop has slept. */
 import { ClientError } from '../../client/errors.js';
+import type { ClientLimits } from '../../client/limits.js';
+import { mayGiveUpEarly } from '../../client/running/backoff.js';
 import type { Operation } from '../../client/running/operation.js';
 import { answerTimer, longestWaitMs } from '../../protocol/support/timers.js';
 
-/** How many attempts fit into an operation's idle timeout. */
-const attemptsPerTimeout = 3;
+/** A response is late after one of this many parts of the idle timeout. */
+const partsOfTimeout = 3;
 const mostMissedKeepAlives = 4;
 /** No shorter wait is called a silence, and comments that are closer together are not keep-alives. */
 const shortestSilenceMs = 1_000;
 
-/** Rejects if the response is late. The caller must then abort the request. */
-export function unlessLate(responding: Promise<Response>, { idleMs }: Operation): Promise<Response> {
-  const ms = Math.max(shortestSilenceMs, Math.ceil(idleMs / attemptsPerTimeout));
+/** Rejects if the response is late, unless the server may just be slow. The caller must then abort the request. */
+export function unlessLate(
+  responding: Promise<Response>,
+  operation: Operation,
+  limits: ClientLimits,
+): Promise<Response> {
+  const ms = Math.max(shortestSilenceMs, Math.ceil(operation.silenceMs / partsOfTimeout));
   return new Promise((resolve, reject) => {
-    const cancelTimer = afterSilence(ms, reject);
-    Promise.resolve(responding).then(resolve, reject).then(cancelTimer);
+    let isLate = false;
+    const cancelTimer = afterSilence(ms, (error) => {
+      isLate = true;
+      if (!mayGiveUpEarly(operation.lateResponses++, limits)) return;
+      // The next attempt gets the whole idle timeout, which this one would have had.
+      operation.touch();
+      reject(error);
+    });
+    const arrived = (response: Response): void => {
+      if (!isLate) operation.lateResponses = 0;
+      resolve(response);
+    };
+    Promise.resolve(responding).then(arrived, reject).then(cancelTimer);
   });
 }
 
@@ -40,9 +57,9 @@ export class KeepAliveWatch {
   /** Waits anew for the stream's next bytes. */
   restart(): void {
     this.stop();
-    const { isRepeatable, idleMs } = this.#operation;
+    const { isRepeatable, silenceMs } = this.#operation;
     if (!isRepeatable || this.#periodMs < shortestSilenceMs) return;
-    this.#cancelTimer = afterSilence(Math.max(idleMs, mostMissedKeepAlives * this.#periodMs), this.#onStopped);
+    this.#cancelTimer = afterSilence(Math.max(silenceMs, mostMissedKeepAlives * this.#periodMs), this.#onStopped);
   }
 
   stop(): void {

@@ -162,11 +162,21 @@ export class NodeExchange implements Exchange {
     const bytes = outgoing.writableLength;
     if (!(bytes > 0) || outgoing.destroyed || !this.#incoming.socket) return;
     const { unread, callerId } = this;
-    // HTTP/2 only reports a timeout, where HTTP/1.1 would close the connection by itself.
-    outgoing.setTimeout(stalledMs, () => this.#abort());
+    if (this.#incoming.httpVersionMajor === 2) this.#dropWhenSessionStalls();
+    else outgoing.setTimeout(stalledMs);
     if (this.#isQueued) this.#socket.hold(outgoing, bytes);
     unread?.add(callerId, bytes);
     outgoing.once('close', () => unread?.add(callerId, -bytes));
+  }
+
+  /**
+   * HTTP/2 only reports a timeout, where HTTP/1.1 would close the connection by itself. It also reports one for a stream
+   * that is being read, if another stream of the session has just checked their shared progress.
+   */
+  #dropWhenSessionStalls(): void {
+    const written = (): number => this.#incoming.socket?.bytesWritten;
+    const before = written();
+    this.#outgoing.setTimeout(stalledMs, () => (written() > before ? this.#dropWhenSessionStalls() : this.#abort()));
   }
 
   #target(): string {

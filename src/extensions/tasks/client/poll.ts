@@ -115,7 +115,7 @@ export class Poll {
     for (;;) {
       try {
         operation.retryAfter = null;
-        operation.isRepeatable = row === requests['tasks/get'];
+        operation.isRepeatable = true;
         return await this.#requester.request(row, { taskId: this.#taskId, ...params }, operation, { questions });
       } catch (error) {
         operation.throwIfStopped();

@@ -4,7 +4,7 @@ import type { Client } from '../../../client/calling/client.js';
 import type { Subscription } from '../../../client/calling/subscription.js';
 import { ClientError } from '../../../client/errors.js';
 import type { CallOptions } from '../../../client/options.js';
-import { Backoff, steadyMs } from '../../../client/running/backoff.js';
+import { Backoff, mayGiveUpEarly, steadyMs } from '../../../client/running/backoff.js';
 import type { ClientRuntime } from '../../../client/running/runtime.js';
 import { messageOf } from '../../../protocol/errors.js';
 import { valueAt } from '../../../protocol/json.js';
@@ -38,9 +38,8 @@ export class TaskStream {
   }
 
   /** Gives the ids that the server has granted. */
-  async open(): Promise<unknown> {
+  async open(isRepeatable = false): Promise<unknown> {
     const filter = { taskIds: this.#taskIds() } as SubscriptionFilter;
-    const isRepeatable = this.#subscription !== undefined;
     this.#subscription = await this.#client.listen(filter, { ...this.#options, reopens: false, isRepeatable });
     this.#openedAt = performance.now();
     return valueAt(this.#subscription.granted, ['taskIds']);
@@ -56,7 +55,7 @@ export class TaskStream {
       cause = error;
     }
     if (performance.now() - this.#openedAt > steadyMs) this.#backoff.reset();
-    while (!this.#runtime.isClosed) {
+    for (let attempts = 0; !this.#runtime.isClosed; attempts++) {
       if (cause !== undefined && !isPassing(cause)) throw cause;
       const delay = this.#backoff.next();
       if (delay === undefined) {
@@ -66,7 +65,7 @@ export class TaskStream {
       if (cause) this.#runtime.config.note(`Reopening a watch. ${messageOf(cause)}`);
       try {
         await this.#runtime.sleep(delay, this.#closing.signal);
-        await this.open();
+        await this.open(mayGiveUpEarly(attempts, this.#runtime.config.limits));
         return 'gap';
       } catch (error) {
         cause = error;
