@@ -3,6 +3,8 @@ import { isRecord, type JsonRecord, valueAt } from '../protocol/json.js';
 
 /** How many parts of one schema are read. */
 const mostParts = 1_000;
+/** How many alternatives of one schema are described. */
+const mostAlternatives = 100;
 
 /** What a JSON Schema says that a value may be, seen through unions and local references. It validates nothing. */
 export class Shape {
@@ -75,10 +77,18 @@ export class Shape {
 
   /** Such as `string`, `integer[]` or `"oak" | "ash"`. */
   describe(withItems = true): string {
-    const { choices, types } = this;
-    if (choices.length > 0) return choices.map((choice) => JSON.stringify(choice)).join(' | ');
+    const choices = this.choices.map((choice) => JSON.stringify(choice));
+    const types = choices.length > 0 ? this.#typesBesideChoices() : this.types;
     const list = (): string => this.items.describe(false).replace(/^.* \| .*$/s, '($&)');
-    return types.map((type) => (type === 'array' && withItems ? `${list()}[]` : type)).join(' | ') || 'any';
+    const named = types.map((type) => (type === 'array' && withItems ? `${list()}[]` : type));
+    return [...new Set([...choices, ...named])].join(' | ') || 'any';
+  }
+
+  /** The types of a union's alternatives that list no choices. */
+  #typesBesideChoices(): string[] {
+    const alternatives = [...this.#all('anyOf'), ...this.#all('oneOf')].flat();
+    const shapes = alternatives.slice(0, mostAlternatives).map((each) => new Shape([each], this.#root));
+    return shapes.flatMap(({ choices, types }) => (choices.length > 0 ? [] : types));
   }
 
   #all(keyword: string): unknown[] {

@@ -7,6 +7,7 @@ import { noItems } from '../server/composition/remembering.js';
 import { appsPath, isVisibleTo } from '../server/composition/views.js';
 import type { ListRow } from '../server/define/catalog.js';
 import type { ListingRound } from '../server/define/paging.js';
+import { isLegacyRevision } from '../server/serving/era.js';
 import { hopRevision } from './hop-revision.js';
 
 const listers = {
@@ -122,9 +123,12 @@ function placeOf({ method }: ListRow, round: ListingRound): string {
 /** What `list` gives; `undefined` if the upstream has no such list. */
 async function itemsOf(client: Client, row: ListRow, list: () => Promise<unknown[]>): Promise<Items | undefined> {
   if (!client.serverCapabilities[row.capability[0]]) return undefined;
-  return (await list().catch((error) => {
+  const items = (await list().catch((error) => {
     // Many servers that have resources have no method for templates, and a revision may have none either.
     if (error instanceof Lacked || hasCode(error, errorCodes.MethodNotFound)) return [];
     throw error;
   })) as Items;
+  // A tool that runs only as an experimental task of 2025-11-25 could never be called.
+  const needsTask = (item: unknown): boolean => valueAt(item, ['execution', 'taskSupport']) === 'required';
+  return isLegacyRevision(client.protocolVersion) ? items.filter((item) => !needsTask(item)) : items;
 }

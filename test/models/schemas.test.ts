@@ -31,7 +31,7 @@ describe('the strict form', () => {
     expect(await restore({ url: 'a', sort: null })).toEqual({ url: 'a' });
   });
 
-  test('undoes nulls in lists, unions and recursion, and keeps those that the tool takes', async () => {
+  test('undoes nulls in lists, unions and recursion, and keeps those that the tool requires', async () => {
     const step: z.ZodType = z.lazy(() =>
       z.discriminatedUnion('kind', [
         z.object({ kind: z.literal('a'), note: z.string().optional(), next: step.optional() }),
@@ -44,7 +44,7 @@ describe('the strict form', () => {
     const value = { steps: [{ kind: 'a', note: null, next: { kind: 'b', note: null, next: null } }], tag: null };
     expectStrict(parameters);
     expect([isStrict, fits(parameters, value)]).toEqual([true, true]);
-    expect(await restore(value)).toEqual({ steps: [{ kind: 'a', next: { kind: 'b', note: null } }], tag: null });
+    expect(await restore(value)).toEqual({ steps: [{ kind: 'a', next: { kind: 'b', note: null } }] });
   });
 
   const nested = (levels: number): Json => (levels ? object({ a: nested(levels - 1) }) : text);

@@ -27,9 +27,11 @@ interface Gateway {
  */
 const outerFiles = 'TENON_GATEWAY_FILES';
 
-const unanswered: Partial<Record<ClientErrorKind, string>> = {
-  closed: 'has ended, or cannot be reached',
-  timeout: 'did not answer in time',
+/** What a host is told of a server whose call has failed in each way. */
+const events: Partial<Record<ClientErrorKind, (error: ClientError) => string>> = {
+  closed: () => 'has ended, or cannot be reached',
+  timeout: () => 'did not answer in time',
+  invalid: ({ message }) => `could not be understood (${message})`,
 };
 
 /** Starts each usable server of a file. None is waited for, and one that fails is tried again. */
@@ -81,11 +83,11 @@ function forwarding(client: Client, name: string, idleMs: number): Client {
 }
 
 /**
- * Tells the host which server gave no answer, where a proxy would say only "Internal error". The cause goes to the log
- * alone, as it may quote the server's stderr.
+ * Tells the host which server gave no usable answer, where a proxy would say only "Internal error". The cause of a
+ * silence goes to the log alone, as it may quote the server's stderr.
  */
 function rethrowForHost(error: unknown, name: string): never {
-  const event = error instanceof ClientError && !isClientClosed(error) && unanswered[error.kind];
+  const event = error instanceof ClientError && !isClientClosed(error) && events[error.kind]?.(error);
   if (!event) throw error;
   note('yellow', name, explain(error));
   throw serverFault(`The server ${quote(name)} ${event}. The request may have run`);

@@ -23,6 +23,9 @@ export interface Catalog {
   readonly prompts: readonly Prompt[];
 }
 
+/** How many members of one argument are shown. */
+const mostInnerMembers = 50;
+
 export function showCatalog({
   serverInfo,
   protocolVersion,
@@ -63,16 +66,23 @@ export function showDefinition(item: Tool | Prompt): string {
 }
 
 function members(heading: string, shape: Shape): string {
-  const rows = shape.keys.map((key) => {
+  const rows = shape.keys.flatMap((key) => {
     const member = shape.member(key);
-    const [description, fallback] = [member.keyword('description'), member.keyword('default')];
-    const words = [
-      typeof description === 'string' && description,
-      fallback !== undefined && `(default: ${JSON.stringify(fallback)})`,
-    ];
-    return [marked(key, shape), member.describe(), words.filter(Boolean).join(' ')];
+    // One level down is enough to write most calls, and a recursive schema has no end.
+    const [inner, place] = member.keys.length > 0 ? [member, `${key}.`] : [member.items, `${key}[].`];
+    return [rowOf(key, shape), ...inner.keys.slice(0, mostInnerMembers).map((each) => rowOf(each, inner, place))];
   });
   return rows.length > 0 ? table([heading, 'TYPE', 'DESCRIPTION'], rows) : '';
+}
+
+function rowOf(key: string, owner: Shape, place = ''): string[] {
+  const member = owner.member(key);
+  const [description, fallback] = [member.keyword('description'), member.keyword('default')];
+  const words = [
+    typeof description === 'string' && description,
+    fallback !== undefined && `(default: ${JSON.stringify(fallback)})`,
+  ];
+  return [place + marked(key, owner), member.describe(), words.filter(Boolean).join(' ')];
 }
 
 function shapeOf(item: Tool | Prompt): Shape {

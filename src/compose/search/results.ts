@@ -1,4 +1,5 @@
 import type { Tool } from '../../../generated/types.js';
+import { withoutUnusedDefinitions } from '../../json-schema/unused.js';
 import { mapChildren } from '../../json-schema/walk.js';
 import { isRecord } from '../../protocol/json.js';
 import { toUtf8 } from '../../protocol/support/bytes.js';
@@ -18,8 +19,7 @@ const longestShortDescription = 300;
  * remaining room is shortened.
  */
 export function fitted(matches: readonly Tool[], bytes: number): SearchResult {
-  // A model reads the result, and these members are meant for its host.
-  const found = matches.map(({ _meta, icons: _icons, ...tool }) => tool);
+  const found = matches.map(forModel);
   const sizeOf = (value: unknown): number => toUtf8(JSON.stringify(value)).length;
   if (sizeOf({ tools: found }) <= bytes) return { tools: found };
   const [tools, omitted]: [Tool[], string[]] = [[], []];
@@ -34,6 +34,16 @@ export function fitted(matches: readonly Tool[], bytes: number): SearchResult {
     }
   }
   return { tools, ...(omitted.length > 0 && { omitted }) };
+}
+
+/** Leaves out what is meant for a host, and definitions that nothing refers to. */
+function forModel({ _meta, icons: _icons, ...tool }: Tool): Tool {
+  const { inputSchema, outputSchema } = tool;
+  return {
+    ...tool,
+    inputSchema: withoutUnusedDefinitions(inputSchema),
+    ...(outputSchema && { outputSchema: withoutUnusedDefinitions(outputSchema) }),
+  };
 }
 
 /** A smaller definition that accepts the same arguments: a cut description, no schema prose, no output schema. */

@@ -1,6 +1,7 @@
 import { canonicalJson, isRecord, type JsonRecord } from '../../json-schema/json.js';
 import { keywordOf } from '../../json-schema/keywords.js';
 import { follow, fragmentOf, fromPointer } from '../../json-schema/pointer.js';
+import { withoutUnusedDefinitions } from '../../json-schema/unused.js';
 import { mapChildren, subschemas } from '../../json-schema/walk.js';
 import { safeNames } from '../names.js';
 
@@ -28,7 +29,7 @@ const combines = (keyword: string): boolean =>
  * name Anthropic does not take, and what `tidy` mends. It may admit more than the original, which the server checks.
  */
 export function plainForm(original: JsonRecord): Form {
-  const tidied = tidy(original) as JsonRecord;
+  const tidied = tidy(withoutUnusedDefinitions(original)) as JsonRecord;
   const { properties, required } = argumentsOf(tidied);
   const names = safeNames([...properties.keys(), ...required], /[^\w.-]/g);
   const originalNames = new Map([...names].map(([name, safe]) => [safe, name]));

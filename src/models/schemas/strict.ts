@@ -147,7 +147,8 @@ function withoutNulls(value: unknown, schema: unknown, shapes: Shapes): unknown 
   const members = Object.entries(value).flatMap(([name, member]) => {
     const described = own(properties, name);
     if (described === undefined) return [[name, member]];
-    const isLeftOut = member === null && !required.includes(name) && !shapes.of(described).some(isNull);
+    // Even a member whose default is `null` is left out, since a partial update would take that `null` as "clear this".
+    const isLeftOut = member === null && !required.includes(name);
     return isLeftOut ? [] : [[name, withoutNulls(member, described, shapes)]];
   });
   return Object.fromEntries(members);
