@@ -3,8 +3,8 @@ import { isRecord, type JsonRecord, valueAt } from '../protocol/json.js';
 
 /** How many parts of one schema are read. */
 const mostParts = 1_000;
-/** How many alternatives of one schema are described. */
-const mostAlternatives = 100;
+/** The keywords that may narrow the `type` beside them to some choices. */
+const narrowing = ['enum', 'const', 'anyOf', 'oneOf', 'allOf', '$ref'];
 
 /** What a JSON Schema says that a value may be, seen through unions and local references. It validates nothing. */
 export class Shape {
@@ -64,10 +64,12 @@ export class Shape {
     return new Shape(named.length > 0 ? named : this.#all('additionalProperties'), this.#root);
   }
 
-  /** Whether every value has `key`, as far as the outermost schema says. */
+  /** Whether every object has `key`: the outermost schema says so, or each part that lists members does. */
   requires(key: string): boolean {
+    const says = ({ required }: JsonRecord = {}): boolean => Array.isArray(required) && required.includes(key);
     const [outermost] = this.#parts;
-    return Array.isArray(outermost?.required) && outermost.required.includes(key);
+    const objects = [...this.#parts].filter(({ properties }) => properties);
+    return says(outermost) || (objects.length > 0 && objects.every(says));
   }
 
   /** A keyword's value in the outermost part that has it. */
@@ -86,9 +88,9 @@ export class Shape {
 
   /** The types of a union's alternatives that list no choices. */
   #typesBesideChoices(): string[] {
-    const alternatives = [...this.#all('anyOf'), ...this.#all('oneOf')].flat();
-    const shapes = alternatives.slice(0, mostAlternatives).map((each) => new Shape([each], this.#root));
-    return shapes.flatMap(({ choices, types }) => (choices.length > 0 ? [] : types));
+    const isUnion = [...this.#parts].some(({ anyOf, oneOf }) => anyOf ?? oneOf);
+    const free = [...this.#parts].filter((part) => isUnion && !narrowing.some((keyword) => keyword in part));
+    return free.flatMap(({ type }) => type).filter(isText);
   }
 
   #all(keyword: string): unknown[] {

@@ -1,32 +1,35 @@
 import { isRecord, type JsonRecord } from './json.js';
-import { reachableIn } from './references.js';
-import type { Subschema } from './walk.js';
+import { follow, fragmentOf, fromPointer } from './pointer.js';
 
 /** A peer's schema without the definitions that nothing refers to. Some servers send all of theirs with every tool. */
 export function withoutUnusedDefinitions<Schema extends JsonRecord>(root: Schema): Schema {
   const keywords = ['$defs', 'definitions'].filter((keyword) => isRecord(root[keyword]));
-  const used = keywords.length > 0 && placesUsedIn(root);
-  if (!used) return root;
+  if (keywords.length === 0) return root;
+  const rest = Object.fromEntries(Object.entries(root).filter(([keyword]) => !keywords.includes(keyword)));
+  /** A definition is kept whole, so every reference in it counts. The set grows while it is read. */
+  const used = new Set<unknown>([rest]);
+  for (const part of used) {
+    for (const reference of referencesIn(part)) {
+      // An anchor or an address may name any definition.
+      if (!/^#(\/|$)/.test(reference)) return root;
+      const keys = fromPointer(fragmentOf(reference)).slice(0, 2);
+      if (keywords.includes(keys[0] as string)) used.add(follow(root, keys));
+    }
+  }
   const copy: JsonRecord = { ...root };
   for (const keyword of keywords) {
-    const isKept = ([name, each]: [string, unknown]): boolean => !isRecord(each) || used.has(`${keyword}/${name}`);
-    const kept = Object.entries(root[keyword] as JsonRecord).filter(isKept);
+    const kept = Object.entries(root[keyword] as JsonRecord).filter(([, each]) => used.has(each));
     if (kept.length > 0) copy[keyword] = Object.fromEntries(kept);
     else delete copy[keyword];
   }
   return copy as Schema;
 }
 
-/** The first two steps of the path to each part that can apply, or `undefined` if that cannot be told. */
-function placesUsedIn(root: JsonRecord): Set<string> | undefined {
-  try {
-    const reached = reachableIn(root);
-    if (reached.some(({ schema }) => schema.$dynamicRef)) return undefined;
-    return new Set(reached.map((part) => outermost(part).path.slice(0, 2).join('/')));
-  } catch {
-    return undefined;
-  }
+function referencesIn(part: unknown): string[] {
+  const references: string[] = [];
+  JSON.stringify(part, (key, value) => {
+    if (/^\$(ref|dynamicRef)$/.test(key) && typeof value === 'string') references.push(value);
+    return value;
+  });
+  return references;
 }
-
-/** The part's ancestor just inside the root. Its path is short, where that of a deep part is slow to work out. */
-const outermost = (part: Subschema): Subschema => (part.parent?.parent ? outermost(part.parent) : part);

@@ -72,7 +72,8 @@ class OAuthAuthorizer implements OAuth {
       const wanted = [...this.#scopes, ...challenge.scopes];
       const isHopeless = wantsScope ? covers(held, wanted) || grants >= mostGrants : !wantsNonce && grants > 0;
       if (isHopeless || sends >= mostSends) {
-        const what = wantsScope ? 'The server wants more than was granted' : 'The server refused a new token';
+        const token = held?.isBound ? 'token, perhaps since it is bound to a key (dpop)' : 'token';
+        const what = wantsScope ? 'The server wants more than was granted' : `The server refused a new ${token}`;
         const words = challenge.description && without([held?.accessToken], challenge.description);
         throw new OAuthError(what, challenge.error ?? 'invalid_token', words, status);
       }

@@ -32,10 +32,12 @@ export function requestTokens(request: TokenRequest): Promise<Tokens> {
   const { client, metadata } = request;
   return postForTokens(request).catch(async (error) => {
     const isGuess = client?.secret && !client.privateKey && !client.method;
-    const listed = listIn(metadata, 'token_endpoint_auth_methods_supported') ?? [];
-    const takesBoth = listed.includes('client_secret_basic') && listed.includes('client_secret_post');
-    if (!isGuess || !takesBoth || !isRefusedAs(error, 'invalid_client')) throw error;
-    return postForTokens({ ...request, client: { ...client, method: 'client_secret_post' } });
+    const listed = listIn(metadata, 'token_endpoint_auth_methods_supported');
+    const mayTakeBoth = ['client_secret_basic', 'client_secret_post'].every((each) => listed?.includes(each) ?? true);
+    if (!isGuess || !mayTakeBoth || !isRefusedAs(error, 'invalid_client')) throw error;
+    return postForTokens({ ...request, client: { ...client, method: 'client_secret_post' } }).catch((again) => {
+      throw isRefusedAs(again, 'invalid_client') ? error : again;
+    });
   });
 }
 
@@ -61,8 +63,13 @@ async function postForTokens({ grantType, fields, client, fetch, dpop, ...reques
     if (dpop && isRefusedAs(error, 'use_dpop_nonce')) return post();
     throw error;
   });
-  // The ID token is not used here, so it is dropped before the library can refuse the response over it.
-  const response = Response.json({ ...answer, id_token: undefined, refresh_token: answer.refresh_token || undefined });
+  // The library would refuse the response over a missing `token_type`, or over the ID token, which is not used here.
+  const response = Response.json({
+    token_type: 'Bearer',
+    ...answer,
+    id_token: undefined,
+    refresh_token: answer.refresh_token || undefined,
+  });
   const tokens = await oauth.processGenericTokenEndpointResponse(metadata, named, response, {
     recognizedTokenTypes: fields.requested_token_type ? { n_a() {} } : {},
   });

@@ -34,3 +34,10 @@ test("an API's tool drops the host's own argument, unless it has one of that nam
   const own = await serve(oneOperation({ parameters: [{ name: 'wait_for_previous', in: 'query', schema: {} }] }));
   expect((await own.send({ wait_for_previous: true })).url).toBe('/run?wait_for_previous=true');
 });
+
+test.each([
+  ["a library's wrapper", { jsonSchema: { type: 'object' } }],
+  ['a bare map of members', { query: { type: 'string' } }],
+])('%s is not taken for a schema that accepts anything', (_, input) => {
+  expect(() => shop().tool('find', { input: input as never }, () => '')).toThrow('expected a Standard Schema');
+});

@@ -17,24 +17,34 @@ import { scratchFolder, tenon, withTsx } from '../support/tenon.js';
 const folder = scratchFolder();
 const gateway = () => defineServer({ name: 'gateway', version: '1' });
 
-test('a refusal of discovery under a made-up id leads straight to the handshake', async () => {
+test.each([
+  ['leads straight to the handshake', 600_000],
+  ['is not taken for that of the handshake, after a slow start', 1],
+])('a refusal of discovery under a made-up id %s', async (_, probeMs) => {
+  const unread: string[] = [];
   const result = { protocolVersion: '2025-06-18', capabilities: {}, serverInfo: { name: 'old', version: '1' } };
   const transport: Transport = {
     open: ({ onMessage }) => ({
       send(text) {
-        const { id, method } = JSON.parse(text);
-        if (method === 'initialize') onMessage({ jsonrpc: '2.0', id, result });
-        else if (id) onMessage({ jsonrpc: '2.0', id: -32603, error: { code: -32603, message: 'Unknown' } });
+        if (unread.push(text) === 1 && probeMs === 1 && JSON.parse(text).id === 1) return;
+        for (const { id, method } of unread.splice(0).map((each) => JSON.parse(each))) {
+          if (method === 'initialize') onMessage({ jsonrpc: '2.0', id, result });
+          else if (id) onMessage({ jsonrpc: '2.0', id: -32603, error: { code: -32603, message: 'Unknown' } });
+        }
       },
       close() {},
     }),
   };
-  const { client } = await connected(transport, { limits: { probeMs: 600_000 } });
+  const { client } = await connected(transport, { limits: { probeMs } });
   expect(client.protocolVersion).toBe('2025-06-18');
 });
 
 test('a model is spared the definitions that nothing refers to', async () => {
-  const used = { page: { items: { $ref: '#/$defs/block/properties/id' } }, block: { properties: { id: {} } } };
+  const used = {
+    page: { items: { $ref: '#/$defs/block/properties/id' } },
+    block: { properties: { id: {}, color: { $ref: '#/$defs/color' } } },
+    color: {},
+  };
   const inputSchema = {
     type: 'object',
     properties: { page: { $ref: '#/$defs/page' } },
@@ -66,7 +76,9 @@ test("serve --config says what is wrong with a server's result", async () => {
   const { child, sees } = start([...command, 'serve', '--config', file, '--wait', '50']);
   child.stdin.write(`${JSON.stringify(toolCall('up_t'))}\n`);
   const [answer] = await sees(/^\{.*"error".*\}$/m);
-  expect(JSON.parse(answer).error.message).toMatch(/"up" could not be understood .*\/content\/0\/type.* may have run/);
+  expect(JSON.parse(answer).error.message).toMatch(
+    /"up" could not be called or understood .*\/content\/0\/type.* may have run/,
+  );
 });
 
 test('tenon list shows every alternative of a type, and the members of an argument', async () => {
@@ -74,11 +86,11 @@ test('tenon list shows every alternative of a type, and the members of an argume
   const properties = {
     size: { anyOf: [{ type: 'number' }, { type: 'string', enum: ['NaN'] }] },
     edits: { type: 'array', items: edit },
-    last: edit,
+    last: { $ref: '#/$defs/edit' },
   };
   const { url } = await mockServer({
     'server/discover': { ...discovery, capabilities: { tools: {} } },
-    'tools/list': listing({ name: 't', inputSchema: { type: 'object', properties } }),
+    'tools/list': listing({ name: 't', inputSchema: { type: 'object', properties, $defs: { edit } } }),
   });
   const { stdout } = await tenon(['list', url, 't']);
   expect(

@@ -31,7 +31,7 @@ const outerFiles = 'TENON_GATEWAY_FILES';
 const events: Partial<Record<ClientErrorKind, (error: ClientError) => string>> = {
   closed: () => 'has ended, or cannot be reached',
   timeout: () => 'did not answer in time',
-  invalid: ({ message }) => `could not be understood (${message})`,
+  invalid: ({ message }) => `could not be called or understood (${message})`,
 };
 
 /** Starts each usable server of a file. None is waited for, and one that fails is tried again. */

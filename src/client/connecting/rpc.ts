@@ -223,9 +223,10 @@ export class Rpc implements TransportListener {
   }
 
   #answer({ id, result, error }: ResponseMessage, about: Pending | undefined, status: number | undefined): void {
-    const opening = (): Pending | undefined => [...this.pending.values()].findLast(({ opens }) => opens);
-    // An error on a request's own response is about that request, whatever id it has. Some servers refuse a method
-    // that they do not know under no id, or one of their own.
+    // Some servers refuse a discovery under an id of their own. After a slow start, the handshake is pending too.
+    const opening = (): Pending | undefined =>
+      [...this.pending.values()].findLast(({ opens, method }) => opens && (id == null || method !== 'initialize'));
+    // An error on a request's own response is about that request, whatever id it has.
     const pending = error ? (about ?? (this.wasIssued(id) ? this.pending.get(id) : opening())) : this.pending.get(id);
     if (pending && error) pending.reject(new RemoteError(error, status));
     else if (pending && result && (about ?? pending) === pending) pending.resolve(result);

@@ -1,5 +1,6 @@
 import { lazy, lazyModule, whenReady } from '../../loading/lazy.js';
 import { copyPlain, isRecord, type JsonRecord, jsonCopy } from '../json.js';
+import { keywordOf } from '../keywords.js';
 import { isLibrarySchema, type Side } from '../library/standard.js';
 import { assertUsable } from '../usable.js';
 import type { SchemaCheck, SchemaValidator } from '../validator.js';
@@ -9,8 +10,11 @@ const loadCompiler = /* @__PURE__ */ lazyModule(() => import('../check/compile.j
 
 /** A literal is published as it was written. It is compiled on its first use, so that defining thousands is cheap. */
 export function literalParser(schema: unknown, side: Side, validator?: SchemaValidator): Parser {
-  if (!isRecord(schema)) throw new TypeError('expected a Standard Schema or a JSON Schema object');
-  const json = JSON.parse(JSON.stringify(schema, refuseLibrarySchemas));
+  const json = isRecord(schema) && JSON.parse(JSON.stringify(schema, refuseLibrarySchemas));
+  const keys = Object.keys(json);
+  // An object with no keyword, such as a library's wrapper or a bare map of members, would accept anything.
+  if (!json || (keys.length > 0 && !keys.some((key) => keywordOf(key))))
+    throw new TypeError('expected a Standard Schema or a JSON Schema object');
   assertUsable(json);
   const compiled = lazy(() => (validator ? validator(json) : compile(json, side)));
   return {

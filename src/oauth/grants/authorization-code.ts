@@ -107,7 +107,9 @@ async function start(
 ): Promise<{ attempt: Attempt; url: URL }> {
   const { server, resource, metadata, scopes, isStepUp } = context;
   if (!listIn(metadata, 'code_challenge_methods_supported')?.includes('S256'))
-    throw unauthorized(`${quote(metadata.issuer)} does not say that it supports PKCE with S256`);
+    throw unauthorized(
+      `${quote(metadata.issuer)} does not say that it supports PKCE with S256. If it does, give its metadata as \`issuer\`, with that added`,
+    );
   const url = context.checkUrl(metadata.authorization_endpoint);
   const isOffline = asksOffline(context);
   const asked = isOffline ? [...new Set([...scopes, 'offline_access'])] : scopes;

@@ -46,7 +46,7 @@ function checkFields(kind: string, definition: JsonRecord): void {
   const fields = own(definitionFields, kind);
   checkSpelling('', definition, fields ? `${fields} scopes tags replay singleUse ${ownOptions[kind]}` : 'scopes');
   if (kind !== 'Resource' && typeof definition.authorize === 'function')
-    throw new TypeError('only a resource has "authorize". Use scopes, or refuse in the handler or in middleware');
+    throw new TypeError('only a resource has "authorize". Use scopes, the handler or middleware');
   checkSpelling('annotations', definition.annotations, definitionFields.annotations);
   checkSpelling('cache', definition.cache, 'ttlMs cacheScope');
 }

@@ -78,9 +78,7 @@ function argumentsOf(root: JsonRecord, schema: unknown): { name: string }[] {
     const { type = 'string', title, description } = property;
     // A boolean is refused even if it coerces, since every non-empty string, "false" included, would become `true`.
     if (![type].flat().includes('string') && (type === 'boolean' || !coercesText(schema, name))) {
-      throw new TypeError(
-        `input: "${name}" must accept a string, as prompt arguments always are; convert it afterwards`,
-      );
+      throw new TypeError(`input: "${name}" must accept a string, as prompt arguments always are`);
     }
     // A newer schema's argument field may share a keyword's name, such as `default`, so only valid values are copied.
     const fields = argumentExtras.filter((field) =>
