@@ -65,7 +65,7 @@ export function openLink(dialer: Dialer, runtime: ClientRuntime, known?: string)
 
 function hintFor(error: ClientError, dialer: Dialer, rpc: Rpc | undefined): string | undefined {
   if (mayBeCors(error, dialer)) return `The server is down, or does not allow the origin ${location.origin} (CORS)`;
-  if (/wrong version number|packet length too long/.test(error.message))
+  if (dialer.url?.startsWith('https:') && /wrong version number|packet length too long/.test(error.message))
     return 'That port may expect http:, not https:';
   // A child that does not start has often said what it is waiting for, such as a sign-in.
   return error.kind === 'timeout' ? rpc?.child?.lastWords() : undefined;
