@@ -87,7 +87,7 @@ export function isAlwaysObject(root: JsonRecord): boolean {
 
 /** Draft-07 ignores `prefixItems`, and would apply `items` to every item. It also ignores `unevaluatedItems`. */
 function mendTuple(schema: JsonRecord, side: Description['side']): void {
-  if (!Array.isArray(schema.prefixItems)) return;
+  if (!Array.isArray(schema.prefixItems) || schema.items === undefined) return;
   if (schema.items === false) schema.maxItems ??= schema.prefixItems.length;
   if (side === 'output') {
     if (schema.items) schema.unevaluatedItems = schema.items;
