@@ -1,7 +1,7 @@
 import { messageOf } from '../protocol/errors.js';
 import { isRecord, type JsonRecord, quote } from '../protocol/json.js';
 import { fromUtf8, readBytes } from '../protocol/support/bytes.js';
-import { fetchCause } from '../protocol/support/fetch-cause.js';
+import { causeOf } from '../protocol/support/fetch-cause.js';
 import { metadataPlacesOf, secureUrl } from '../protocol/wire/auth-urls.js';
 
 const mostBytes = 1024 * 1024;
@@ -16,7 +16,7 @@ export async function fetchDocument(url: URL, signal: AbortSignal): Promise<Json
     if (!bytes) throw new Error(`over ${mostBytes} bytes`);
     return objectIn(bytes);
   } catch (error) {
-    throw new Error(`${url.origin}${url.pathname}: ${fetchCause(error) ?? messageOf(error)}`);
+    throw new Error(`${url.origin}${url.pathname}: ${causeOf(error)}`);
   }
 }
 

@@ -88,8 +88,9 @@ export class Shape {
 
   /** The types of a union's alternatives that list no choices. */
   #typesBesideChoices(): string[] {
-    const isUnion = [...this.#parts].some(({ anyOf, oneOf }) => anyOf ?? oneOf);
-    const free = [...this.#parts].filter((part) => isUnion && !narrowing.some((keyword) => keyword in part));
+    const parts = [...this.#parts];
+    if (!parts.some(({ anyOf, oneOf }) => anyOf ?? oneOf)) return [];
+    const free = parts.filter((part) => !narrowing.some((keyword) => keyword in part));
     return free.flatMap(({ type }) => type).filter(isText);
   }
 

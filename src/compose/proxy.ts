@@ -84,9 +84,9 @@ export function proxy(
 
   async function send(row: RequestRow, sent: JsonRecord, round: Round): Promise<Outcome> {
     const { _meta, inputResponses: _answers, requestState: _sealed, ...params } = sent;
-    // With it, an upstream of 2025-11-25 would start an experimental task, which nobody could follow.
-    if (row.method === 'tools/call') delete params.task;
     const { method } = row;
+    // With `task`, an upstream of 2025-11-25 would start an experimental task, which nobody could follow.
+    if (method === 'tools/call') delete params.task;
     const client = await upstream.client(round);
     const ctx = contextOf(round);
     // Sent in the params, where the client's own tracing replaces it. The `meta` option would override that.

@@ -1,6 +1,3 @@
-/** A machine that lacks a home folder, room on its disk, file descriptors, or a reader of its logs. */
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { defineServer } from 'tenon-mcp';
 import { serveHttp } from 'tenon-mcp/node';
 import { memoryTokenStore } from 'tenon-mcp/oauth';
@@ -8,8 +5,8 @@ import { expect, test, vi } from 'vitest';
 import { start } from '../cli/support.js';
 import { connected } from '../client/mock.js';
 import { saying, tokenUrl, World } from '../oauth/world.js';
-import { scratchFolder, tenon, withTsx } from '../support/tenon.js';
-import { unruly } from './support.js';
+import { scratchFolder, tenon } from '../support/tenon.js';
+import { programOf, unruly } from './support.js';
 
 const folder = scratchFolder();
 const onLinux = test.runIf(process.platform === 'linux');
@@ -19,17 +16,12 @@ const shop = () =>
     { port: 0 },
   );
 
-function programOf(name: string, source: string) {
-  writeFileSync(join(folder, name), source);
-  return [process.execPath, ...withTsx(join(folder, name))];
-}
-
 test('an HTTP server outlives the reader of its logs', async () => {
   const source = `import { defineServer } from 'tenon-mcp';
     import { serveHttp } from 'tenon-mcp/node';
     const server = defineServer({ name: 'shop', version: '1' }).tool('fail', {}, () => { throw new Error('No oak'); });
     console.log((await serveHttp(server, { port: 0 })).url);`;
-  const { child, sees } = start(programOf('logging.mts', source));
+  const { child, sees } = start(programOf(folder, 'logging.mts', source));
   const [url] = await sees(/http:\S+/);
   child.stderr.destroy();
   const { client } = await connected(url);
@@ -47,7 +39,13 @@ onLinux('a child that gets no file descriptors fails its connection alone', asyn
     const error = await connect(server).catch((error) => error);
     taken.forEach(closeSync);
     console.log(error.message);`;
-  const { ended } = start(['sh', '-c', 'ulimit -n 256 && exec "$@"', 'sh', ...programOf('crowded.mts', source)]);
+  const { ended } = start([
+    'sh',
+    '-c',
+    'ulimit -n 256 && exec "$@"',
+    'sh',
+    ...programOf(folder, 'crowded.mts', source),
+  ]);
   expect(await ended).toMatchObject({ code: 0, stdout: expect.stringMatching(/could not be started: .*EMFILE/) });
 });
 

@@ -14,8 +14,9 @@ import { connected, failure } from '../client/mock.js';
 import { saying } from '../oauth/world.js';
 import { root } from '../support/installed.js';
 import { parsePage } from '../support/markdown.js';
-import { scratchFolder, withTsx } from '../support/tenon.js';
+import { scratchFolder } from '../support/tenon.js';
 import { quiet } from '../tasks/support.js';
+import { programOf } from './support.js';
 
 const folder = scratchFolder();
 const shop = (options = {}) =>
@@ -51,8 +52,7 @@ function servingBoth() {
     const { url } = await serveHttp(server, { port: 0 });
     await (await serveStdio(server)).closed;
     console.error(url);`;
-  writeFileSync(join(folder, 'both.mts'), source);
-  return start([process.execPath, ...withTsx(join(folder, 'both.mts'))]);
+  return start(programOf(folder, 'both.mts', source));
 }
 
 test('an empty stdin leaves the same server on HTTP', async () => {
@@ -93,8 +93,7 @@ test('a cluster worker warns if its server has no secret', async () => {
     createNodeHandler(defineServer({ name: 'sealed', version: '1', secret: 's'.repeat(32) }));
     if (cluster.isWorker) cluster.worker.disconnect();
     else cluster.fork();`;
-  writeFileSync(join(folder, 'cluster.mts'), source);
-  const { stderr } = await start([process.execPath, ...withTsx(join(folder, 'cluster.mts'))]).ended;
+  const { stderr } = await start(programOf(folder, 'cluster.mts', source)).ended;
   expect(stderr).toMatch(/^\[worker\] This is a cluster worker with no `secret`.*\n$/);
 });
 

@@ -1,5 +1,6 @@
 import { readBytes } from '../../protocol/support/bytes.js';
-import { causeOf, type Fetch, isHttp } from '../http/fetching.js';
+import { causeOf } from '../../protocol/support/fetch-cause.js';
+import { type Fetch, isHttp } from '../http/fetching.js';
 import { LimitError, type OpenApiLimits } from '../limits.js';
 
 export interface FileOptions {

@@ -1,8 +1,9 @@
 import { ToolError } from '../../index.js';
 import { ByteBuffer } from '../../protocol/support/byte-buffer.js';
+import { causeOf } from '../../protocol/support/fetch-cause.js';
 import type { OpenApiLimits } from '../limits.js';
 import type { Credentials } from './credentials.js';
-import { causeOf, type Fetch, isHttp } from './fetching.js';
+import { type Fetch, isHttp } from './fetching.js';
 import type { ApiRequest } from './request.js';
 
 /** A response, with as much of its body as the limit allows. */

@@ -43,11 +43,8 @@ export async function* watch(taskIds: string[], options: CallOptions, { client, 
       if (!isRateLimited(error)) readDueAt = performance.now() + retryMs;
       return [];
     };
-    const found = (
-      await Promise.all(
-        [...open.keys()].map((taskId) => get(taskId, { ...options, isRepeatable: true }).catch(leftOut)),
-      )
-    ).flat();
+    const reads = [...open.keys()].map((taskId) => get(taskId, { ...options, isRepeatable: true }).catch(leftOut));
+    const found = (await Promise.all(reads)).flat();
     retryMs = found.length < open.size ? Math.min(2 * retryMs, recheckMs) : firstRetryMs;
     return found;
   }
