@@ -2,20 +2,20 @@ import { defineServer, type Server } from '../index.js';
 import { isPromise } from '../loading/lazy.js';
 import { messageOf } from '../protocol/errors.js';
 import { own, quote } from '../protocol/json.js';
-import { hostArgument } from '../protocol/support/host-argument.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import { noServer } from './callable.js';
 import { CredentialParameters } from './credential-parameters.js';
 import { loadDocument } from './document/load.js';
 import { labelOf, listOperations } from './document/operations.js';
 import { parseBaseUrl, serverUrlOf } from './document/servers.js';
-import { namesOf } from './http/credentials.js';
+import { checkedHeaders, entriesOf, namesOf } from './http/credentials.js';
 import type { Fetch } from './http/fetching.js';
 import { splitLimits } from './limits.js';
 import { nameOperations } from './names.js';
 import type { OpenApiOperation, OpenApiOptions } from './options.js';
 import { Converter } from './schemas/converter.js';
 import { type ApiTool, hints, type ToolMaking, toolOf } from './tools.js';
+import { useUnrepairedArguments } from './unrepaired.js';
 
 /** Past this, a list of tools could be more than a client takes in one message. */
 const largestPageBytes = 16 * 1024 * 1024;
@@ -58,7 +58,10 @@ export async function fromOpenApi<Claims = Record<string, unknown>>(
   const warn =
     onWarning ?? ((message) => (options.logger ?? console).warn(message.replace(/[\p{Cc}\p{Cf}]/gu, '\uFFFD')));
 
-  const document = await loadDocument(source, { limits, fetch, allowReferences }).catch((cause) => {
+  const fixedHeaders = typeof headers === 'object' ? checkedHeaders(entriesOf(headers)) : undefined;
+  const signIn =
+    base && fixedHeaders?.size ? { origin: base.origin, headers: Object.fromEntries(fixedHeaders) } : undefined;
+  const document = await loadDocument(source, { limits, fetch, allowReferences, signIn }).catch((cause) => {
     throw new Error(`${labelOfSource(source)} cannot be served: ${messageOf(cause)}`, { cause });
   });
   const unusedVariables = new Set(base ? [] : Object.keys(serverVariables));
@@ -93,11 +96,7 @@ export async function fromOpenApi<Claims = Record<string, unknown>>(
   });
   for (const [name, { definition, handler }] of tools)
     server.tool(name, { ...definition, repairArguments }, handler as never);
-  server.use('tools/call', ({ params }, _, next) => {
-    const { [hostArgument]: added, ...rest } = params.arguments ?? {};
-    const isForeign = added !== undefined && tools.get(params.name)?.names.has(hostArgument) === false;
-    return next(undefined, isForeign ? { arguments: rest } : undefined);
-  });
+  useUnrepairedArguments(server, tools);
   return server;
 }
 

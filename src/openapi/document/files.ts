@@ -2,12 +2,17 @@ import { readBytes } from '../../protocol/support/bytes.js';
 import { causeOf } from '../../protocol/support/fetch-cause.js';
 import { type Fetch, isHttp } from '../http/fetching.js';
 import { LimitError, type OpenApiLimits } from '../limits.js';
+import { essenceOf } from '../media-types.js';
 
 export interface FileOptions {
   readonly limits: OpenApiLimits;
   readonly fetch: Fetch;
   readonly allowReferences: readonly (string | URL)[];
+  /** The origin that the user named as the API's, and the headers that every request to it has. */
+  readonly signIn: { readonly origin: string; readonly headers: Record<string, string> } | undefined;
 }
+
+export const signInHint = "For one behind a sign-in, give the API's headers and a baseUrl on the same origin";
 
 /** Gets Node's modules with no import, so that this entry also loads and bundles where there are none. */
 function disk(): typeof import('node:fs/promises') & typeof import('node:url') {
@@ -83,16 +88,28 @@ export class Files {
   }
 
   async #download(url: URL, redirect: RequestRedirect): Promise<{ bytes: Uint8Array; url: URL }> {
-    const { fetch, limits } = this.#options;
+    const { limits } = this.#options;
     if (url.username || url.password) throw new Error('its URL holds credentials; add them in the fetch option');
-    const response = await fetch(url.href, { redirect, signal: AbortSignal.timeout(limits.requestMs) });
+    const response = await this.#request(url, redirect);
     if (!response.ok) {
       await response.body?.cancel();
-      throw new Error(`the server answered ${response.status}`);
+      throw new Error(`the server answered ${response.status}${mayNeedSignIn(response) ? `. ${signInHint}` : ''}`);
     }
     const bytes = await readBytes(response.body, limits.documentBytes - this.#bytes);
     this.#spend(bytes?.length ?? Number.POSITIVE_INFINITY);
     return { bytes: bytes as Uint8Array, url: new URL(response.url || url) };
+  }
+
+  /** Asks without credentials, and again with the API's if the file is on its origin and seems to need them. */
+  async #request(url: URL, redirect: RequestRedirect): Promise<Response> {
+    const { fetch, limits, signIn } = this.#options;
+    const signal = AbortSignal.timeout(limits.requestMs);
+    const first = await fetch(url.href, { redirect, signal });
+    if (!mayNeedSignIn(first) || url.origin !== signIn?.origin) return first;
+    // No redirect is followed, as it could take the headers to another origin.
+    const second = await fetch(url.href, { redirect: 'manual', signal, headers: signIn.headers });
+    await (second.ok ? first : second).body?.cancel();
+    return second.ok ? second : first;
   }
 
   #spend(bytes: number): void {
@@ -100,6 +117,12 @@ export class Files {
     this.#bytes += bytes;
     if (this.#bytes > documentBytes) throw new LimitError(`it is over ${documentBytes} bytes (limits.documentBytes)`);
   }
+}
+
+function mayNeedSignIn({ status, redirected, headers }: Response): boolean {
+  return (
+    status === 401 || status === 403 || (redirected && essenceOf(headers.get('content-type') ?? '') === 'text/html')
+  );
 }
 
 function asFolder({ protocol, host, pathname }: URL): string {

@@ -1,6 +1,7 @@
 import type { ParseError } from 'jsonc-parser';
 import { lazyModule } from '../../loading/lazy.js';
 import { LimitError, type OpenApiLimits, tooDeep } from '../limits.js';
+import { signInHint } from './files.js';
 
 const loadYaml = /* @__PURE__ */ lazyModule(() => import('./yaml.js'));
 const loadJsonc = /* @__PURE__ */ lazyModule(() => import('jsonc-parser'));
@@ -14,6 +15,8 @@ export interface Parsed {
 /** Reads one file, as JSON if it starts like JSON and otherwise as YAML. Each library is loaded when first needed. */
 export async function parseFile(bytes: Uint8Array, { documentDepth, yamlBytes }: OpenApiLimits): Promise<Parsed> {
   const text = textOf(bytes);
+  if (/^\s*<(!doctype html|html|!--)/i.test(text))
+    throw new Error(`it is no API description, but a web page. ${signInHint}`);
   if (!/^\s*[{[/]/.test(text)) {
     if (bytes.length > yamlBytes)
       throw new LimitError(`it has a YAML file of over ${yamlBytes} bytes (limits.yamlBytes); save it as JSON`);

@@ -1,5 +1,5 @@
-import { type JsonRecord, own } from '../../protocol/json.js';
-import { essenceOf } from '../media-types.js';
+import { isRecord, type JsonRecord, own } from '../../protocol/json.js';
+import { essenceOf, isFile } from '../media-types.js';
 import type { Details } from './details.js';
 import type { Document } from './document.js';
 import { isSet } from './literals.js';
@@ -57,8 +57,8 @@ function formBody(fields: readonly JsonRecord[], consumes: readonly string[]): J
   const required = fields.filter((field) => isSet(field.required)).map(({ name }) => name);
   const [multipart, urlEncoded] = ['multipart/form-data', 'application/x-www-form-urlencoded'];
   const types = consumes.map(essenceOf);
-  const needsParts =
-    fields.some(({ type }) => type === 'file') || (types.includes(multipart) && !types.includes(urlEncoded));
+  const hasFile = fields.some((field) => [field, field.items].filter(isRecord).some(isFile));
+  const needsParts = hasFile || (types.includes(multipart) && !types.includes(urlEncoded));
   const media = {
     schema: { type: 'object', properties: byName((field) => field), required },
     encoding: byName(styleOf),

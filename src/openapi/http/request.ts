@@ -76,7 +76,7 @@ export function buildRequest(
   if (body?.type) headers.set('content-type', body.type);
   const ownCookies = credentials.headers.get('cookie')?.split(/; */) ?? [];
   const cookies = pairsAt('cookie', new Set(ownCookies.map((cookie) => cookie.replace(/=.*/, ''))));
-  if (cookies.length > 0) headers.set('cookie', [...ownCookies, joinPairs(cookies, '; ')].join('; '));
+  if (cookies.length > 0) headers.set('cookie', [...ownCookies, joinPairs(cookies.map(asCookie), '; ')].join('; '));
 
   const fill = filler(at('path'));
   const secrets = [...credentials.query].map(([name, value]): Pair => [percentEncode(name), percentEncode(value)]);
@@ -101,6 +101,11 @@ function ownPairs(parameter: Parameter, value: unknown, isTaken: (name: string) 
     .find((name) => name.toLowerCase() !== parameter.name.toLowerCase() && isTaken(name));
   if (stray !== undefined) throw invalid(parameter, `cannot hold ${quote(stray)}, which is another parameter`);
   return pairs;
+}
+
+/** Most servers do not decode a cookie, so a value that needs no escapes, such as base64, is sent without them. */
+function asCookie([name, value]: Pair): Pair {
+  return [name, /^([\w.~-]|%(2B|2F|3A|3D|40|7C))*$/.test(value) ? decodeURIComponent(value) : value];
 }
 
 /** Gives the function that puts the arguments into a piece of the path's template. */

@@ -17,20 +17,23 @@ export interface Shown {
 const longestMessage = 4_000;
 /** Deeper JSON is given as text alone, as a client would refuse the message. */
 const deepestValue = 200;
+/** Headers such as `X-Next-Cursor` and `X-Total-Count`, without which a model could not ask for the rest of a list. */
+const pagingHeader =
+  /(^|-)(next|cursor|continuation|pagination|page|total(-?(count|pages|items|results))?)(-token)?$|pagination-|^content-range$/;
 
 /** Throws a `ToolError`, with the status and the API's message, unless the answer is a success. */
 export function show(answer: Answer, credentials: Credentials): Shown {
   const redact = (message: string): string => credentials.redact(message);
-  const { response, bytes, isCut } = answer;
+  const { response, bytes, isCut, failure } = answer;
   const type = response.headers.get('content-type') ?? '';
   const body = decode(answer, type);
   const status = `HTTP ${response.status} ${response.statusText}`.trim();
   const headerLines = (...names: string[]): string[] =>
     names.flatMap((name) => (response.headers.has(name) ? `${name}: ${response.headers.get(name)}` : []));
-  if (!response.ok && response.status !== 304) {
+  if (failure || (!response.ok && response.status !== 304)) {
     // An API often gives its errors the type of the file that was asked for.
     const said = body ?? decode(answer, '') ?? '';
-    const lines = [detourOf(answer) ?? [], status, headerLines('Retry-After', 'Location'), said].flat();
+    const lines = [failure ?? [], detourOf(answer) ?? [], status, headerLines('Retry-After', 'Location'), said].flat();
     const message = redact(lines.join('\n').trim());
     const isLong = isCut || message.length > longestMessage;
     throw new ToolError(isLong ? `${message.slice(0, longestMessage)}\n[The message is cut here.]` : message);
@@ -46,6 +49,7 @@ export function show(answer: Answer, credentials: Credentials): Shown {
     bytes.length > 0 && response.headers.has('location') && [status, ...headerLines('Location')].join('\n'),
     answer.verdict?.status === 302 && detourOf(answer),
     nextPage(answer),
+    headerLines(...[...response.headers.keys()].filter((name) => pagingHeader.test(name))).join('\n'),
   ].flatMap((note) => (note ? text(credentials.redact(note, true)) : []));
   if (bytes.length === 0 || (isCut && body === undefined)) return { content: notes, redact };
   if (body === undefined)

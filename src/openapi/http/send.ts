@@ -13,6 +13,8 @@ export interface Answer {
   readonly url: URL;
   readonly bytes: Uint8Array;
   readonly isCut: boolean;
+  /** Why the body ended early, if the connection broke or the time ran out. */
+  readonly failure?: string;
   /** The response to a write itself. It is not `response` if it was a redirect to a `GET`. */
   readonly verdict: Response | undefined;
 }
@@ -29,7 +31,7 @@ const redirects = new Set([301, 302, 303, 307, 308]);
 /** Node's codes for a connection that was never made. */
 const neverSent = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT|TLS|SSL/;
 
-/** Sends a request and reads its answer. Throws a `ToolError` if there is none in time. */
+/** Sends a request and reads its answer. Throws a `ToolError` if none begins in time. */
 export async function send(first: ApiRequest, { fetch, limits, credentials, signal }: Sending): Promise<Answer> {
   const controller = new AbortController();
   const abort = (): void => controller.abort();
@@ -37,7 +39,9 @@ export async function send(first: ApiRequest, { fetch, limits, credentials, sign
   signal.addEventListener('abort', abort);
   // A `fetch` option may ignore its signal.
   const aborted = new Promise<never>((_, reject) => controller.signal.addEventListener('abort', reject));
+  const bytes = new ByteBuffer();
   let verdict: Response | undefined;
+  let head: Pick<Answer, 'response' | 'url'> | undefined;
   try {
     signal.throwIfAborted();
     let request = first;
@@ -47,22 +51,23 @@ export async function send(first: ApiRequest, { fetch, limits, credentials, sign
       const response = await Promise.race([fetch(url.href, { ...init, redirect: 'manual' }), aborted]);
       const next = redirected(request, response, credentials);
       if (isWrite(request) && next?.method !== method) verdict = response;
-      if (!next)
-        return { response, url, verdict, ...(await readAtMost(response, limits.responseBytes, controller.signal)) };
+      if (!next) {
+        head = { response, url };
+        const isCut = await readInto(bytes, response, limits.responseBytes, controller.signal);
+        return { ...head, verdict, bytes: bytes.take(), isCut };
+      }
       await response.body?.cancel();
       request = next;
     }
     throw new Error(`it was redirected over ${mostRedirects} times`);
   } catch (error) {
     if (signal.aborted) throw new ToolError('The call was cancelled.');
-    if (!controller.signal.aborted) {
-      throw new ToolError(
-        credentials.redact(`The request failed: ${causeOf(error)}${isWrite(first) ? effectOf(verdict, error) : ''}`),
-      );
-    }
-    throw new ToolError(
-      `The request timed out after ${limits.requestMs} ms (limits.requestMs). It may still take effect.`,
-    );
+    const failure = controller.signal.aborted
+      ? `The request timed out after ${limits.requestMs} ms (limits.requestMs).${isWrite(first) ? ' It may still take effect.' : ''}`
+      : `The request failed: ${causeOf(error)}${isWrite(first) ? effectOf(verdict, error) : ''}`;
+    const arrived = bytes.take();
+    if (!head || arrived.length === 0) throw new ToolError(credentials.redact(failure));
+    return { ...head, verdict, bytes: arrived, isCut: true, failure };
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', abort);
@@ -113,12 +118,8 @@ function redirected(
   return { method, url, headers: keep((name) => name === 'accept'), body: undefined };
 }
 
-async function readAtMost(
-  { body }: Response,
-  limit: number,
-  signal: AbortSignal,
-): Promise<Pick<Answer, 'bytes' | 'isCut'>> {
-  const bytes = new ByteBuffer();
+/** Reads up to `limit` bytes of the body, and tells whether it had more. */
+async function readInto(bytes: ByteBuffer, { body }: Response, limit: number, signal: AbortSignal): Promise<boolean> {
   let size = 0;
   // Piping applies the deadline even to a body from a `fetch` option that ignores it.
   const reader = body?.pipeThrough(new TransformStream<Uint8Array, Uint8Array>(), { signal }).getReader();
@@ -129,5 +130,5 @@ async function readAtMost(
     reader?.cancel().catch(() => {});
     break;
   }
-  return { bytes: bytes.take(), isCut: size > limit };
+  return size > limit;
 }

@@ -1,7 +1,8 @@
+import { isContainer } from '../../json-schema/json.js';
 import { keywordOf } from '../../json-schema/keywords.js';
 import { isRecord, type JsonRecord } from '../../protocol/json.js';
 import { isSet, unquoted } from '../document/literals.js';
-import { isText } from '../media-types.js';
+import { isFile } from '../media-types.js';
 import { unicodePattern } from './patterns.js';
 import type { Keywords } from './shape.js';
 
@@ -24,7 +25,7 @@ export function assertionsOf(written: JsonRecord, side: Side, description: strin
   const keywords: Keywords = {};
   const notes = description ? [description] : [];
   const named = [written.type].flat().map((type) => (type === 'file' ? 'string' : String(type).toLowerCase()));
-  const type = keywordOf('type')?.accepts(named) ? [...new Set(named)] : [];
+  const type = keywordOf('type')?.accepts(named) && !isMistyped(written) ? [...new Set(named)] : [];
   if (type.length > 0) keywords.type = type.length === 1 ? type[0] : type;
   copyChoices(written, keywords, type);
   copyBounds(written, keywords);
@@ -41,13 +42,22 @@ export function assertionsOf(written: JsonRecord, side: Side, description: strin
     if (isFile(written)) {
       keywords.type ??= 'string';
       keywords.format = 'binary';
-      notes.push('The bytes as base64, or as a data: URL.');
+      notes.push('The bytes as base64, or with a type and name: data:image/png;name=oak.png;base64,…');
     }
     if (isFile(written) || written.format === 'byte') keywords.contentEncoding = 'base64';
     copyHints(written, keywords);
   }
   if (notes.length > 0) keywords.description = notes.join('\n');
   return keywords;
+}
+
+/** NestJS writes `object` for any type that it cannot read, such as `string | null`. The example gives that away. */
+function isMistyped({ type, properties, additionalProperties, example, default: fallback }: JsonRecord): boolean {
+  const sample = example ?? fallback ?? {};
+  // An object's example is often written as JSON text.
+  return (
+    type === 'object' && !properties && !additionalProperties && !isContainer(sample) && !/^\s*\{/.test(`${sample}`)
+  );
 }
 
 /** Whether `assertionsOf` has let this 64-bit integer be given as text. */
@@ -64,13 +74,6 @@ function addDigits(keywords: Keywords, type: readonly string[], format: string):
   if (isSmall || type.includes('string') || !(type.includes('integer') || type.includes('number'))) return;
   const pattern = digitsFrom[least >= 1 ? 'one' : least >= 0 ? 'zero' : 'any'];
   Object.assign(keywords, { type: [...type, 'string'], pattern, format });
-}
-
-function isFile({ type, format, contentMediaType, contentEncoding }: JsonRecord): boolean {
-  if (type === 'file') return true;
-  if (type !== undefined && ![type].flat().includes('string')) return false;
-  if (format === 'binary' || format === 'file') return true;
-  return typeof contentMediaType === 'string' && !isText(contentMediaType) && contentEncoding === undefined;
 }
 
 function copyChoices(written: JsonRecord, keywords: Keywords, type: readonly string[]): void {

@@ -2,7 +2,7 @@ import { isRecord, type JsonRecord } from '../../protocol/json.js';
 import { type Document, isReference } from '../document/document.js';
 import { isSet } from '../document/literals.js';
 import { assertionsOf, isNames, type Side } from './assertions.js';
-import { Lineage } from './lineage.js';
+import { isClosed, Lineage } from './lineage.js';
 import { overlaps } from './overlap.js';
 import { unicodePattern } from './patterns.js';
 import { type Keywords, Shape } from './shape.js';
@@ -14,10 +14,12 @@ interface Setting {
   readonly omitted: readonly string[];
   /** Unions that offer no choice any more, as the value is known to be one of their branches. */
   readonly settled: readonly JsonRecord[];
+  /** Whether the value has members that other schemas describe, which this one must not refuse. */
+  readonly isOpen: boolean;
 }
 
 const mostVariants = 256;
-const alone: Setting = { omitted: [], settled: [] };
+const alone: Setting = { omitted: [], settled: [], isOpen: false };
 const singleParts = [
   'items',
   'additionalProperties',
@@ -50,7 +52,7 @@ export class Converter {
 
   /** @param omitted Members to leave out of it. */
   convert(schema: unknown, omitted: readonly string[] = []): Shape {
-    return this.#shape(schema, { omitted, settled: [] });
+    return this.#shape(schema, { ...alone, omitted });
   }
 
   #shape(written: unknown, outer: Setting = alone): Shape {
@@ -81,7 +83,7 @@ export class Converter {
 
   /** The part of `outer` that affects `schema` and is not in the schema's own setting, or `undefined` if none is. */
   #news(schema: JsonRecord, outer: Setting): Setting | undefined {
-    if (outer.omitted.length + outer.settled.length === 0) return undefined;
+    if (isSame(outer, alone)) return undefined;
     const kin = this.#lineage.kin(schema);
     const namesIn = ({ required, properties }: JsonRecord): string[] => [
       ...(isNames(required) ? required : []),
@@ -91,7 +93,8 @@ export class Converter {
     const own = this.#settingOf(schema, alone);
     const omitted = outer.omitted.filter((name) => named.has(name) && !own.omitted.includes(name)).sort();
     const settled = kin.filter((union) => outer.settled.includes(union) && !own.settled.includes(union));
-    return omitted.length + settled.length > 0 ? { omitted, settled } : undefined;
+    const news = { omitted, settled, isOpen: outer.isOpen && !own.isOpen && kin.some(isClosed) };
+    return isSame(news, alone) ? undefined : news;
   }
 
   #settingOf(schema: JsonRecord, outer: Setting): Setting {
@@ -99,6 +102,7 @@ export class Converter {
     return {
       omitted: [...new Set([...outer.omitted, ...marked])],
       settled: [...outer.settled, ...this.#unions.settledBy(schema)],
+      isOpen: outer.isOpen || this.#lineage.refusesOwnMember(schema),
     };
   }
 
@@ -132,7 +136,7 @@ export class Converter {
   }
 
   /** The keywords that describe an object's members and a list's items. */
-  #members(written: JsonRecord, { omitted }: Setting): Keywords {
+  #members(written: JsonRecord, { omitted, isOpen }: Setting): Keywords {
     const keywords: Keywords = {};
     const convertAll = (entries: [string, unknown][]): Record<string, Shape> =>
       Object.fromEntries(entries.map(([name, member]) => [name, this.#shape(member)]));
@@ -147,6 +151,7 @@ export class Converter {
       if (typeof part === 'boolean') keywords[keyword] = part;
       else if (isRecord(part)) keywords[keyword] = this.#shape(part);
     }
+    if (isOpen && isClosed(keywords)) delete keywords.additionalProperties;
     const tuple = this.#document.list(written.prefixItems ?? (Array.isArray(written.items) ? written.items : []));
     if (tuple.length > 0) keywords.prefixItems = tuple.map((item) => this.#shape(item));
     if (isRecord(written.dependentSchemas)) keywords.dependentSchemas = convertAll(entriesOf('dependentSchemas'));
@@ -167,7 +172,7 @@ export class Converter {
       const branches = except === keyword || except === 'both' ? [] : this.#document.list(written[keyword]);
       if (branches.length === 0) continue;
       const shapes = branches.map((branch) => this.#shape(branch, within(written, setting)));
-      const meant = keyword === 'oneOf' && !overlaps(branches, this.#lineage) ? 'oneOf' : 'anyOf';
+      const meant = keyword === 'oneOf' && !setting.isOpen && !overlaps(branches, this.#lineage) ? 'oneOf' : 'anyOf';
       if (keywords[meant] || except) all.push(new Shape({ [meant]: shapes }));
       else keywords[meant] = shapes;
     }
@@ -192,14 +197,14 @@ function isAside(part: unknown): boolean {
 }
 
 /** The setting of a union's branches. A branch that leads back to the union would otherwise never end. */
-function within(union: JsonRecord, { omitted, settled }: Setting): Setting {
-  return { omitted, settled: [...settled, union] };
+function within(union: JsonRecord, setting: Setting): Setting {
+  return { ...setting, settled: [...setting.settled, union] };
 }
 
 function isSame(one: Setting, other: Setting): boolean {
   const same = (a: readonly unknown[], b: readonly unknown[]): boolean =>
     a.length === b.length && a.every((each, index) => each === b[index]);
-  return same(one.omitted, other.omitted) && same(one.settled, other.settled);
+  return one.isOpen === other.isOpen && same(one.omitted, other.omitted) && same(one.settled, other.settled);
 }
 
 /** The same keywords, taking `null` as well. */

@@ -5,6 +5,8 @@ import { isNames } from './assertions.js';
 
 const largestFamily = 1_000;
 
+export const isClosed = ({ additionalProperties }: JsonRecord): boolean => additionalProperties === false;
+
 /** Answers questions about a schema of the document, taking its `$ref` and `allOf` into account. */
 export class Lineage {
   readonly #document: Document;
@@ -44,6 +46,16 @@ export class Lineage {
 
   required(schema: unknown): string[] {
     return this.family(schema).flatMap(({ required }) => (isNames(required) ? required : []));
+  }
+
+  /**
+   * Whether a closed part of it would refuse a member that another part describes. Generators write inheritance so, and
+   * their servers take the members of all parts.
+   */
+  refusesOwnMember(schema: unknown): boolean {
+    const closed = this.family(schema).filter(isClosed);
+    const count = closed.length > 0 ? new Set(this.members(schema).map(([name]) => name)).size : 0;
+    return closed.some(({ properties }) => Object.keys(this.#document.record(properties)).length < count);
   }
 
   /** The members that it marks as `readOnly`, or as `writeOnly`. */

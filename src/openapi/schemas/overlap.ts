@@ -52,7 +52,7 @@ function outlineOf(branch: unknown, lineage: Lineage): Outline {
       ...(takesDigits ? ['string'] : []),
     ],
     isNarrow: family.some((each) => narrowing.some((keyword) => keyword in each)),
-    isOpen: !has('additionalProperties', false),
+    isOpen: !has('additionalProperties', false) || lineage.refusesOwnMember(branch),
     required: required.filter((name) => !readOnly.includes(name)),
     choices: new Map(names.map((name) => [name, lineage.choices(branch, name)])),
   };

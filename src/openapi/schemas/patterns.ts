@@ -1,7 +1,7 @@
 import { isPattern } from '../../json-schema/keywords.js';
 
-/** Syntax of other dialects, such as `[[:alpha:]]` or `[a-z&&[^b]]`, that JavaScript would read differently. */
-const foreign = /\[:\^?[a-z]+:\]|&&\[/;
+/** What JavaScript would read differently: `[[:alpha:]]`, `[a-z&&[^b]]`, and a literal's flags, as in `^[a-z]$/i`. */
+const foreign = /\[:\^?[a-z]+:\]|&&\[|(^|[^\\])\$\/[a-z]+$|^\/\^.*\/[a-z]+$/s;
 const token = /\\[pPux]\{[^{}]*\}|\\.|\{\d+(?:,\d*)?\}|./gsu;
 const classEscape = /^\\[dDsSwWpP]/;
 const anchors: Readonly<Record<string, string>> = { '\\A': '^', '\\z': '$', '\\Z': '$' };
