@@ -15,7 +15,8 @@ export interface Answer {
   content: Part[];
 }
 
-export const textPart = (text: string): TextPart => ({ type: 'text', text });
+/** Providers refuse a whole request over half of a character, as a server leaves it by cutting a text with `slice`. */
+export const textPart = (text: string): TextPart => ({ type: 'text', text: text.replace(/\p{Cs}/gu, '\uFFFD') });
 export const isText = (part: Part): part is TextPart => part.type === 'text';
 export const dataUrlOf = ({ mediaType, data }: ImagePart): string => `data:${mediaType};base64,${data}`;
 export const joined = (parts: readonly TextPart[]): string => parts.map(({ text }) => text).join('\n');
@@ -33,6 +34,14 @@ export function answerOf({ content, structuredContent, isError = false }: CallTo
   }
   const shown = parts.filter((part) => !isText(part) || part.text.trim() !== '');
   return { isError, content: shown.length > 0 ? shown : [textPart('[No output]')] };
+}
+
+export function withoutImages({ isError, content }: Answer): Answer {
+  return { isError, content: content.map((part) => (isText(part) ? part : leftOut(part.mediaType))) };
+}
+
+function leftOut(mimeType: string): TextPart {
+  return textPart(`[Content of type ${mimeType} was left out]`);
 }
 
 function isForModel({ annotations }: { type: string; annotations?: Annotations }): boolean {
@@ -63,7 +72,7 @@ function partsOf(block: ContentBlock): Part[] {
 /** Providers refuse the whole request over an image of any other type. */
 function binaryPart(data: string, mimeType = 'application/octet-stream'): Part {
   const [, format] = /^image\/(png|jpe?g|gif|webp)\s*(?:;|$)/.exec(mimeType.toLowerCase()) ?? [];
-  if (!format || !data) return textPart(`[Content of type ${mimeType} was left out]`);
+  if (!format || !data) return leftOut(mimeType);
   return { type: 'image', mediaType: `image/${format.replace('jpg', 'jpeg')}` as ImagePart['mediaType'], data };
 }
 

@@ -5,14 +5,19 @@ import { messageOf } from '../protocol/errors.js';
 import { definedIn, isRecord, type JsonRecord, mergeHeaders, quote } from '../protocol/json.js';
 import { onAbort } from '../protocol/support/on-abort.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
-import { type Answer, answerOf, failure } from './answer.js';
+import { type Answer, answerOf, failure, withoutImages } from './answer.js';
 import { safeNames } from './names.js';
+import { grammarForm } from './schemas/grammar.js';
 import { type Form, plainForm } from './schemas/plain.js';
 
 /** Which tools a model is given. The options of a call apply to the listing, and to every call of a tool. */
 export interface ModelToolsOptions extends CallOptions {
   /** Leaves out the tools for which it gives `false`. The model can neither see nor call them. */
   include?: ((tool: Tool) => boolean) | undefined;
+  /** With `true`, schemas keep only what a server that compiles them to a grammar takes, such as llama.cpp's. */
+  grammar?: boolean | undefined;
+  /** With `false`, an image in a result becomes a note, for a model that reads only text. */
+  images?: boolean | undefined;
 }
 
 /** The options of both OpenAI forms. */
@@ -30,11 +35,11 @@ export type Turn<Call> = Call | readonly (Call | { type: string })[] | { type: s
 type Whole = { role: string; content?: unknown; tool_calls?: unknown } | { output: readonly { type: string }[] };
 
 export function callsIn<Call extends { type: string }>(turn: Turn<Call>, type: Call['type']): Call[] {
-  // A whole message or response stands for its parts.
-  const { tool_calls, output, content } = Object(turn);
-  return [[tool_calls, output, content].find(Array.isArray) ?? turn ?? []]
-    .flat()
-    .filter((item): item is Call => item.type === type);
+  // A whole message, completion or response stands for its parts.
+  const { tool_calls, output, content } = Object(follow(turn, ['choices', 0, 'message']) ?? turn);
+  const parts = [[tool_calls, output, content].find(Array.isArray) ?? turn ?? []].flat();
+  // Some servers that speak Chat Completions give a call no `type`.
+  return parts.filter((item): item is Call => (item.type ?? (item.function && 'function')) === type);
 }
 
 interface Offer {
@@ -59,10 +64,10 @@ const lastWords = /: ".*"$/s;
 /** @param preferredForm Tried on each schema before the plain form. */
 export async function openToolbox(
   client: ToolClient,
-  { include, ...shared }: ModelToolsOptions,
+  { include, grammar, images = true, ...shared }: ModelToolsOptions,
   preferredForm?: (schema: JsonRecord) => Form | undefined,
 ): Promise<Toolbox> {
-  checkSpelling('', shared, 'include strict');
+  checkSpelling('', shared, 'include strict grammar images');
   const tools = (await client.listTools(shared)).filter((tool) => isForModel(tool) && (!include || include(tool)));
   const names = safeNames(
     tools.map(({ name }) => name),
@@ -73,14 +78,18 @@ export async function openToolbox(
     const name = names.get(tool.name) as string;
     const description = tool.description || tool.title;
     const form = preferredForm?.(tool.inputSchema) ?? plainForm(tool.inputSchema);
-    offers.set(name, { tool, form, label: { name, ...(description && { description }) } });
+    offers.set(name, {
+      tool,
+      form: grammar ? grammarForm(form) : form,
+      label: { name, ...(description && { description }) },
+    });
   }
 
   async function call(name: string, input: unknown, own?: CallOptions): Promise<Answer> {
     const offer = offers.get(name);
     if (!offer) {
       const known = offers.size > mostNamesInHint ? 'those that you were given' : [...offers.keys()].join(', ');
-      return failure(`There is no tool named ${quote(name)}. The tools are: ${known || 'none'}.`);
+      return failure(`There is no tool named ${quote(String(name))}. The tools are: ${known || 'none'}.`);
     }
     let args: JsonRecord;
     try {
@@ -96,12 +105,9 @@ export async function openToolbox(
       return given && onAbort(given, () => controller.abort(given.reason));
     });
     try {
-      return answerOf(
-        (await (client as Client).callTool(offer.tool.name, args, {
-          ...merged(shared, own),
-          signal,
-        })) as CallToolResult,
-      );
+      const result = await (client as Client).callTool(offer.tool.name, args, { ...merged(shared, own), signal });
+      const answer = answerOf(result as CallToolResult);
+      return images ? answer : withoutImages(answer);
     } catch (error) {
       if (error instanceof RemoteError)
         return failure(`The server answered with error ${error.code}: ${error.message}`);

@@ -18,6 +18,10 @@ export interface Form {
 /** OpenAI refuses lookarounds, backreferences and Unicode properties. */
 export const isPortablePattern = (pattern: unknown): boolean => !/\(\?<?[=!]|\\[1-9kpP]/.test(String(pattern));
 
+/** The formats that OpenAI's strict form takes, and that any model knows by name. */
+export const isCommonFormat = (format: unknown): boolean =>
+  /^(date-time|time|date|duration|email|hostname|ipv4|ipv6|uuid)$/.test(String(format));
+
 /** A reference to the root, or to a part of it that is no definition. */
 const intoRoot = /^#(?=$|\/(?!\$defs\/|definitions\/))/;
 
@@ -31,6 +35,8 @@ const combines = (keyword: string): boolean =>
 export function plainForm(original: JsonRecord): Form {
   const tidied = tidy(withoutUnusedDefinitions(original)) as JsonRecord;
   const { properties, required } = argumentsOf(tidied);
+  const choices = choicesIn(tidied);
+  for (const name of choices[0] ?? []) if (choices.every((choice) => choice.includes(name))) required.add(name);
   const names = safeNames([...properties.keys(), ...required], /[^\w.-]/g);
   const originalNames = new Map([...names].map(([name, safe]) => [safe, name]));
   const restore: Form['restore'] = (input) =>
@@ -48,16 +54,21 @@ export function plainForm(original: JsonRecord): Form {
     ),
     required: [...required].map((name) => names.get(name)),
   };
-  const choices = choicesIn(tidied).map((choice) => choice.map((name) => names.get(name) ?? name).join(' and '));
-  if (choices.length > 1) schema.description = `${tidied.description ?? ''} Give ${choices.join(', or ')}.`.trim();
+  const ways = new Set(choices.map((choice) => choice.map((name) => names.get(name) ?? name).join(' and ')));
+  if (ways.size > 1) schema.description = `${tidied.description ?? ''} Give ${[...ways].join(', or ')}.`.trim();
   return { schema: keepReferences(schema, tidied), isStrict: false, restore };
 }
 
-/** A copy in the 2020-12 dialect, in which every list has `items` and every pattern is portable. */
+/** A copy in the 2020-12 dialect, in which every list has a schema as its `items` and every pattern is portable. */
 function tidy(schema: JsonRecord | boolean): unknown {
   if (!isRecord(schema)) return schema;
   const { $schema, additionalItems, ...copy } = mapChildren(schema, tidy);
   if (Array.isArray(copy.items)) Object.assign(copy, { prefixItems: copy.items, items: additionalItems ?? {} });
+  if (copy.items === false)
+    Object.assign(copy, {
+      items: {},
+      maxItems: Math.min(listOf(copy.prefixItems).length, Number(copy.maxItems ?? Infinity)),
+    });
   if ([copy.type].flat().includes('array')) copy.items ??= {};
   if (!isPortablePattern(copy.pattern)) delete copy.pattern;
   return copy;
@@ -93,7 +104,7 @@ function choicesIn({ anyOf, oneOf }: JsonRecord): string[][] {
 }
 
 /** A `$ref` into the root meant the root before it was rewritten, so it is pointed at a copy of that in `$defs`. */
-function keepReferences(schema: ObjectSchema, { $defs, definitions, $id, ...before }: JsonRecord): ObjectSchema {
+export function keepReferences(schema: ObjectSchema, { $defs, definitions, $id, ...before }: JsonRecord): ObjectSchema {
   const referring = (root: JsonRecord): JsonRecord[] =>
     subschemas(root)
       .map((each) => each.schema)

@@ -1,13 +1,11 @@
 import { isRecord, type JsonRecord, own } from '../../json-schema/json.js';
 import { subschemas } from '../../json-schema/walk.js';
 import { assertWellFormed } from '../../json-schema/well-formed.js';
-import { type Form, isPortablePattern, type ObjectSchema } from './plain.js';
+import { type Form, isCommonFormat, isPortablePattern, type ObjectSchema } from './plain.js';
 import { bounds, kindOf, need, type Shape, Shapes } from './shapes.js';
 
 /** OpenAI's limits on one strict schema. An enum of more than `shortEnum` values has a limit of its own. */
 const most = { depth: 10, properties: 5000, values: 1000, characters: 120_000, shortEnum: 250, enumCharacters: 15_000 };
-
-const formats = ['date-time', 'time', 'date', 'duration', 'email', 'hostname', 'ipv4', 'ipv6', 'uuid'];
 
 /**
  * OpenAI's strict form: every object is closed, every member is required, and `null` stands for one left out.
@@ -100,7 +98,7 @@ function write(original: JsonRecord, shapes: Shapes): ObjectSchema {
     const { type = kind, description, format, properties = {}, required = [] } = shape;
     const written: JsonRecord = { type, ...(description ? { description } : {}) };
     for (const keyword of ['enum', ...(bounds[kind] ?? [])]) if (keyword in shape) written[keyword] = shape[keyword];
-    if (kind === 'string' && formats.includes(format as string)) written.format = format;
+    if (kind === 'string' && isCommonFormat(format)) written.format = format;
     need(isPortablePattern(written.pattern));
     if (kind !== 'object' && kind !== 'array') return written;
 

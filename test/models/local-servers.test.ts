@@ -1,0 +1,90 @@
+/** What llama.cpp, Ollama and their like take and give, though they speak OpenAI's or Anthropic's API. */
+import type { Client } from 'tenon-mcp/client';
+import { anthropicTools, openAiChatTools, openAiResponsesTools } from 'tenon-mcp/models';
+import { describe, expect, test } from 'vitest';
+import * as z from 'zod';
+import { notes } from './server.js';
+import { expectStrict, fits, formsOf, type Json } from './support.js';
+
+const text = { type: 'string' };
+const clientOf = (inputSchema: Json, result?: unknown) =>
+  ({ listTools: async () => [{ name: 't', inputSchema }], callTool: async () => result }) as unknown as Client;
+
+describe('with `grammar`', () => {
+  const shown = async (schema: Json, strict = false): Promise<Json> =>
+    (await openAiChatTools(clientOf(schema), { grammar: true, strict })).tools[0]?.function;
+  const anyValue = { description: 'Any value' };
+
+  test.each<[Json, Json]>([
+    [
+      { ...text, pattern: '^a\\d', description: 'Id' },
+      { ...text, description: 'Id (pattern: ^a\\d)' },
+    ],
+    [z.toJSONSchema(z.iso.date()), { ...text, format: 'date' }],
+    [
+      { ...text, minLength: 1, maxLength: 5000 },
+      { ...text, minLength: 1, description: '(maxLength: 5000)' },
+    ],
+    [
+      { type: 'integer', minimum: 0, maximum: 2 ** 63 },
+      { type: 'integer', minimum: 0 },
+    ],
+    [true, anyValue],
+    [{ type: 'array' }, { type: 'array', items: anyValue }],
+    [
+      { type: 'array', prefixItems: [text], items: false },
+      { type: 'array', prefixItems: [text], maxItems: 1 },
+    ],
+    [
+      { type: 'array', prefixItems: [text], items: { type: 'number' } },
+      { type: 'array', prefixItems: [text], items: anyValue },
+    ],
+    [
+      { type: 'object', properties: { pattern: text }, additionalProperties: false },
+      { type: 'object', properties: { pattern: text }, additionalProperties: false },
+    ],
+  ])('%j is shown as %j', async (a, expected) => {
+    expect((await shown({ type: 'object', properties: { a } })).parameters.properties.a).toEqual(expected);
+  });
+
+  test.each([true, false])('a recursive root moves to a definition, when strict is %s', async (strict) => {
+    const tree = { type: 'object', properties: { kids: { type: 'array', items: { $ref: '#' } } }, required: ['kids'] };
+    const before = structuredClone(tree);
+    const { parameters, strict: isStrict } = await shown(tree, strict);
+    if (strict) expectStrict(parameters);
+    expect([isStrict, JSON.stringify(parameters).includes('"#"'), tree]).toEqual([strict, false, before]);
+    expect([fits(parameters, { kids: [{ kids: [] }] }), fits(parameters, { kids: [{}] })]).toEqual([true, false]);
+  });
+});
+
+test('a closed tuple is bounded by its length, and a root union requires its tag', async () => {
+  const branch = (kind: string) => ({ properties: { kind: { const: kind } }, required: ['kind'] });
+  const pair = { type: 'array', prefixItems: [text, text], items: false };
+  const { plain } = await formsOf({ type: 'object', properties: { pair }, oneOf: [branch('a'), branch('b')] });
+  expect(plain.properties.pair).toEqual({ ...pair, items: {}, maxItems: 2 });
+  expect([plain.required, plain.description]).toEqual([['kind'], undefined]);
+});
+
+test('with `images: false`, an image becomes a note', async () => {
+  const { run } = await openAiChatTools(await notes(), { images: false });
+  expect(await run({ type: 'function', id: '1', function: { name: 'draw', arguments: '{}' } })).toEqual([
+    { role: 'tool', tool_call_id: '1', content: 'A chart\n[Content of type image/png was left out]' },
+  ]);
+});
+
+test("half of a character in another server's result does not reach the provider", async () => {
+  const client = clientOf({ type: 'object' }, { content: [{ type: 'text', text: '🌳🌳'.slice(0, 3) }] });
+  const { run } = await openAiResponsesTools(client);
+  const [item] = await run({ type: 'function_call', call_id: '1', name: 't', arguments: '' });
+  expect(item?.output).toBe('🌳\uFFFD');
+});
+
+test('a call is run though it has no type or comes in a whole completion, and answered if it has no name', async () => {
+  const client = await notes();
+  const { run } = await openAiChatTools(client);
+  const message = { role: 'assistant', tool_calls: [{ id: '1', function: { name: 'refuse', arguments: {} } }] };
+  const answer = [{ role: 'tool', tool_call_id: '1', content: 'The call failed.\nNarrow the query.' }];
+  expect([await run(message), await run({ choices: [{ message }] } as never)]).toEqual([answer, answer]);
+  const unnamed = await (await anthropicTools(client)).run({ type: 'tool_use' });
+  expect(JSON.stringify(unnamed)).toContain('There is no tool named');
+});
