@@ -21,7 +21,11 @@ export function shorten(message: string): string {
 
 /** The line of a crash report that names the cause: the last that starts like an exception, or else the last. */
 function gist(stderr: string): string {
-  const lines = stderr.split('\n').filter((line) => /^\S/.test(line) && !/^(Node\.js v\d|\}\s*$)/.test(line));
+  // Python draws a margin beside the exceptions of a group.
+  const lines = stderr
+    .replace(/^ +\| /gm, '')
+    .split('\n')
+    .filter((line) => /^\S/.test(line) && !/^(Node\.js v\d|\}\s*$)/.test(line));
   const cause = lines.findLast((line) => /^[\w.]*(error|exception|panic)\b/i.test(line)) ?? lines.at(-1) ?? stderr;
   return cause.slice(0, longestCause);
 }

@@ -11,18 +11,26 @@ export function withSchemasMended(message: unknown): unknown {
   });
 }
 
-/** Removes `null` from a form's field types. pydantic writes optional fields as nullable, which forms do not allow. */
 function withPlainFields(form: unknown): unknown {
   if (!isRecord(form) || !isRecord(form.properties)) return form;
-  const fields = Object.entries(form.properties).map(([name, field]) => {
-    const { anyOf, type, ...rest } = Object(field);
-    const written = Array.isArray(type) ? type.map((each) => ({ type: each })) : anyOf;
-    const kinds = Array.isArray(written) ? written.filter((kind) => kind?.type !== 'null') : [];
-    if (kinds.length !== 1 || typeof type === 'string') return [name, field];
-    const choices = Array.isArray(rest.enum) && { enum: rest.enum.filter((choice: unknown) => choice !== null) };
-    return [name, { ...kinds[0], ...rest, ...choices }];
-  });
+  const fields = Object.entries(form.properties).map(([name, field]) => [name, withTypedChoices(notNullable(field))]);
   return { ...form, properties: Object.fromEntries(fields) };
+}
+
+/** pydantic writes optional fields as nullable, which forms do not allow. */
+function notNullable(field: unknown): unknown {
+  const { anyOf, type, ...rest } = Object(field);
+  const written = Array.isArray(type) ? type.map((each) => ({ type: each })) : anyOf;
+  const kinds = Array.isArray(written) ? written.filter((kind) => kind?.type !== 'null') : [];
+  if (kinds.length !== 1 || typeof type === 'string') return field;
+  const choices = Array.isArray(rest.enum) && { enum: rest.enum.filter((choice: unknown) => choice !== null) };
+  return { ...kinds[0], ...rest, ...choices };
+}
+
+/** FastMCP gives the items of a multiple choice no `type`. */
+function withTypedChoices(field: unknown): unknown {
+  const { items } = Object(field);
+  return items?.enum && !items.type ? { ...Object(field), items: { ...items, type: 'string' } } : field;
 }
 
 /**

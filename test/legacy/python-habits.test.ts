@@ -28,13 +28,14 @@ test('a 400 that only mentions a session keeps it, and is reported', async () =>
   expect(heard('initialize')).toHaveLength(1);
 });
 
-test("a form's nullable fields are read as plain ones, and that is reported", async () => {
+test("a form's nullable fields and untyped choices are read as plain ones, and that is reported", async () => {
   const orNull = (schema: object) => ({ anyOf: [schema, { type: 'null' }], default: null, title: 'Field' });
   const properties = {
     age: { type: ['integer', 'null'] },
     wood: { type: ['string', 'null'], enum: ['oak', null] },
     note: orNull({ type: 'string' }),
     size: orNull({ type: 'string', enum: ['S', 'L'] }),
+    tags: { type: 'array', items: { enum: ['a', 'b'] } },
   };
   const params = { message: 'More?', requestedSchema: { type: 'object', properties } };
   const onElicit = vi.fn((_: unknown) => ({ action: 'decline' as const }));
@@ -52,6 +53,7 @@ test("a form's nullable fields are read as plain ones, and that is reported", as
     wood: { type: 'string', enum: ['oak'] },
     note: { type: 'string', title: 'Field' },
     size: { type: 'string', enum: ['S', 'L'], title: 'Field' },
+    tags: { type: 'array', items: { type: 'string', enum: ['a', 'b'] } },
   });
   expect(diagnostics).toContainEqual(expect.stringContaining('needed repair'));
 });

@@ -158,7 +158,12 @@ async function afterSilence(
   const works =
     (await probe.then(isModern, () => false)) &&
     (status === 'rejected' || (await versionsOf(modern, operation).then(isModern, () => false)));
-  if (!works) return handshake;
-  rpc.inbox = modern;
-  return modern.openSiblings((await probe) ?? [], operation);
+  if (works) {
+    rpc.inbox = modern;
+    return modern.openSiblings((await probe) ?? [], operation);
+  }
+  if (status === 'fulfilled' || rpc.isOpen || !dialer.reopens) return handshake;
+  // Python's SDK before 1.9.4 is broken by the discovery, but exits only when it reads the next line.
+  await opening.dial(dialer.dial);
+  return dialer.handshake(opening, legacyRevisions[0]);
 }

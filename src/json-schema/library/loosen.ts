@@ -12,7 +12,9 @@ const formatsOfZod = /^(date-time|date|uuid|ipv4)$/;
 /** Drops or rewrites those keywords of one part of an output schema under which a client could refuse a valid value. */
 export function loosen(schema: JsonRecord, { vendor, hasPlainPatterns, countsCodePoints }: Description): void {
   const { format, pattern, patternProperties, minLength, required, properties } = schema;
-  const isSound = (source: string): boolean => vendor === 'tenon' || (hasPlainPatterns && survivesUnicode(source));
+  // Python's clients cannot compile a named group, or most lookbehinds.
+  const isSound = (source: string): boolean =>
+    vendor === 'tenon' || (hasPlainPatterns && survivesUnicode(source) && !source.includes('(?<'));
   if (typeof pattern === 'string' && !isSound(pattern)) delete schema.pattern;
   if (isRecord(patternProperties) && !Object.keys(patternProperties).every(isSound)) {
     delete schema.patternProperties;

@@ -71,7 +71,7 @@ function addExpression(parts: Part[], expression: string, claimed: string): void
 function parseVariable(text: string): Variable {
   const [, name, star, length] = /^(\w[\w.%-]*)(?:(\*)|:([1-9]\d{0,3}))?$/.exec(text) ?? [];
   if (!name) throw new TypeError(`"${text}" is not a template variable`);
-  return { name, exploded: star !== undefined, maxLength: length ? Number(length) : Number.POSITIVE_INFINITY };
+  return { name, exploded: star !== undefined, maxLength: length ? Number(length) : Infinity };
 }
 
 /** The variables of a template literal. Those behind `?`, `&`, `/`, `.`, `;` or `#` may be absent. */

@@ -38,7 +38,7 @@ export function quietRound(
     httpRequest: undefined,
     streams: false,
     hold: async () => {},
-    progress: Number.NEGATIVE_INFINITY,
+    progress: -Infinity,
     async notify(method, params) {
       if (!signal.aborted) await emit?.({ jsonrpc: '2.0', method, params: { ...params } });
     },

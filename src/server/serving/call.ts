@@ -46,7 +46,7 @@ export class Call implements Link {
   readonly request: RequestMessage;
   readonly channel: Channel;
   readonly callerId: CallerId;
-  progress = Number.NEGATIVE_INFINITY;
+  progress = -Infinity;
   readonly #runtime: Runtime;
   /** The limit that this call counts against: that of requests, or that of listens. */
   #counted: Shares | undefined;

@@ -83,7 +83,7 @@ export async function startChild(
 
   child.stdout
     .on('data', (chunk) => {
-      if (banner !== undefined) banner = (banner + chunk).slice(-outputKept);
+      if (banner !== undefined) banner = endOf(banner + chunk);
       reader.push(chunk);
     })
     .on('end', dying)
@@ -91,7 +91,7 @@ export async function startChild(
   child.stdin.on('error', dying);
   child.stderr.setEncoding('utf8').on('error', () => {});
   child.stderr.on('data', (text: string) => {
-    stderr = (stderr + text).slice(-outputKept);
+    stderr = endOf(stderr + text);
     // A callback that fails, now or later, must not take the program down from inside a stream's event.
     if (onStderr) (async () => onStderr(text))().catch(() => {});
   });
@@ -111,6 +111,11 @@ export async function startChild(
       for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
     },
   };
+}
+
+/** The mark keeps a line that has lost its start from being read as a whole one. */
+function endOf(output: string): string {
+  return output.length > outputKept ? `…${output.slice(1 - outputKept)}` : output;
 }
 
 /** On Windows a variable replaces one whose name differs only in case, since Node would pass just one of them. */

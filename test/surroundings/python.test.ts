@@ -1,0 +1,42 @@
+/** Servers and clients of Python's SDK, as they behave on stdio and read schemas. */
+import { defineServer } from 'tenon-mcp';
+import { spawnServer } from 'tenon-mcp/stdio';
+import { expect, test } from 'vitest';
+import * as z from 'zod';
+import { connected } from '../client/mock.js';
+import { resultOf } from '../support/server.js';
+import { tenon } from '../support/tenon.js';
+
+test('a server that discovery has broken, and that exits at the next line, is started again', async () => {
+  const program = `
+    let isBroken = false;
+    require('node:readline').createInterface(process.stdin).on('line', (line) => {
+      if (isBroken) process.exit(1);
+      const { id, method } = JSON.parse(line);
+      isBroken = method === 'server/discover';
+      const result = { protocolVersion: '2025-03-26', capabilities: {}, serverInfo: { name: 'old', version: '1' } };
+      if (method === 'initialize') console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));
+    });`;
+  const server = spawnServer({ command: process.execPath, args: ['-e', program] });
+  const { client } = await connected(server, { limits: { probeMs: 50 } });
+  expect(client.protocolVersion).toBe('2025-03-26');
+});
+
+test.each([
+  ['in a group', '  + Exception Group Traceback\n    | KeyError: API_KEY\n    +-------', 'KeyError: API_KEY'],
+  ['before a long report', `${'a_error'.padStart(3000, 'a')}\nIt is over`, 'It is over'],
+])('the command names the cause of a crash %s', async (_, report, cause) => {
+  const program = `console.error(${JSON.stringify(report)}); process.exitCode = 1`;
+  const { stderr } = await tenon(['list', '--', process.execPath, '-e', program]);
+  expect(stderr).toContain(`exited with code 1: ${cause}`);
+});
+
+test("an output's pattern is not published if Python could not compile it", async () => {
+  const output = z.object({ named: z.string().regex(/^(?<year>\d{4})$/), plain: z.string().regex(/^(\d{4})$/) });
+  const server = defineServer({ name: 'years', version: '1' }).tool('t', { output }, () => ({ named: '', plain: '' }));
+  const { tools } = await resultOf(server, 'tools/list');
+  expect(Object(tools)[0].outputSchema.properties).toEqual({
+    named: { type: 'string' },
+    plain: { type: 'string', pattern: '^(\\d{4})$' },
+  });
+});
