@@ -27,7 +27,8 @@ function isProjectsCopy(): boolean {
 }
 
 const majorOf = (version: string): string | undefined => /\d+/.exec(version)?.[0];
-const wantedMajor = (peer: Peer): string | undefined => majorOf(manifest.peerDependencies[peer]);
+/** The peers' own ranges are open, or npm would not install Tenon beside another version that a project uses. */
+const wantedMajor = (peer: Peer): string | undefined => majorOf(manifest.devDependencies[peer]);
 
 /** The version matters, since other tools often bring an older Ajv. */
 function installedMajor(peer: Peer): string | undefined {

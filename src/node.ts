@@ -24,7 +24,7 @@ export async function serveHttp(server: ServerMethods, options: ServeHttpOptions
   checkSpelling(
     'serveHttp',
     options,
-    'port host path keepAliveTimeoutMs allowedOrigins allowedHosts playground identify locals',
+    'port host path healthPath keepAliveTimeoutMs allowedOrigins allowedHosts playground identify locals',
   );
   // A server that is not ready must fail before the port is bound.
   serviceOf(server).lifecycle.assertReady();

@@ -48,10 +48,10 @@ interface CommandOptions {
 export type AnyClient = RedisClient | RedisSentinel | RedisCluster;
 
 export function assertConnected(client: AnyClient): void {
-  const isClient = typeof client?.sendCommand === 'function' && 'duplicate' in client;
+  const isClient = typeof client?.sendCommand === 'function' && 'duplicate' in client && 'destroy' in client;
   if (!isClient || typeof client.isReady !== 'boolean') {
     throw new TypeError(
-      'Expected a client from createClient(), createSentinel() or createCluster() of the "redis" package: await createClient().connect()',
+      'Expected a client from createClient(), createSentinel() or createCluster() of the "redis" package, 6.4 or later: await createClient().connect()',
     );
   }
   if (!client.isOpen) throw new TypeError('The Redis client is not connected: call its connect() first');

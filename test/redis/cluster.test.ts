@@ -1,8 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { redisBus, redisStore } from 'tenon-mcp/redis';
 import { expect, test } from 'vitest';
 import { busContract, storeContract } from '../shared/contract.js';
 import { failoverTests } from './failover.js';
 import { startCluster } from './groups.js';
+import { patiently } from './redis-server.js';
 
 const evenly = ['0 5000', '5001 11000', '11001 16383'];
 const clients = () => startCluster(evenly).then(({ connect }) => Promise.all([connect(), connect()]));
@@ -20,4 +22,43 @@ test("a silent master holds up no other master's keys", async () => {
   await expect(hasty.get(lost)).rejects.toThrow('did not answer');
   await expect(patient.get(lost)).rejects.toThrow('has stopped answering');
   expect(await patient.increment(other, 1, 1_000)).toBe(1);
+});
+
+/** A subscription in a Cluster, the node that it listens on, and a wait until it hears what is published. */
+async function listening() {
+  const { nodes, connect } = await startCluster(evenly);
+  const client = await connect();
+  const bus = redisBus(client);
+  const heard: string[] = [];
+  await bus.subscribe('kept', (message) => heard.push(message));
+  const node = nodes.find(({ port }) => client.pubSubNode?.address.endsWith(`:${port}`)) as (typeof nodes)[0];
+  const hears = (message: string) =>
+    expect.poll(() => bus.publish('kept', message).then(() => heard), patiently).toContain(message);
+  return { nodes, node, bus, hears };
+}
+
+test('a subscription outlives others that come and go while its node is down', async () => {
+  const { node, bus, hears } = await listening();
+  const leave = await bus.subscribe('passing', () => {});
+  node.freeze();
+  leave();
+  await sleep(100);
+  await node.kill();
+  await sleep(100);
+  (await bus.subscribe('passing', () => {}).catch(() => undefined))?.();
+  await node.start();
+  await hears('after');
+});
+
+test('a subscription leaves a node that is taken out of the Cluster and runs on', async () => {
+  const { nodes, node, hears } = await listening();
+  const id = await node.run('CLUSTER MYID');
+  const others = nodes.filter((each) => each !== node);
+  await node.run('CLUSTER RESET');
+  // The replica of the removed node refuses to forget it.
+  await Promise.allSettled(others.map((each) => each.run(`CLUSTER FORGET ${id}`)));
+  const heir = others[0] as typeof node;
+  await heir.run(`CLUSTER ADDSLOTSRANGE ${evenly[nodes.indexOf(node)]}`);
+  await heir.run('CLUSTER BUMPEPOCH');
+  await hears('after');
 });

@@ -98,6 +98,7 @@ export async function startCluster(ranges = ['2 16383', '0 0', '1 1']) {
   }
   return {
     master,
+    nodes,
     replicated: () => caughtUp(master, replica),
     async connect() {
       const client = await createCluster({ rootNodes: [{ url: second.url }], keyPrefix: 'app:' }).connect();

@@ -1,11 +1,19 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { get } from 'node:http';
+import { join } from 'node:path';
+import type { Readable } from 'node:stream';
 import { defineServer } from 'tenon-mcp';
+import { bearer } from 'tenon-mcp/auth';
 import { serveHttp } from 'tenon-mcp/node';
 import { memoryTokenStore } from 'tenon-mcp/oauth';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { start } from '../cli/support.js';
 import { connected } from '../client/mock.js';
 import { saying, tokenUrl, World } from '../oauth/world.js';
-import { scratchFolder, tenon } from '../support/tenon.js';
+import { root } from '../support/installed.js';
+import { scratchFolder, sourceEnv, tenon, withTsx } from '../support/tenon.js';
 import { programOf, unruly } from './support.js';
 
 const folder = scratchFolder();
@@ -85,4 +93,30 @@ test.each(['get', 'set'] as const)('one failed %s does not lose the tokens of a 
   world.routes[tokenUrl] = () => void vi.spyOn(store, method).mockRejectedValueOnce(new Error('Too many requests'));
   expect(await client.callTool('whoami')).toMatchObject(saying('first'));
   expect(world.grantTypes).toEqual(['authorization_code', 'refresh_token']);
+});
+
+test('a health check needs no token and no allowed host', async () => {
+  const auth = bearer({ verify: () => undefined });
+  const server = defineServer({ name: 'shop', version: '1', auth });
+  await using http = await serveHttp(server, { port: 0, healthPath: '/healthz' });
+  const statusOf = async (path: string) => {
+    const [response] = await once(get(new URL(path, http.url), { headers: { host: '10.0.0.7:3000' } }), 'response');
+    return response.resume().statusCode;
+  };
+  expect(await Promise.all(['/healthz', '/healthz/?a', '/mcp', '/'].map(statusOf))).toEqual([200, 200, 403, 404]);
+  await expect(serveHttp(server, { port: 0, healthPath: '/mcp/' })).rejects.toThrow('healthPath must');
+});
+
+test("`tenon serve` exits on a process manager's signal, though that listens on a channel", async () => {
+  const config = join(folder, 'managed.json');
+  writeFileSync(config, JSON.stringify({ openapi: '3.0.3', paths: {} }));
+  const args = [...withTsx(join(root, 'src/cli.ts')), 'serve', '--openapi', config, '--port', '0'];
+  const child = spawn(process.execPath, ['--import', 'data:text/javascript,process.on("message",()=>{})', ...args], {
+    env: sourceEnv,
+    stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+  });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  await once(child.stderr as Readable, 'data');
+  child.kill('SIGTERM');
+  expect(await once(child, 'exit')).toEqual([0, null]);
 });

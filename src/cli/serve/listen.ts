@@ -23,7 +23,12 @@ export async function listen(server: Server, port: number | undefined, cleanUp =
     await cleanUp();
     throw error;
   });
-  closeOnSignal(() => http.close().then(cleanUp));
+  closeOnSignal(async () => {
+    await http.close();
+    await cleanUp();
+    // The channel to a process manager, such as pm2, would keep the process alive until it is killed.
+    if (process.connected) process.disconnect?.();
+  });
   note('green', 'serving', http.url);
 }
 

@@ -17,9 +17,14 @@ export function prefixOf(client: AnyClient): string {
   return String(options?.keyPrefix ?? _keyPrefix ?? '');
 }
 
+export interface Subscriber {
+  subscribe(channel: string, receive: (message: unknown) => void): Promise<unknown>;
+  unsubscribe(channel: string, receive: (message: unknown) => void): Promise<unknown>;
+}
+
 /** Gives the function that unsubscribes. A subscription that comes about after `timedOut` is ended at once. */
 export async function subscribeOn(
-  client: AnyClient,
+  client: Subscriber,
   channel: string,
   listener: Listener,
   timedOut: AbortSignal,

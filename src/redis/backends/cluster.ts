@@ -1,20 +1,25 @@
 import { backgroundTimer } from '../../protocol/support/timers.js';
-import type { RedisCluster } from '../client.js';
+import type { ClusterNode, RedisCluster } from '../client.js';
 import { Connection } from '../connection.js';
 import { type Backend, prefixOf, subscribeOn } from './backend.js';
+import { ClusterSubscriptions } from './cluster-subscriptions.js';
 
 /** How often the nodes' health is looked at, and how long the subscribing connection has to answer a `PING`. */
 const checkMs = 1_000;
+/** How often each node is asked whether it is still in the Cluster. */
+const rollCallMs = 3_000;
 
 /** The `redis` package has no public way to have a client read the Cluster's layout again. */
 interface Rediscovering {
+  readonly replicas: readonly ClusterNode[];
   readonly _slots: { rediscover(startWith: undefined, excludedAddresses: Set<string>): Promise<void> };
 }
 
 /** A Cluster. Each node's health is its own, so one that is lost holds up only its own keys. */
 export function clusterBackend(cluster: RedisCluster): Backend {
   const whole = Connection.of(cluster);
-  watchNodes(cluster);
+  const subscriptions = new ClusterSubscriptions(cluster);
+  watchNodes(cluster, subscriptions);
   return {
     prefix: prefixOf(cluster),
     async send(key, args, timeoutMs) {
@@ -34,28 +39,28 @@ export function clusterBackend(cluster: RedisCluster): Backend {
     async subscribe(channel, listener, timeoutMs) {
       whole.assertUp();
       const timedOut = new AbortController();
-      return whole.race(timeoutMs, subscribeOn(cluster, channel, listener, timedOut.signal), () => timedOut.abort());
+      return whole.race(timeoutMs, subscribeOn(subscriptions, channel, listener, timedOut.signal), () =>
+        timedOut.abort(),
+      );
     },
   };
 }
 
 /**
- * Asks the other nodes for the layout while one is down or silent, for as long as the client is open. By itself the
- * client asks only after seconds of failing to reconnect, and never if a master's host vanishes with its sockets open.
+ * Asks the other nodes for the layout while one is down, silent or removed, for as long as the client is open. By itself
+ * the client asks only after seconds of failing to reconnect, and never if a node's sockets stay open.
  */
-function watchNodes(cluster: RedisCluster): void {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const schedule = (): void => {
-    clearTimeout(timer);
-    if (cluster.isOpen) timer = backgroundTimer(checkMs, check);
+function watchNodes(cluster: RedisCluster, subscriptions: ClusterSubscriptions): void {
+  const rediscoverWithout = (lost: readonly ClusterNode[]): void => {
+    const addresses = new Set(lost.map(({ address }) => address));
+    if (addresses.size > 0)
+      (cluster as unknown as Rediscovering)._slots.rediscover(undefined, addresses).catch(() => {});
   };
-  const check = (): void => {
+  repeat(cluster, checkMs, () => {
     const { masters, pubSubNode } = cluster;
-    const lost = [...masters, pubSubNode].flatMap((node) =>
-      node?.client && !Connection.of(node.client).isUp ? [node.address] : [],
-    );
-    if (lost.length > 0)
-      (cluster as unknown as Rediscovering)._slots.rediscover(undefined, new Set(lost)).catch(() => {});
+    const nodes = pubSubNode ? [...masters, pubSubNode] : masters;
+    rediscoverWithout(nodes.filter(({ client }) => client && !Connection.of(client).isUp));
+    subscriptions.restore();
     // A connection that only listens would not notice its node's silence.
     const listening = pubSubNode?.client;
     if (listening?.isReady) {
@@ -63,7 +68,28 @@ function watchNodes(cluster: RedisCluster): void {
         .within(checkMs, (abortSignal) => listening.sendCommand(['PING'], { abortSignal, typeMapping: {} }))
         .catch(() => {});
     }
-    schedule();
+  });
+  repeat(cluster, rollCallMs, async () => {
+    const nodes = [...cluster.masters, ...(cluster as unknown as Rediscovering).replicas];
+    const removed = await Promise.all(nodes.map((node) => isRemoved(node).catch(() => false)));
+    rediscoverWithout(nodes.filter((_, index) => removed[index]));
+  });
+}
+
+/** A node that was taken out of the Cluster runs on alone and still answers, but hears none of its messages. */
+async function isRemoved({ client }: ClusterNode): Promise<boolean> {
+  if (!client?.isReady) return false;
+  const abortSignal = AbortSignal.timeout(checkMs);
+  const info = await client.sendCommand(['CLUSTER', 'INFO'], { abortSignal, typeMapping: {} });
+  return /^cluster_slots_assigned:0\b/m.test(String(info));
+}
+
+/** Runs `task` again and again while the client is open, with a pause of `ms` after each run has ended. */
+function repeat(cluster: RedisCluster, ms: number, task: () => void | Promise<void>): void {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const schedule = (): void => {
+    clearTimeout(timer);
+    if (cluster.isOpen) timer = backgroundTimer(ms, () => Promise.resolve(task()).then(schedule));
   };
   cluster.on('connect', schedule);
   schedule();

@@ -1,9 +1,11 @@
+import { messageOf } from '../../protocol/errors.js';
 import type { RedisClient } from '../client.js';
 import { Connection } from '../connection.js';
 import { type Backend, prefixOf, subscribeOn } from './backend.js';
 
 /** Short, since what is published before the subscribing connection is back is lost. */
 const reconnectMs = 100;
+const afterRefusalMs = 5_000;
 
 /** One server. */
 export function singleBackend(client: RedisClient): Backend {
@@ -23,10 +25,17 @@ export function singleBackend(client: RedisClient): Backend {
   };
 }
 
+/** A refusal is logged, since the client's own connection may live on from before, and then nothing else fails. */
+function pauseAfter(_retries: number, cause: unknown): number {
+  if (!/^(WRONGPASS|NOAUTH|NOPERM)\b/.test(messageOf(cause))) return reconnectMs;
+  console.error(`redisBus hears nothing, as Redis refuses its connection: ${messageOf(cause)}`);
+  return afterRefusalMs;
+}
+
 /** Opens the connection that a client's buses listen on. The `redis` package resubscribes when it reconnects. */
 function subscriberBeside(owner: RedisClient): Backend['subscribe'] {
   const client = owner.duplicate({
-    socket: { ...owner.options?.socket, reconnectStrategy: reconnectMs },
+    socket: { ...owner.options?.socket, reconnectStrategy: pauseAfter },
     clientSideCache: undefined,
   });
   const connection = Connection.of(client);

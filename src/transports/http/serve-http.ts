@@ -24,6 +24,8 @@ export interface ServeHttpOptions extends HttpOptions {
   host?: string;
   /** Default: `/mcp`. */
   path?: string;
+  /** A path, such as `/healthz`, that answers 200 to anyone, and 503 once the server is closing. Default: none. */
+  healthPath?: string;
   /** How long an idle connection is kept. It must be longer than a load balancer in front keeps it. Default 75 s. */
   keepAliveTimeoutMs?: number;
 }
@@ -44,11 +46,13 @@ export async function listenOnPort(
   options: ServeHttpOptions,
   parts: EndpointParts,
 ): Promise<HttpServer> {
-  const { port, host = '127.0.0.1', path = '/mcp', keepAliveTimeoutMs = 75_000 } = options;
+  const { port, host = '127.0.0.1', path = '/mcp', healthPath, keepAliveTimeoutMs = 75_000 } = options;
   if (!Number.isInteger(keepAliveTimeoutMs) || keepAliveTimeoutMs < 1 || keepAliveTimeoutMs > longestWaitMs) {
     throw new TypeError(`keepAliveTimeoutMs must be an integer from 1 to ${longestWaitMs}`);
   }
   if (!path.startsWith('/')) throw new TypeError('path must start with "/"');
+  if (healthPath !== undefined && (!/^\//.test(healthPath) || trimPath(healthPath) === trimPath(path)))
+    throw new TypeError('healthPath must start with "/", and differ from path');
   if (!host) throw new TypeError('host is empty; to listen on every interface, use "0.0.0.0" or "::"');
   const name = host.includes(':') ? `[${host}]` : host;
   // Loopback has many names and spellings, so the resolved address is tested instead of `host`.
@@ -76,6 +80,8 @@ export async function listenOnPort(
     const exchange = new NodeExchange(request, response);
     if (request.url === path || trimPath(request.url ?? '') === trimPath(path) || endpoint.isForMetadata(exchange)) {
       serveInBatch(endpoint, exchange, request);
+    } else if (healthPath && trimPath(request.url ?? '') === trimPath(healthPath)) {
+      response.writeHead(closed ? 503 : 200, { 'cache-control': 'no-store' }).end();
     } else {
       const error = new Refusal(404, { message: `The MCP endpoint is ${path}` });
       respondWithJson(exchange, encodeError(undefined, error), error);
