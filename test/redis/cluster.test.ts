@@ -24,7 +24,7 @@ test("a silent master holds up no other master's keys", async () => {
   expect(await patient.increment(other, 1, 1_000)).toBe(1);
 });
 
-/** A subscription in a Cluster, the node that it listens on, and a wait until it hears what is published. */
+/** A subscription in a Cluster, the node that it listens on, and a wait until it hears what another publishes. */
 async function listening() {
   const { nodes, connect } = await startCluster(evenly);
   const client = await connect();
@@ -32,9 +32,10 @@ async function listening() {
   const heard: string[] = [];
   await bus.subscribe('kept', (message) => heard.push(message));
   const node = nodes.find(({ port }) => client.pubSubNode?.address.endsWith(`:${port}`)) as (typeof nodes)[0];
+  const others = nodes.filter((each) => each !== node);
   const hears = (message: string) =>
-    expect.poll(() => bus.publish('kept', message).then(() => heard), patiently).toContain(message);
-  return { nodes, node, bus, hears };
+    expect.poll(() => others[0]?.run(`PUBLISH app:kept ${message}`).then(() => heard), patiently).toContain(message);
+  return { nodes, node, others, bus, hears };
 }
 
 test('a subscription outlives others that come and go while its node is down', async () => {
@@ -51,9 +52,8 @@ test('a subscription outlives others that come and go while its node is down', a
 });
 
 test('a subscription leaves a node that is taken out of the Cluster and runs on', async () => {
-  const { nodes, node, hears } = await listening();
+  const { nodes, node, others, hears } = await listening();
   const id = await node.run('CLUSTER MYID');
-  const others = nodes.filter((each) => each !== node);
   await node.run('CLUSTER RESET');
   // The replica of the removed node refuses to forget it.
   await Promise.allSettled(others.map((each) => each.run(`CLUSTER FORGET ${id}`)));
