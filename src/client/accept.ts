@@ -45,7 +45,7 @@ export function accept<Value>(
 ): Value {
   if (check(value)) return value;
   const issues = issuesOf(check);
-  const repaired = withEmpties(check, repair(value));
+  const repaired = withEmpties(check, repair(value), value);
   if (!check(repaired)) throw invalid(`Invalid ${what}`, issuesOf(check));
   config.tolerate(`The ${what} needed repair`, issues);
   return repaired;

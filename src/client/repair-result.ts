@@ -44,14 +44,13 @@ function withGoodItems(
   return [{ ...result, [field]: [...good.values()] }, { tolerate }];
 }
 
-function repaired(result: JsonRecord, { cacheable, paged }: RequestRow): JsonRecord {
+function repaired(result: JsonRecord, { cacheable }: RequestRow): JsonRecord {
   const copy: JsonRecord = { resultType: 'complete', ...(withSchemasMended(result) as JsonRecord) };
   if (cacheable) {
     copy.ttlMs = Number.isFinite(copy.ttlMs) ? Math.max(0, Math.floor(copy.ttlMs as number)) : 0;
     if (copy.cacheScope !== 'public') copy.cacheScope = 'private';
   }
-  // An empty list is null in Go, and a structured result is often sent with no content.
-  for (const list of [paged?.field, 'content', 'messages']) if (list && result[list] === null) copy[list] = [];
+  // A structured result is often sent with no content.
   if (result.structuredContent !== undefined) copy.content ??= [];
   return copy;
 }

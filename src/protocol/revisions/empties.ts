@@ -10,12 +10,13 @@ const mostRepairs = (values: number): number => (values > 1_000 ? 8 : 64);
  * Older peers write `null` for an absent member, and those in PHP write `[]` for an empty object. Gives a repaired copy
  * of `value` if that passes `check`. Otherwise it gives `value` itself, and `check.errors` describes that. Nothing is
  * invented: a required name or URI that is `null` stays a fault.
+ * @param sent The message as it arrived, if its nulls have already been taken out of `value`.
  */
-export function withEmpties(check: Check, value: unknown): unknown {
-  if (check(value) || !repairOne(check, value)) return value;
+export function withEmpties(check: Check, value: unknown, sent: unknown = value): unknown {
+  if (check(value) || !repairOne(check, sent)) return value;
   const copy = structuredClone(value);
   const { values } = outlineOf(JSON.stringify(value));
-  for (let left = mostRepairs(values); left > 0 && repairOne(check, value, copy); left--) {
+  for (let left = mostRepairs(values); left > 0 && repairOne(check, sent, copy); left--) {
     if (check(copy)) return copy;
   }
   check(value);
@@ -28,9 +29,9 @@ function repairOne({ errors }: Check, sent: unknown, copy?: unknown): boolean {
   return (errors ?? []).some(({ instancePath, keyword, detail }) => {
     const path = fromPointer(instancePath);
     const found = follow(value, path);
-    // A removed `null` turned out to be required, so `{}` is tried. If that is wrong too, the fault remains.
-    if (keyword === 'required' && copy && isRecord(found) && follow(sent, [...path, `${detail}`]) === null) {
-      return Reflect.set(found, `${detail}`, {});
+    // A removed `null` turned out to be required, so `[]` is tried, which becomes `{}` below if an object is wanted.
+    if (keyword === 'required' && isRecord(found) && follow(sent, [...path, `${detail}`]) === null) {
+      return !copy || Reflect.set(found, `${detail}`, []);
     }
     const wantsObject = keyword === 'type' && [detail].flat().includes('object');
     const isEmpty = (member: unknown, parent: unknown): boolean =>
