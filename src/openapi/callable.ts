@@ -17,7 +17,8 @@ import type { OpenApiLimits } from './limits.js';
 import type { PerCall } from './options.js';
 import type { Converter } from './schemas/converter.js';
 import { described, facetsOf, Shape } from './schemas/shape.js';
-import { refusedNulls, toSendable } from './schemas/values.js';
+import { toSendable } from './schemas/values.js';
+import { noteOfUnsentNulls } from './unsent-nulls.js';
 
 /** What the operations of one document share. */
 export interface Api {
@@ -29,13 +30,11 @@ export interface Api {
   readonly fetch: Fetch;
 }
 
-export interface Callable {
+interface Callable {
   /** The schema of the arguments. */
   readonly input: Shape;
   /** The names of all arguments, fixed ones included. */
   readonly names: ReadonlySet<string>;
-  /** The paths of the nulls in an update's body that the request goes without. */
-  unsentNulls(body: unknown): string[];
   call(args: JsonRecord, ctx: Context): Promise<Shown>;
 }
 
@@ -89,7 +88,6 @@ export function callableOf(
       additionalProperties: false,
     }),
     names,
-    unsentNulls: (given) => (body && /^(patch|put)$/.test(operation.method) ? unsentNulls(given, body) : []),
     async call(args, ctx) {
       if (!route) throw new ToolError(`This operation cannot be called: ${noServer}.`);
       const given = parameters.flatMap((parameter) => givenFor(parameter, args, fixed));
@@ -97,7 +95,11 @@ export function callableOf(
       const credentials = await Credentials.of(api.options, ctx);
       const request = buildRequest(route, given, payload, credentials);
       const { fetch, limits } = api;
-      return show(await send(request, { fetch, limits, credentials, signal: ctx.signal }), credentials);
+      const shown = show(await send(request, { fetch, limits, credentials, signal: ctx.signal }), credentials);
+      return {
+        ...shown,
+        content: [...shown.content, ...(body ? noteOfUnsentNulls(ctx, args.body, body.kind === 'json') : [])],
+      };
     },
   };
 }
@@ -106,14 +108,6 @@ function givenFor(parameter: Argument, args: JsonRecord, fixed: JsonRecord): Giv
   const { argument, shape, prepare } = parameter;
   const value = own(Object.hasOwn(fixed, argument) ? fixed : args, argument);
   return value == null ? [] : [[parameter, prepare(toSendable(value, [shape], `/${argument}`))]];
-}
-
-function unsentNulls(given: unknown, { kind, shape }: Body): string[] {
-  if (kind === 'json') return refusedNulls(given, [shape], '/body');
-  // A form has no way to write a null.
-  return Object.entries(isRecord(given) ? given : {}).flatMap(([name, field]) =>
-    field === null ? `/body/${name}` : [],
-  );
 }
 
 function payloadOf(body: Body, args: JsonRecord, fixed: JsonRecord): Payload | Promise<Payload> | undefined {

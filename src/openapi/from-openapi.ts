@@ -2,6 +2,7 @@ import { defineServer, type Server } from '../index.js';
 import { isPromise } from '../loading/lazy.js';
 import { messageOf } from '../protocol/errors.js';
 import { own, quote } from '../protocol/json.js';
+import { hostArgument } from '../protocol/support/host-argument.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import { noServer } from './callable.js';
 import { CredentialParameters } from './credential-parameters.js';
@@ -15,7 +16,7 @@ import { nameOperations } from './names.js';
 import type { OpenApiOperation, OpenApiOptions } from './options.js';
 import { Converter } from './schemas/converter.js';
 import { type ApiTool, hints, type ToolMaking, toolOf } from './tools.js';
-import { useUnrepairedArguments } from './unrepaired.js';
+import { localsFor } from './unsent-nulls.js';
 
 /** Past this, a list of tools could be more than a client takes in one message. */
 const largestPageBytes = 16 * 1024 * 1024;
@@ -96,7 +97,12 @@ export async function fromOpenApi<Claims = Record<string, unknown>>(
   });
   for (const [name, { definition, handler }] of tools)
     server.tool(name, { ...definition, repairArguments }, handler as never);
-  useUnrepairedArguments(server, tools);
+  server.use('tools/call', ({ params }, _, next) => {
+    const tool = tools.get(params.name);
+    const { [hostArgument]: added, ...rest } = params.arguments ?? {};
+    const isForeign = added !== undefined && tool?.names.has(hostArgument) === false;
+    return next(tool?.isUpdate ? localsFor(rest.body) : undefined, isForeign ? { arguments: rest } : undefined);
+  });
   return server;
 }
 

@@ -1,7 +1,7 @@
 import type { Context, JsonSchema, SchemaValidator, ToolAnnotations, ToolReturn } from '../index.js';
 import { messageOf } from '../protocol/errors.js';
 import type { JsonRecord } from '../protocol/json.js';
-import { type Api, type Callable, callableOf } from './callable.js';
+import { type Api, callableOf } from './callable.js';
 import { answerSchemas, type Details } from './document/details.js';
 import { isSet } from './document/literals.js';
 import { carriesBody, labelOf, type Method, type Operation } from './document/operations.js';
@@ -16,8 +16,8 @@ export interface ApiTool {
   readonly handler: (args: JsonRecord, ctx: Context) => Promise<ToolReturn>;
   /** The names of its arguments, fixed ones included. */
   readonly names: ReadonlySet<string>;
-  readonly unsentNulls: Callable['unsentNulls'];
   readonly hasServer: boolean;
+  readonly isUpdate: boolean;
   /** About the length of its definition as JSON. */
   readonly size: number;
 }
@@ -51,11 +51,7 @@ export function toolOf(making: ToolMaking, operation: Operation, adjustment: Ope
   const { method, summary, tags } = operation;
   const details = operation.details();
   const server = making.serverOf(details);
-  const { input, names, unsentNulls, call } = callableOf(making, operation, {
-    details,
-    server,
-    fixed: adjustment.fixed ?? {},
-  });
+  const { input, names, call } = callableOf(making, operation, { details, server, fixed: adjustment.fixed ?? {} });
   if (!carriesBody(method) && isSet(document.record(details.requestBody).required)) {
     warn(`${labelOf(operation)} is served without its body, which that method cannot carry`);
   }
@@ -76,8 +72,8 @@ export function toolOf(making: ToolMaking, operation: Operation, adjustment: Ope
     definition,
     handler: async (args, ctx) => resultOf(await call(args, ctx)),
     names,
-    unsentNulls,
     hasServer: server !== undefined,
+    isUpdate: method === 'patch' || method === 'put',
     size: size + (output?.size ?? 0) + description.length,
   };
 }

@@ -24,6 +24,23 @@ describe('a null in an update', () => {
     expect(textOf(await call({ body: { note: null } }))).not.toContain('left out');
   });
 
+  test.each<[object, object, boolean]>([
+    [{ oneOf: [{ ...text, enum: ['oak'] }, { enum: [null] }] }, { a: null }, false],
+    [{ anyOf: [text, {}] }, { a: null }, false],
+    [{ enum: ['oak'] }, {}, true],
+  ])('is named only if it was left out: %j', async (a, sent, isNamed) => {
+    const { call, requests } = await serve(oneOperation(bodyOf({ properties: { a } }), { method: 'patch' }));
+    const result = await call({ body: { a: null } });
+    expect(JSON.parse(`${requests[0]?.body}`)).toEqual(sent);
+    expect(textOf(result).includes('left out')).toBe(isNamed);
+  });
+
+  test('is not named for a branch of a union that the body is not', async () => {
+    const body = { anyOf: [{ properties: { a: text }, required: ['kind'] }, { properties: { b: text } }] };
+    const { call } = await serve(oneOperation(bodyOf(body), { method: 'patch' }));
+    expect(textOf(await call({ body: { a: null } }))).toBe('HTTP 204 No Content');
+  });
+
   test('is always named for a form, and never for a POST, which has nothing to clear', async () => {
     const form = await update('application/x-www-form-urlencoded');
     expect(textOf(await form.call({ body: { note: null } }))).toMatch(/left out: \/body\/note$/);
@@ -72,6 +89,23 @@ test('headers that page a list are shown, and no others', async () => {
   expect(textOf(await call()).split('\n')).toEqual(['[1]', ...lines.sort()]);
 });
 
+test('JSON that is labelled with a range is read as JSON', async () => {
+  const { call } = await serve(oneOperation({}), {}, (response) =>
+    response.writeHead(200, { 'content-type': '*' }).end('{"id":7}'),
+  );
+  expect((await call()).structuredContent).toEqual({ id: 7 });
+});
+
+test.each([
+  ['object', {}, 'application/merge-patch+json'],
+  ['array', [], 'application/json-patch+json'],
+])('a patch whose one schema is an %s goes in a type that can hold it', async (type, body, sent) => {
+  const media = { schema: { type } };
+  const content = { 'application/json-patch+json': media, 'application/merge-patch+json': media };
+  const { send } = await serve(oneOperation({ requestBody: { content } }, { method: 'patch' }));
+  expect((await send({ body })).headers['content-type']).toBe(sent);
+});
+
 test('a cookie is escaped only if it must be', async () => {
   const { send } = await serve(oneOperation({ parameters: [{ name: 'sid', in: 'cookie', schema: text }] }));
   expect((await send({ sid: 'YWJj+/==' })).headers.cookie).toBe('sid=YWJj+/==');
@@ -107,8 +141,12 @@ test.each<[object, unknown, boolean]>([
   [{ ...text, pattern: '^[a-z]+$/i' }, 'Oak', true],
   [{ ...text, pattern: '/^[a-z]+$/gi' }, 'Oak', true],
   [{ ...text, pattern: '^\\$/usd' }, 'Oak', false],
+  [{ ...text, format: 'int-or-string' }, 8080, true],
   [{ type: 'object', nullable: true, example: 'bob' }, 'bob', true],
   [{ type: 'object', example: '{"a":1}' }, 'bob', false],
+  [{ type: 'object', example: 'wood=oak' }, 'bob', false],
+  [{ type: 'object', default: '' }, 'bob', false],
+  [{ type: 'object', example: 'string', allOf: [{ properties: { id: text } }] }, 'bob', false],
 ])('%j is read as its generator meant it', async (member, value, isTaken) => {
   const { accepts } = await serve(oneOperation(bodyOf({ properties: { member } })));
   expect(await accepts({ member: value })).toBe(isTaken);

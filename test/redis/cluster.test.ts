@@ -62,3 +62,15 @@ test('a subscription leaves a node that is taken out of the Cluster and runs on'
   await heir.run('CLUSTER BUMPEPOCH');
   await hears('after');
 });
+
+test('a silent master does not end the roll call of the others', async () => {
+  const { nodes, node } = await listening();
+  nodes
+    .slice(0, 3)
+    .find((each) => each !== node)
+    ?.freeze();
+  const asked = async () =>
+    Number(/cluster(?:\|info)?:calls=(\d+)/.exec(`${await node.run('INFO commandstats')}`)?.[1]);
+  const before = await asked();
+  await expect.poll(asked, patiently).toBeGreaterThan(before + 1);
+});

@@ -22,6 +22,12 @@ test('a server that discovery has broken, and that exits at the next line, is st
   expect(client.protocolVersion).toBe('2025-03-26');
 });
 
+test('a server that is slow to crash is reported by its last words, though the second start outlasts the time', async () => {
+  const crashing = `setTimeout(() => { console.error('KeyError: API_KEY'); process.exit(1); }, 2500)`;
+  const server = spawnServer({ command: process.execPath, args: ['-e', crashing] });
+  await expect(connected(server, { limits: { probeMs: 50 }, timeout: { idleMs: 4900 } })).rejects.toThrow('API_KEY');
+});
+
 test.each([
   ['in a group', '  + Exception Group Traceback\n    | KeyError: API_KEY\n    +-------', 'KeyError: API_KEY'],
   ['before a long report', `${'a_error'.padStart(3000, 'a')}\nIt is over`, 'It is over'],

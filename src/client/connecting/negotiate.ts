@@ -31,6 +31,8 @@ export class Opening {
   readonly runtime: ClientRuntime;
   readonly operation: Operation;
   rpc: Rpc;
+  /** What the child of the last connection said, before another was started. */
+  earlierWords: string | undefined;
 
   constructor(runtime: ClientRuntime, operation: Operation) {
     this.runtime = runtime;
@@ -41,6 +43,7 @@ export class Opening {
   /** Opens a connection, in place of the last one. */
   async dial(open: Dialer['dial']): Promise<void> {
     await this.rpc.close();
+    this.earlierWords = this.rpc.child?.lastWords();
     this.operation.throwIfStopped();
     this.rpc = new Rpc(this.runtime);
     await this.rpc.open(open);
@@ -58,17 +61,17 @@ export function openLink(dialer: Dialer, runtime: ClientRuntime, known?: string)
     .catch((error) => {
       // Closing is not awaited, since killing a child process takes a moment and should not delay the error.
       opening?.rpc.close();
-      const hint = error instanceof ClientError && hintFor(error, dialer, opening?.rpc);
+      const hint = error instanceof ClientError && hintFor(error, dialer, opening);
       throw hint ? new ClientError(error.kind, `${error.message}. ${hint}`, { cause: error.cause }) : error;
     });
 }
 
-function hintFor(error: ClientError, dialer: Dialer, rpc: Rpc | undefined): string | undefined {
+function hintFor(error: ClientError, dialer: Dialer, opening: Opening | undefined): string | undefined {
   if (mayBeCors(error, dialer)) return `The server is down, or does not allow the origin ${location.origin} (CORS)`;
   if (dialer.url?.startsWith('https:') && /wrong version number|packet length too long/.test(error.message))
     return 'That port may expect http:, not https:';
   // A child that does not start has often said what it is waiting for, such as a sign-in.
-  return error.kind === 'timeout' ? rpc?.child?.lastWords() : undefined;
+  return error.kind === 'timeout' ? opening?.rpc.child?.lastWords() || opening?.earlierWords : undefined;
 }
 
 /** A browser does not say why a request to another origin has failed. */

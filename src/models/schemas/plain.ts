@@ -36,7 +36,8 @@ export function plainForm(original: JsonRecord): Form {
   const tidied = tidy(withoutUnusedDefinitions(original)) as JsonRecord;
   const { properties, required } = argumentsOf(tidied);
   const choices = choicesIn(tidied);
-  for (const name of choices[0] ?? []) if (choices.every((choice) => choice.includes(name))) required.add(name);
+  const needs = choices.map((choice) => new Set(choice));
+  for (const name of needs[0] ?? []) if (needs.every((need) => need.has(name))) required.add(name);
   const names = safeNames([...properties.keys(), ...required], /[^\w.-]/g);
   const originalNames = new Map([...names].map(([name, safe]) => [safe, name]));
   const restore: Form['restore'] = (input) =>

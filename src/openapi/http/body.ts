@@ -77,7 +77,10 @@ function kindOf(type: string, shape: Shape): Kind {
   return /^(\*|application)\/\*$/.test(type) && !isFile ? 'json' : 'bytes';
 }
 
-function rankOf({ kind, type }: Offer): number {
+function rankOf({ kind, type, shape }: Offer): number {
+  // A JSON Patch is a list. Kubernetes offers it first, under the schema of the merge patches that follow.
+  if (essenceOf(type) === 'application/json-patch+json' && facetsOf([shape]).some((facet) => hasType(facet, 'object')))
+    return 0.75;
   return essenceOf(type) === 'application/json' ? -1 : kinds.indexOf(kind) + (type.includes('*') ? 0.5 : 0);
 }
 

@@ -11,6 +11,7 @@ export type Side = 'request' | 'response';
 
 const bounding =
   /^((min|max)(imum|Length|Items|Contains|Properties)|exclusiveM(in|ax)imum|multipleOf|uniqueItems|dependentRequired)$/;
+const objectKeywords = ['properties', 'additionalProperties', 'allOf', 'anyOf', 'oneOf'];
 /** The most JSON in an example, in a default, and in the choices of an `enum`. */
 const longest = { example: 200, default: 2_000, choices: 1_000_000 };
 
@@ -24,8 +25,7 @@ const digitsFrom = { any: '^(0|-?[1-9][0-9]{0,19})$', zero: '^(0|[1-9][0-9]{0,19
 export function assertionsOf(written: JsonRecord, side: Side, description: string | undefined): Keywords {
   const keywords: Keywords = {};
   const notes = description ? [description] : [];
-  const named = [written.type].flat().map((type) => (type === 'file' ? 'string' : String(type).toLowerCase()));
-  const type = keywordOf('type')?.accepts(named) && !isMistyped(written) ? [...new Set(named)] : [];
+  const type = typesOf(written);
   if (type.length > 0) keywords.type = type.length === 1 ? type[0] : type;
   copyChoices(written, keywords, type);
   copyBounds(written, keywords);
@@ -51,13 +51,19 @@ export function assertionsOf(written: JsonRecord, side: Side, description: strin
   return keywords;
 }
 
+function typesOf(written: JsonRecord): string[] {
+  // Kubernetes has no other way to write this union in Swagger 2.0.
+  if (written.format === 'int-or-string' && written.type === 'string') return ['integer', 'string'];
+  const named = [written.type].flat().map((type) => (type === 'file' ? 'string' : String(type).toLowerCase()));
+  return keywordOf('type')?.accepts(named) && !isMistyped(written) ? [...new Set(named)] : [];
+}
+
 /** NestJS writes `object` for any type that it cannot read, such as `string | null`. The example gives that away. */
-function isMistyped({ type, properties, additionalProperties, example, default: fallback }: JsonRecord): boolean {
-  const sample = example ?? fallback ?? {};
-  // An object's example is often written as JSON text.
-  return (
-    type === 'object' && !properties && !additionalProperties && !isContainer(sample) && !/^\s*\{/.test(`${sample}`)
-  );
+function isMistyped(written: JsonRecord): boolean {
+  if (written.type !== 'object' || objectKeywords.some((keyword) => written[keyword])) return false;
+  const sample = written.example ?? written.default ?? {};
+  // An object's example is often written as JSON text or as a form's fields, or is left blank.
+  return !isContainer(sample) && !/^\s*(\{|$|"[^"]*"\s*:|[\w.[\]-]+=[^=])/.test(`${sample}`);
 }
 
 /** Whether `assertionsOf` has let this 64-bit integer be given as text. */

@@ -27,19 +27,6 @@ export function toSendable(value: unknown, shapes: readonly Shape[], path: strin
   return Object.fromEntries(members);
 }
 
-/** The paths of the members of `value`, and of its objects, that are `null` where their type does not allow it. */
-export function refusedNulls(value: unknown, shapes: readonly Shape[], path: string): string[] {
-  if (value !== null && !isRecord(value)) return [];
-  const facets = facetsOf(shapes);
-  if (value !== null) {
-    return Object.entries(value).flatMap(([name, member]) =>
-      refusedNulls(member, memberShapes(facets, name), `${path}/${name}`),
-    );
-  }
-  const typed = facets.filter(({ keywords }) => keywords.type !== undefined);
-  return typed.length > 0 && !typed.some((facet) => hasType(facet, 'null')) ? [path] : [];
-}
-
 /** The shapes that `facets` give to one member. */
 export function memberShapes(facets: readonly Shape[], name: string): Shape[] {
   return facets

@@ -76,11 +76,20 @@ function watchNodes(cluster: RedisCluster, subscriptions: ClusterSubscriptions):
   });
 }
 
+/** The clients whose node has yet to answer a roll call. A silent one is asked only once. */
+const awaited = /* @__PURE__ */ new WeakSet<object>();
+
 /** A node that was taken out of the Cluster runs on alone and still answers, but hears none of its messages. */
 async function isRemoved({ client }: ClusterNode): Promise<boolean> {
-  if (!client?.isReady) return false;
+  if (!client?.isReady || awaited.has(client)) return false;
   const abortSignal = AbortSignal.timeout(checkMs);
-  const info = await client.sendCommand(['CLUSTER', 'INFO'], { abortSignal, typeMapping: {} });
+  const asking = client.sendCommand(['CLUSTER', 'INFO'], { abortSignal, typeMapping: {} });
+  awaited.add(client);
+  // The signal does not end a command that has been sent, and a silent node must not hold up the others' roll call.
+  const info = await Connection.of(client).race(
+    checkMs,
+    asking.finally(() => awaited.delete(client)),
+  );
   return /^cluster_slots_assigned:0\b/m.test(String(info));
 }
 
