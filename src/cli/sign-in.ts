@@ -2,9 +2,11 @@ import { accessSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { unauthorized } from '../oauth/errors.js';
+import type { IssuerMetadata } from '../oauth/grant.js';
 import { keysIn } from '../oauth/node/file-store.js';
 import { fileTokenStore, loopback } from '../oauth/node.js';
 import { authorizationCode, type OAuth, oauth, type SignIn } from '../oauth.js';
+import { messageOf } from '../protocol/errors.js';
 import { quote } from '../protocol/json.js';
 import { clearStatus, warn } from '../terminal/output.js';
 import { oneLine } from '../terminal/printable.js';
@@ -59,9 +61,17 @@ function authFor(
   return oauth({
     grant: authorizationCode({ clientName: 'Tenon', client, signIn }),
     store: file ? fileTokenStore(file) : undefined,
-    issuer,
+    issuer: issuer?.trimStart().startsWith('{') ? metadataIn(issuer) : issuer,
     scopes: scope?.flatMap((text) => text.split(' ').filter(Boolean)),
   });
+}
+
+function metadataIn(json: string): IssuerMetadata {
+  try {
+    return JSON.parse(json);
+  } catch (error) {
+    throw new Error(`--issuer is neither a URL nor JSON: ${messageOf(error)}`);
+  }
 }
 
 function throughBrowser(file: string | undefined, { signIn: isWanted, callbackPort: port }: SignInOptions): SignIn {

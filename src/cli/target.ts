@@ -47,7 +47,7 @@ export function withTargetOptions(command: Command): Command {
     .option('--sign-in', 'forget the stored token, and sign in even with no terminal')
     .option('--scope <scope>', 'a scope to ask for; may be repeated', collect)
     .option('--client-id <id>', 'a client that is registered already; its secret is read from TENON_CLIENT_SECRET')
-    .option('--issuer <url>', 'the only authorization server to deal with')
+    .option('--issuer <url>', 'the only authorization server to deal with, or its metadata as JSON')
     .option('--callback-port <port>', 'the port in http://127.0.0.1:PORT/callback (default: any)', parsePort)
     .optionsGroup('Options:');
 }

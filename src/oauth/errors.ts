@@ -43,6 +43,9 @@ export class SignInRequired extends ClientError {
 /** An endpoint answered 400 or 401 with no OAuth error code. */
 export class BareRefusal extends ClientError {}
 
+/** An endpoint answered 403 with no OAuth error code. That may come from a firewall, so it condemns no token. */
+export class BareForbidden extends ClientError {}
+
 export function unauthorized(message: string, status?: number): ClientError {
   return new ClientError('unauthorized', message, status ? { status } : {});
 }

@@ -11,6 +11,8 @@ export interface OAuthClient {
   readonly privateKey?: CryptoKey | { readonly pem: string; readonly algorithm: string } | undefined;
   /** The `kid` of `privateKey`. */
   readonly keyId?: string | undefined;
+  /** The `aud` of that JWT. Default: the issuer, which is safest; some issuers want their token endpoint's URL. */
+  readonly assertionAudience?: string | undefined;
   /** How `secret` is sent. By default, as the server's metadata says. */
   readonly method?: 'client_secret_basic' | 'client_secret_post' | undefined;
 }

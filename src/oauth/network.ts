@@ -5,7 +5,7 @@ import { isRecord, type JsonRecord, quote } from '../protocol/json.js';
 import { readBytes } from '../protocol/support/bytes.js';
 import { withFetchCause } from '../protocol/support/fetch-cause.js';
 import { answerTimer } from '../protocol/support/timers.js';
-import { BareRefusal, OAuthError, unauthorized } from './errors.js';
+import { BareForbidden, BareRefusal, OAuthError, unauthorized } from './errors.js';
 
 export interface NetworkOptions {
   /** Makes the requests for metadata, registration and tokens. The client's `fetch` and `headers` never do. */
@@ -119,6 +119,7 @@ export async function answerOf(
   }
   if (response.status === 400 || response.status === 401)
     throw new BareRefusal('unauthorized', `The ${endpoint} refused with HTTP ${response.status}`);
+  if (response.status === 403) throw new BareForbidden('unauthorized', `The ${endpoint} refused with HTTP 403`);
   if (!response.ok || !body)
     throw unauthorized(`The ${endpoint} answered with HTTP ${response.status} and no usable JSON`, outage);
   return Object.fromEntries(Object.entries(body).filter(([, value]) => value !== null));

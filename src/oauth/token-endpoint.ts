@@ -1,7 +1,7 @@
 import { importPKCS8 } from 'jose';
 import * as oauth from 'oauth4webapi';
 import { assertToken } from '../client/connecting/credentials.js';
-import { isRefusedAs } from './errors.js';
+import { BareForbidden, isRefusedAs } from './errors.js';
 import {
   type Fields,
   formOf,
@@ -20,32 +20,51 @@ interface TokenRequest {
   readonly client: OAuthClient | undefined;
   readonly fetch: GrantContext['fetch'];
   readonly dpop?: oauth.DPoPHandle | undefined;
+  /** Writes the id and the secret for the header. */
+  readonly encode?: (text: string) => string;
 }
 
 /** The fields that an error may quote. Any other is treated as a secret, since a custom grant can add its own. */
 const publicFields = /^(resource|scope|audience|redirect_uri|.+_type)$/;
 
-/**
- * Metadata does not say how one client was registered, so a secret that is refused in the header is tried in the body.
- */
+/** If the client is refused, its secret is sent in the other ways that may be right, and the first error stands. */
 export function requestTokens(request: TokenRequest): Promise<Tokens> {
-  const { client, metadata } = request;
   return postForTokens(request).catch(async (error) => {
-    const isGuess = client?.secret && !client.privateKey && !client.method;
-    const listed = listIn(metadata, 'token_endpoint_auth_methods_supported');
-    const mayTakeBoth = ['client_secret_basic', 'client_secret_post'].every((each) => listed?.includes(each) ?? true);
-    if (!isGuess || !mayTakeBoth || !isRefusedAs(error, 'invalid_client')) throw error;
-    return postForTokens({ ...request, client: { ...client, method: 'client_secret_post' } }).catch((again) => {
-      throw isRefusedAs(again, 'invalid_client') ? error : again;
-    });
+    for (const way of refusesClient(error) ? otherWays(request) : []) {
+      try {
+        return await postForTokens({ ...request, ...way });
+      } catch (again) {
+        if (!refusesClient(again)) throw again;
+      }
+    }
+    throw error;
   });
+}
+
+function refusesClient(error: unknown): boolean {
+  return (
+    error instanceof BareForbidden || isRefusedAs(error, 'invalid_client') || isRefusedAs(error, 'unauthorized_client')
+  );
+}
+
+/** Metadata does not say how one client was registered, nor whether the issuer decodes the header as RFC 6749 asks. */
+function otherWays({ client, metadata }: TokenRequest): Partial<TokenRequest>[] {
+  if (!client?.secret || client.privateKey || methodOf(client, metadata) !== 'client_secret_basic') return [];
+  const listed = listIn(metadata, 'token_endpoint_auth_methods_supported');
+  const mayTakeBody = !client.method && (listed?.includes('client_secret_post') ?? true);
+  const written = client.id + client.secret;
+  const differsUnescaped = /^[ -~]+$/.test(written) && encodeURIComponent(written) !== written;
+  return [
+    ...(mayTakeBody ? [{ client: { ...client, method: 'client_secret_post' as const } }] : []),
+    ...(differsUnescaped ? [{ encode: String }] : []),
+  ];
 }
 
 async function postForTokens({ grantType, fields, client, fetch, dpop, ...request }: TokenRequest): Promise<Tokens> {
   const metadata = request.metadata as oauth.AuthorizationServer;
   // The library wants an id even where none is sent.
   const named = { client_id: client?.id ?? 'anonymous' };
-  const addCredentials = await authenticationOf(client, request.metadata);
+  const addCredentials = await authenticationOf(client, request);
   const options = { ...through(fetch), ...(dpop && { DPoP: dpop }) };
   const secrets = Object.entries(fields).map(([name, value]) => (publicFields.test(name) ? undefined : value));
   const authenticate: oauth.ClientAuth = async (issuer, own, body, headers) => {
@@ -82,25 +101,31 @@ async function postForTokens({ grantType, fields, client, fetch, dpop, ...reques
   };
 }
 
-async function authenticationOf(client: OAuthClient | undefined, metadata: IssuerMetadata): Promise<oauth.ClientAuth> {
+async function authenticationOf(
+  client: OAuthClient | undefined,
+  { metadata, encode = encodeURIComponent }: Pick<TokenRequest, 'metadata' | 'encode'>,
+): Promise<oauth.ClientAuth> {
   if (!client) return () => {};
-  const { id, secret, privateKey, keyId } = client;
+  const { id, secret, privateKey, keyId, assertionAudience } = client;
   if (privateKey) {
     const key = 'pem' in privateKey ? await importPKCS8(privateKey.pem.trim(), privateKey.algorithm) : privateKey;
-    return oauth.PrivateKeyJwt({ key, ...(keyId && { kid: keyId }) }, { [oauth.modifyAssertion]: allowForFastClock });
+    const adjust = (_header: unknown, claims: Record<string, unknown>): void => {
+      // It is valid a minute early, for a fast clock. Its `iat` stays, as some issuers refuse one that is a minute old.
+      Object.assign(claims, { nbf: Number(claims.nbf) - 60, aud: assertionAudience ?? claims.aud });
+    };
+    return oauth.PrivateKeyJwt({ key, ...(keyId && { kid: keyId }) }, { [oauth.modifyAssertion]: adjust });
   }
   if (!secret) return oauth.None();
-  const method = client.method ?? methodFor(metadata, ['client_secret_basic', 'client_secret_post', 'none']);
+  const method = methodOf(client, metadata);
   if (method === 'none') return oauth.None();
   if (method === 'client_secret_post') return oauth.ClientSecretPost(secret);
   // The library's version also escapes `-`, `_` and `.`, which servers that skip the decoding then refuse.
-  const basic = `Basic ${btoa(`${encodeURIComponent(id)}:${encodeURIComponent(secret)}`)}`;
+  const basic = `Basic ${btoa(`${encode(id)}:${encode(secret)}`)}`;
   return (_metadata, _client, _body, headers) => headers.set('authorization', basic);
 }
 
-/** Makes an assertion valid a minute early. Its `iat` stays, as some issuers refuse one that is a minute old. */
-function allowForFastClock(_header: unknown, claims: Record<string, unknown>): void {
-  claims.nbf = Number(claims.nbf) - 60;
+function methodOf(client: OAuthClient, metadata: IssuerMetadata): string {
+  return client.method ?? methodFor(metadata, ['client_secret_basic', 'client_secret_post', 'none']);
 }
 
 /** The first of `methods` that the token endpoint lists, or `methods[0]` if it lists none of them. */

@@ -52,7 +52,7 @@ async function upstream() {
   const handler = createNodeHandler(
     defineServer({ name: 's', version: '1', auth }).tool('who', {}, (_, ctx) => `${ctx.subject}`),
   );
-  return { url, refreshes, revoke: () => live.clear() };
+  return { url, issuer, refreshes, revoke: () => live.clear() };
 }
 
 async function signIn(url: string, clientId?: string) {
@@ -93,4 +93,15 @@ test("the command's own client comes first, and a missing secret loses no token"
   expect(await call('a_who')).toMatchObject({ stdout: 'own\n' });
   expect((await call('b_who')).code).not.toBe(0);
   expect(await call('b_who', { TENON_CLIENT_SECRET_b: 'hush' })).toMatchObject({ stdout: 'elm\n' });
+});
+
+test("--issuer takes an issuer's metadata as JSON, in place of what it publishes", async () => {
+  const { url, issuer } = await upstream();
+  const failure = async (metadata: string) =>
+    (await tenon(['list', url, '--sign-in', '--issuer', metadata], { cwd, env })).stderr;
+  expect(await failure('{ issuer')).toContain('--issuer is neither a URL nor JSON');
+  const metadata = { issuer, token_endpoint: `${issuer}/token`, code_challenge_methods_supported: ['S256'] };
+  expect(await failure(JSON.stringify({ ...metadata, authorization_endpoint: `${issuer}/authorize` }))).toContain(
+    'does not let clients register',
+  );
 });

@@ -1,4 +1,5 @@
 /** Habits of authorization servers that people run themselves. */
+import { decodeJwt, generateKeyPair } from 'jose';
 import { clientCredentials } from 'tenon-mcp/oauth';
 import { expect, test } from 'vitest';
 import { issuer, saying, tokenUrl, World } from '../oauth/world.js';
@@ -23,3 +24,40 @@ test('a bound token that the server refuses is blamed on its key', async () => {
   world.routes[tokenUrl] = () => Response.json({ access_token: 'bound', token_type: 'DPoP' });
   await expect(world.connect({ auth: world.oauth({ dpop: true }) })).rejects.toThrow('bound to a key (dpop)');
 });
+
+test.each([
+  ['a+b/c=', undefined, ['robot:a%2Bb%2Fc%3D', 'body', 'robot:a+b/c=']],
+  ['a+b/c=', 'client_secret_basic', ['robot:a%2Bb%2Fc%3D', 'robot:a+b/c=']],
+  ['plain', undefined, ['robot:plain', 'body']],
+] as const)('the secret %s with the method %s is sent in each way that may be right', async (secret, method, ways) => {
+  const world = new World();
+  const sent: string[] = [];
+  world.routes[tokenUrl] = ({ headers }) => {
+    sent.push(headers.has('authorization') ? atob(`${headers.get('authorization')?.slice('Basic '.length)}`) : 'body');
+    if (sent.length > 1) return new Response(null, { status: 403 });
+    return Response.json({ error: 'unauthorized_client', error_description: `Try ${sent.length}` }, { status: 403 });
+  };
+  const auth = world.oauth({ grant: clientCredentials({ id: 'robot', secret, method }), issuer });
+  await expect(world.connect({ auth })).rejects.toThrow('Try 1');
+  expect(sent).toEqual(ways);
+});
+
+test.each([undefined, tokenUrl])(
+  'an assertion is for the issuer, unless it is to be for %s',
+  async (assertionAudience) => {
+    const world = new World();
+    let assertion = '';
+    const fetch = (url: string, init: RequestInit) => {
+      if (url === tokenUrl) assertion = `${new URLSearchParams(init.body as string).get('client_assertion')}`;
+      return world.fetch(url, init);
+    };
+    const { privateKey } = await generateKeyPair('ES256');
+    const auth = world.oauth({
+      grant: clientCredentials({ id: 'robot', privateKey, assertionAudience }),
+      issuer,
+      fetch,
+    });
+    await world.connect({ auth });
+    expect(decodeJwt(assertion).aud).toBe(assertionAudience ?? issuer);
+  },
+);

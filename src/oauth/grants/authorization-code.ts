@@ -56,7 +56,7 @@ const mostAttempts = 8;
 /** A user signs in with a browser. */
 export function authorizationCode(options: AuthorizationCodeOptions): Grant {
   checkSpelling('authorizationCode', options, 'client metadataUrl clientName registration signIn redirectUri params');
-  checkSpelling('client', options.client, 'id secret privateKey keyId method');
+  checkSpelling('client', options.client, 'id secret privateKey keyId assertionAudience method');
   const { client, metadataUrl, signIn, redirectUri } = options;
   if (!signIn === !redirectUri) throw new TypeError('authorizationCode takes either signIn or redirectUri');
   if (redirectUri) assertRedirectUri(redirectUri);
