@@ -2,12 +2,15 @@ import { isRecord, quote } from '../protocol/json.js';
 import { keyedLock } from '../protocol/support/keyed-lock.js';
 import { unauthorized } from './errors.js';
 
-/** Holds one user's tokens, registrations and unfinished sign-ins. Every value is a secret. */
+/** Holds one user's tokens, registrations and unfinished sign-ins. Every value is a secret. Keys differ by case. */
 export interface TokenStore {
   get(key: string): Promise<string | null | undefined>;
   /** `undefined` deletes. */
   set(key: string, value: string | undefined): Promise<unknown>;
-  /** Runs `work` under a lock on `key` that excludes everyone who shares the store, so a token is refreshed once. */
+  /**
+   * Runs `work` under a lock on `key` that excludes everyone who shares the store, so a token is refreshed once.
+   * `work` calls `get` and `set`, and may lock another key, so a lock must not take a connection that those need.
+   */
   lock<Result>(key: string, work: () => Promise<Result>): Promise<Result>;
 }
 

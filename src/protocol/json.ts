@@ -1,4 +1,4 @@
-import { isRecord, type JsonRecord, own } from '../json-schema/json.js';
+import { isContainer, isRecord, type JsonRecord, own } from '../json-schema/json.js';
 import { isPromise } from '../loading/lazy.js';
 import { toUtf8 } from './support/bytes.js';
 
@@ -27,7 +27,7 @@ export function pick(source: object, names: readonly string[]): JsonRecord {
 }
 
 export function deepFreeze<Value>(value: Value): Value {
-  if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value;
+  if (!isContainer(value) || Object.isFrozen(value)) return value;
   for (const member of Object.values(value)) deepFreeze(member);
   return Object.freeze(value);
 }

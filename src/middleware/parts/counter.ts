@@ -61,6 +61,8 @@ export function counter(options: CounterOptions): Counter {
   async function countInStore(shared: SharedState, named: unknown): Promise<number> {
     const key = `rate:${await digestOf(named)}`;
     const count = await shared.increment(key, windowMs);
+    // A `null` would pass for 0, and lift the limit.
+    if (!(count >= 1)) throw new TypeError(`The store's increment must give the sum, not ${count}`);
     if (count === 1) await shared.write(`${key}:end`, Date.now() + windowMs, windowMs);
     if (count <= limit) return 0;
     const end = (await shared.read<number>(`${key}:end`)) ?? Number.POSITIVE_INFINITY;

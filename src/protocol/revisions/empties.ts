@@ -1,3 +1,4 @@
+import { isContainer } from '../../json-schema/json.js';
 import { follow, fromPointer } from '../../json-schema/pointer.js';
 import { isRecord, type JsonRecord } from '../json.js';
 import type { Check } from '../table.js';
@@ -48,8 +49,7 @@ function repairOne({ errors }: Check, sent: unknown, copy?: unknown): boolean {
 
 /** The place that `path` names, and the same place in every other item of each list on the way. */
 function placesLike([key, ...rest]: readonly string[], holder: unknown): [JsonRecord, string][] {
-  if (key === undefined || typeof holder !== 'object' || holder === null) return [];
+  if (key === undefined || !isContainer(holder)) return [];
   const keys = Array.isArray(holder) ? Object.keys(holder) : Object.hasOwn(holder, key) ? [key] : [];
-  const members = holder as JsonRecord;
-  return keys.flatMap((each) => (rest.length === 0 ? [[members, each]] : placesLike(rest, members[each])));
+  return keys.flatMap((each) => (rest.length === 0 ? [[holder, each]] : placesLike(rest, holder[each])));
 }

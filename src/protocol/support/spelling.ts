@@ -1,3 +1,5 @@
+import { isContainer } from '../../json-schema/json.js';
+
 /** Each list of names that has been used, as a set. */
 const sets = new Map<string, ReadonlySet<string>>();
 
@@ -7,15 +9,15 @@ const sets = new Map<string, ReadonlySet<string>>();
  * @param names Separated by spaces.
  */
 export function checkSpelling(owner: string, given: unknown, names: string): void {
-  if (typeof given !== 'object' || given === null) return;
+  if (!isContainer(given)) return;
   let known = sets.get(names);
   if (!known) {
     known = new Set(names.split(' '));
     sets.set(names, known);
   }
   for (const key of Object.keys(given)) {
-    if (known.has(key) || Reflect.get(given, key) === undefined || /^x-|[./:$]/i.test(key)) continue;
-    const meant = [...known].find((name) => Reflect.get(given, name) === undefined && isNearMiss(key, name));
+    if (known.has(key) || given[key] === undefined || /^x-|[./:$]/i.test(key)) continue;
+    const meant = [...known].find((name) => given[name] === undefined && isNearMiss(key, name));
     if (meant) throw new TypeError(`${owner && `${owner}: `}there is no option "${key}". Did you mean "${meant}"?`);
   }
 }

@@ -1,3 +1,4 @@
+import { isContainer } from '../../json-schema/json.js';
 import { messageOf, unavailable } from '../../protocol/errors.js';
 import { pause, pauseAfter } from '../../protocol/support/timers.js';
 import type { Store } from '../api/store.js';
@@ -45,11 +46,14 @@ export class SharedState {
   }
 
   async read<Value>(key: string): Promise<Value | undefined> {
-    return unpack(await this.#guarded('store', () => this.#store.get(this.#prefix + key)));
+    return unpack(await this.#get(key));
   }
 
   async write(key: string, value: unknown, ttlMs: number): Promise<void> {
-    await this.#put(key, value, ttlMs, (...entry) => Promise.resolve(this.#store.set(...entry)).then(() => true));
+    await this.#put(key, value, ttlMs, async (...entry) => {
+      await this.#store.set(...entry);
+      return true;
+    });
   }
 
   /** Writes only if nothing is there, and says whether it did. */
@@ -65,7 +69,7 @@ export class SharedState {
   ): Promise<Value | undefined> {
     for (let attempt = 0; attempt < mostAttempts; attempt++) {
       if (attempt >= quickAttempts) await pause(Math.random() * pauseAfter(attempt - quickAttempts));
-      const before = await this.#guarded('store', () => this.#store.get(this.#prefix + key));
+      const before = await this.#get(key);
       const after = change(unpack(before));
       if (after === undefined) return unpack(before);
       if (await this.#replace(key, before, after, ttlMs)) return after;
@@ -103,8 +107,18 @@ export class SharedState {
     return this.#guarded('bus', () => this.#runtime.bus.subscribe(this.#prefix + topic, receive));
   }
 
+  /** Most drivers give `null` for a missing key. */
+  #get(key: string): Promise<string | undefined> {
+    return this.#guarded('store', async () => (await this.#store.get(this.#prefix + key)) ?? undefined);
+  }
+
   #replace(key: string, before: string | undefined, value: unknown, ttlMs: number): Promise<boolean> {
-    return this.#put(key, value, ttlMs, (name, ...rest) => this.#store.compareAndSet(name, before, ...rest));
+    return this.#put(key, value, ttlMs, async (name, ...rest) => {
+      const isSet = await this.#store.compareAndSet(name, before, ...rest);
+      // A driver's own result would pass for `true`, and let a single-use state be used again.
+      if (isContainer(isSet)) throw new TypeError('compareAndSet must give a boolean');
+      return isSet;
+    });
   }
 
   /** Books a write against its caller, unless the store does that itself. `write` says whether it has written. */
