@@ -10,6 +10,7 @@ const dialect = { allowTrailingComma: true, allowEmptyContent: true };
 /** The settings in which hosts list servers by name, at the top of the file or under `mcp`. */
 const denyLists = ['excluded', 'excludeMCPServers', 'disabledMcpServers', 'disabledMcpjsonServers'];
 const allowLists = ['allowed', 'allowMCPServers'];
+const otherSections = ['mcp', 'context_servers'];
 
 /** One member of an object. */
 export interface Member {
@@ -57,6 +58,13 @@ export class ConfigDocument {
     const [entry, repeat] = this.entries.filter((each) => each.name === name);
     if (repeat) throw this.errorAt(repeat.key.offset, 'the name is used twice; rename or remove one', name);
     return entry;
+  }
+
+  /** Throws if the servers are in the layout of OpenCode, Crush or Zed, whose entries have other forms too. */
+  assertKnownLayout(): void {
+    const other = membersOf(this.root).find(({ name, value }) => otherSections.includes(name) && holdsServers(value));
+    if (other && this.sections.length === 0)
+      throw this.errorAt(other.key.offset, `servers directly under ${quote(other.name)} are not supported`);
   }
 
   /** Whether the file is Gemini CLI's, judging by its path or by settings that only that host has. */
@@ -121,13 +129,20 @@ export class ConfigDocument {
   }
 
   #findSections(): Node[] {
-    return this.#settings()
+    const named = this.#settings()
       .filter(({ name }) => name === 'mcpServers' || name === 'servers')
       .map(({ name, value }) => {
         if (value.type === 'object') return value;
         throw this.errorAt(value.offset, `${quote(name)} must be an object with a member for each server`);
       });
+    // A Claude plug-in's file may hold its servers with nothing around them.
+    const isBare = named.length === 0 && basename(this.file) === '.mcp.json' && holdsServers(this.root);
+    return isBare ? [this.root as Node] : named;
   }
+}
+
+function holdsServers(node: Node | undefined): boolean {
+  return membersOf(node).some(({ value }) => membersOf(value).some(({ name }) => name === 'command' || name === 'url'));
 }
 
 function describeSyntaxError(code: ParseError['error']): string {

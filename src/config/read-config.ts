@@ -55,6 +55,7 @@ export async function readConfig(path: string | URL, options: ReadConfigOptions 
     throw new ConfigError(`cannot be read: ${messageOf(cause)}`, { file }, { cause });
   });
   const document = new ConfigDocument(file, withoutMark(text));
+  document.assertKnownLayout();
   if (document.sections.length === 0) throw new ConfigError('it has no "mcpServers" or "servers"', { file });
 
   const { env = process.env, inputs = {}, workspaceFolder = workspaceOf(file) } = options;
@@ -62,6 +63,7 @@ export async function readConfig(path: string | URL, options: ReadConfigOptions 
     env,
     inputs: { ...document.inputDefaults(), ...definedIn(inputs) },
     workspaceFolder: resolve(workspaceFolder),
+    fileFolder: dirname(resolve(file)),
     hasBareNames: document.isGeminis,
   };
   const excluded = document.excludedNames();
@@ -98,5 +100,6 @@ function configured(name: string, description: ServerDescription, protocolVersio
 
 function workspaceOf(file: string): string {
   const folder = dirname(resolve(file));
+  if (basename(folder) === 'settings' && basename(dirname(folder)) === '.kiro') return dirname(dirname(folder));
   return hostFolders.includes(basename(folder)) ? dirname(folder) : folder;
 }

@@ -6,6 +6,7 @@ export interface Variables {
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly inputs: Readonly<Record<string, string>>;
   readonly workspaceFolder: string;
+  readonly fileFolder: string;
   /** Whether `$NAME` is a variable too, as it is to Gemini CLI. */
   readonly hasBareNames: boolean;
 }
@@ -17,6 +18,9 @@ const predefined: Record<string, (variables: Variables) => string> = {
   pathSeparator: () => sep,
   '/': () => sep,
 };
+
+/** What Gemini CLI and Claude Code set to the folder of an extension or plug-in, which is where its file is. */
+const ownFolder = ['extensionPath', 'CLAUDE_PLUGIN_ROOT'];
 
 /** Callbacks for a text's faults, and for warnings about what looks like a variable but is left as written. */
 interface Objections {
@@ -63,6 +67,7 @@ export function expand(text: string, variables: Variables, { fail, warn }: Objec
     const value = own(variables.env, name);
     if (fallback !== undefined) return value || fallback;
     if (value !== undefined) return value;
-    return Object.hasOwn(leftToServer ?? {}, name) ? written : fail(`needs the variable ${name}, which is not set`);
+    if (Object.hasOwn(leftToServer ?? {}, name)) return written;
+    return ownFolder.includes(name) ? variables.fileFolder : fail(`needs the variable ${name}, which is not set`);
   });
 }

@@ -78,3 +78,27 @@ test.each([
   await writeConfigEntry(file, 'a', entry);
   expect(JSON.parse(readFileSync(file, 'utf8')).mcpServers.a).toEqual({ ...entry, type });
 });
+
+test("a plug-in's bare file is read and written as it is, with its own folder for a root", async () => {
+  const { folder, save } = workspace();
+  const file = save({ oak: { command: '${CLAUDE_PLUGIN_ROOT}/oak', args: ['${extensionPath}'] } }, '.mcp.json');
+  await writeConfigEntry(file, 'ash', { url });
+  expect(Object.keys(JSON.parse(readFileSync(file, 'utf8')))).toEqual(['oak', 'ash']);
+  const { servers } = await readConfig(file, { env: {} });
+  expect(servers).toMatchObject([{ description: { command: `${folder}/oak`, args: [folder] } }, { name: 'ash' }]);
+  await expect(read({ repository: { url } }, 'package.json')).rejects.toThrow('it has no "mcpServers"');
+});
+
+test.each(['mcp', 'context_servers'])('servers directly under %s are neither misread nor split', async (key) => {
+  const content = JSON.stringify({ [key]: { oak: { type: 'local', command: ['oak'] } } });
+  const file = workspace().save(content, 'settings.json');
+  await expect(readConfig(file)).rejects.toThrow(`directly under "${key}"`);
+  await expect(writeConfigEntry(file, 'ash', { url })).rejects.toThrow(`directly under "${key}"`);
+  expect(readFileSync(file, 'utf8')).toBe(content);
+});
+
+test("Kiro's servers start in the project", async () => {
+  const { folder, save } = workspace();
+  const { servers } = await readConfig(save({ mcpServers: { a: { command: 'x' } } }, '.kiro/settings/mcp.json'));
+  expect(servers).toMatchObject([{ description: { cwd: folder } }]);
+});

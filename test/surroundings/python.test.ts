@@ -1,4 +1,4 @@
-/** Servers and clients of Python's SDK, as they behave on stdio and read schemas. */
+/** Servers and clients of Python's SDK, and bridges, as they behave on stdio and read schemas. */
 import { defineServer } from 'tenon-mcp';
 import { spawnServer } from 'tenon-mcp/stdio';
 import { expect, test } from 'vitest';
@@ -7,18 +7,24 @@ import { connected } from '../client/mock.js';
 import { resultOf } from '../support/server.js';
 import { tenon } from '../support/tenon.js';
 
-test('a server that discovery has broken, and that exits at the next line, is started again', async () => {
+test.each([
+  ['is silent, and exits at the next line', '', 'process.exit(1)'],
+  ['refuses it, and then the handshake', 'refuse()', 'refuse()'],
+  ['is silent, and then refuses the handshake', '', 'refuse()'],
+])('a child that discovery spoils is started again: it %s', async (_, atDiscovery, afterwards) => {
   const program = `
-    let isBroken = false;
+    let isSpoilt = false;
     require('node:readline').createInterface(process.stdin).on('line', (line) => {
-      if (isBroken) process.exit(1);
       const { id, method } = JSON.parse(line);
-      isBroken = method === 'server/discover';
+      const answer = (outcome) => console.log(JSON.stringify({ jsonrpc: '2.0', id, ...outcome }));
+      const refuse = () => answer({ error: { code: -32600, message: 'Already initialized' } });
       const result = { protocolVersion: '2025-03-26', capabilities: {}, serverInfo: { name: 'old', version: '1' } };
-      if (method === 'initialize') console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));
+      if (isSpoilt) ${afterwards};
+      else if (method === 'initialize') answer({ result });
+      else if (method === 'server/discover') { isSpoilt = true; ${atDiscovery} }
     });`;
   const server = spawnServer({ command: process.execPath, args: ['-e', program] });
-  const { client } = await connected(server, { limits: { probeMs: 50 } });
+  const { client } = await connected(server, { limits: { probeMs: atDiscovery ? 20_000 : 50 } });
   expect(client.protocolVersion).toBe('2025-03-26');
 });
 

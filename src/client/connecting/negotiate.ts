@@ -113,8 +113,29 @@ async function negotiate(dialer: Dialer, opening: Opening, known: string | undef
     const theirs = offered ? quote(offered.join(', ')) : 'only a handshake revision';
     throw new ClientError('unsupported', `The client speaks ${ours}, and the server ${theirs}`);
   }
-  if (!rpc.isOpen && dialer.reopens) await opening.dial(dialer.dial);
+  if (rpc.isOpen || !dialer.reopens)
+    return orAfresh(dialer.handshake(opening, revision), rpc, dialer, opening, revision);
+  await opening.dial(dialer.dial);
   return dialer.handshake(opening, revision);
+}
+
+/**
+ * Repeats a failed handshake with a new child, since discovery may have spoilt the `probed` one. It breaks Python's SDK
+ * before 1.9.4, which exits at the next line, and makes some bridges open the one session that they can have.
+ */
+function orAfresh(
+  handshake: Promise<Link>,
+  probed: Rpc,
+  dialer: Dialer,
+  opening: Opening,
+  revision: LegacyRevision,
+): Promise<Link> {
+  return handshake.catch(async (error) => {
+    const mayBeSpoilt = !probed.hasResponses && (error instanceof RemoteError || !probed.isOpen);
+    if (!mayBeSpoilt || !dialer.reopens) throw error;
+    await opening.dial(dialer.dial);
+    return dialer.handshake(opening, revision);
+  });
 }
 
 async function versionsOf(modern: ModernLink, operation: Operation, isPinned = false): Promise<Versions> {
@@ -161,12 +182,7 @@ async function afterSilence(
   const works =
     (await probe.then(isModern, () => false)) &&
     (status === 'rejected' || (await versionsOf(modern, operation).then(isModern, () => false)));
-  if (works) {
-    rpc.inbox = modern;
-    return modern.openSiblings((await probe) ?? [], operation);
-  }
-  if (status === 'fulfilled' || rpc.isOpen || !dialer.reopens) return handshake;
-  // Python's SDK before 1.9.4 is broken by the discovery, but exits only when it reads the next line.
-  await opening.dial(dialer.dial);
-  return dialer.handshake(opening, legacyRevisions[0]);
+  if (!works) return orAfresh(handshake, rpc, dialer, opening, legacyRevisions[0]);
+  rpc.inbox = modern;
+  return modern.openSiblings((await probe) ?? [], operation);
 }

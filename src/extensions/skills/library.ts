@@ -27,24 +27,44 @@ export class Library {
   readonly #limits: SkillLimits;
   #bytes = 0;
 
-  constructor(directory: string, limits: SkillLimits) {
+  constructor(directory: string, limits: SkillLimits, onInvalid?: (error: Error) => void) {
     this.#limits = limits;
-    const root = walk(directory, basename(resolve(directory)), limits);
-    if (!holdsSkills(root)) throw new TypeError(`skills: ${directory}: there is no ${mainFile} in it or under it`);
+    const found = walk(directory, basename(resolve(directory)), limits);
+    if (!holdsSkills(found))
+      throw new TypeError(`skills: ${directory}: there is no ${mainFile} in it or under it, apart from hidden folders`);
+    const root = onInvalid ? this.#withValidSkills(found, onInvalid) : found;
     for (const folder of isSkill(root) ? [root] : root.folders.filter(holdsSkills)) {
       this.#addFolder(folder, `skill://${about(folder.shown, () => encode(folder.name))}`, false);
     }
   }
 
+  #withValidSkills(folder: Folder, onInvalid: (error: Error) => void): Folder {
+    const valid = { ...folder, folders: folder.folders.map((each) => this.#withValidSkills(each, onInvalid)) };
+    try {
+      this.#readMain(valid);
+      return valid;
+    } catch (error) {
+      onInvalid(error as Error);
+      return { ...folder, files: [], folders: [] };
+    }
+  }
+
+  /** Throws if the folder is a skill, but no valid one. */
+  #readMain(folder: Folder): MainFile | undefined {
+    const main = folder.files.find(({ name }) => name === mainFile);
+    if (main) about(folder.shown, () => this.#assertFits(folder));
+    return main && about(main.shown, () => readMainFile(main, folder.name, this.#limits.skillBytes));
+  }
+
   /** Gives every file that is served under it. Outside a skill, only the folders that lead to one are served. */
   #addFolder(folder: Folder, uri: string, inSkill: boolean): SkillResource[] {
-    const main = folder.files.find(({ name }) => name === mainFile);
-    const isServed = inSkill || main !== undefined;
-    if (main) about(folder.shown, () => this.#assertFits(folder));
-    const read = main && about(main.shown, () => readMainFile(main, folder.name, this.#limits.skillBytes));
+    const read = this.#readMain(folder);
+    const isServed = inSkill || read !== undefined;
 
     const files = (isServed ? folder.files : []).map((file) =>
-      about(file.shown, () => this.#addFile(file, `${uri}/${encode(file.name)}`, file === main ? read : undefined)),
+      about(file.shown, () =>
+        this.#addFile(file, `${uri}/${encode(file.name)}`, file.name === mainFile ? read : undefined),
+      ),
     );
     const children = files.map(({ resource }) => resource);
     const resources = files.map(({ listed }) => listed);

@@ -13,6 +13,8 @@ import { Library } from './library.js';
 /** The options of `skills`. */
 export interface SkillsOptions extends Protected {
   limits?: Partial<SkillLimits>;
+  /** Hears of each skill whose SKILL.md or size is at fault. That skill is then left out, and does not throw. */
+  onInvalid?: (error: Error) => void;
 }
 
 const pageSize = 100;
@@ -25,10 +27,12 @@ const pageSize = 100;
  */
 export function skills(directory: string | URL, { limits, scopes }: SkillsOptions = {}): Extension {
   // biome-ignore lint/complexity/noArguments: The signature shows the options, and this needs them whole.
-  checkSpelling('skills', arguments[1], 'limits scopes');
+  const options: SkillsOptions | undefined = arguments[1];
+  checkSpelling('skills', options, 'limits scopes onInvalid');
   const library = new Library(
     directory instanceof URL ? fileURLToPath(directory) : directory,
     withLimits<SkillLimits>({ ...perSkillLimits, totalBytes: 256 * 2 ** 20, entries: 20_000, depth: 32 }, limits),
+    options?.onInvalid,
   );
   const protection = scopes ? { scopes } : {};
 
