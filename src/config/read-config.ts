@@ -63,7 +63,7 @@ export async function readConfig(path: string | URL, options: ReadConfigOptions 
     env,
     inputs: { ...document.inputDefaults(), ...definedIn(inputs) },
     workspaceFolder: resolve(workspaceFolder),
-    fileFolder: dirname(resolve(file)),
+    pluginFolder: pluginOf(file),
     hasBareNames: document.isGeminis,
   };
   const excluded = document.excludedNames();
@@ -102,4 +102,9 @@ function workspaceOf(file: string): string {
   const folder = dirname(resolve(file));
   if (basename(folder) === 'settings' && basename(dirname(folder)) === '.kiro') return dirname(dirname(folder));
   return hostFolders.includes(basename(folder)) ? dirname(folder) : folder;
+}
+
+function pluginOf(file: string): string {
+  const folder = dirname(resolve(file));
+  return basename(folder) === '.claude-plugin' ? dirname(folder) : folder;
 }

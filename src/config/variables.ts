@@ -6,7 +6,7 @@ export interface Variables {
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly inputs: Readonly<Record<string, string>>;
   readonly workspaceFolder: string;
-  readonly fileFolder: string;
+  readonly pluginFolder: string;
   /** Whether `$NAME` is a variable too, as it is to Gemini CLI. */
   readonly hasBareNames: boolean;
 }
@@ -19,7 +19,7 @@ const predefined: Record<string, (variables: Variables) => string> = {
   '/': () => sep,
 };
 
-/** What Gemini CLI and Claude Code set to the folder of an extension or plug-in, which is where its file is. */
+/** What Gemini CLI and Claude Code set to the folder of an extension or plug-in. */
 const ownFolder = ['extensionPath', 'CLAUDE_PLUGIN_ROOT'];
 
 /** Callbacks for a text's faults, and for warnings about what looks like a variable but is left as written. */
@@ -68,6 +68,6 @@ export function expand(text: string, variables: Variables, { fail, warn }: Objec
     if (fallback !== undefined) return value || fallback;
     if (value !== undefined) return value;
     if (Object.hasOwn(leftToServer ?? {}, name)) return written;
-    return ownFolder.includes(name) ? variables.fileFolder : fail(`needs the variable ${name}, which is not set`);
+    return ownFolder.includes(name) ? variables.pluginFolder : fail(`needs the variable ${name}, which is not set`);
   });
 }

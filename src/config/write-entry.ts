@@ -48,8 +48,8 @@ async function rewrite(file: string, name: string, change: Change): Promise<void
   };
   const before = (await readText(file).catch(ifMissing).catch(fail)) ?? '';
   const text = withEntry(new ConfigDocument(file, withoutMark(before)), name, change);
-  // What is written must be within the reader's limits.
-  new ConfigDocument(file, text);
+  // What is written must be within the reader's limits, and in a bare file some names would be read as a section.
+  if (!new ConfigDocument(file, text).entryNamed(name)) fail(new Error('a server cannot have that name here'));
   const after = before.startsWith(byteOrderMark) ? byteOrderMark + text : text;
   if (Buffer.byteLength(after) > mostBytes) fail(new Error(`it would be over ${mostBytes} bytes`));
   await replaceFile(file, after).catch(fail);

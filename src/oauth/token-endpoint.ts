@@ -1,7 +1,7 @@
 import { importPKCS8 } from 'jose';
 import * as oauth from 'oauth4webapi';
 import { assertToken } from '../client/connecting/credentials.js';
-import { BareForbidden, isRefusedAs } from './errors.js';
+import { BareForbidden, BareRefusal, isRefusedAs } from './errors.js';
 import {
   type Fields,
   formOf,
@@ -27,14 +27,21 @@ interface TokenRequest {
 /** The fields that an error may quote. Any other is treated as a secret, since a custom grant can add its own. */
 const publicFields = /^(resource|scope|audience|redirect_uri|.+_type)$/;
 
-/** If the client is refused, its secret is sent in the other ways that may be right, and the first error stands. */
+/**
+ * If the client is refused, its secret is sent in the other ways that may be right. The error decides whether a refresh
+ * token is kept, so the refusal of a wrong way must not replace that of the right one.
+ */
 export function requestTokens(request: TokenRequest): Promise<Tokens> {
-  return postForTokens(request).catch(async (error) => {
+  return postForTokens(request).catch(async (first) => {
+    let error = first;
     for (const way of refusesClient(error) ? otherWays(request) : []) {
       try {
         return await postForTokens({ ...request, ...way });
       } catch (again) {
-        if (!refusesClient(again)) throw again;
+        if (!(refusesClient(again) || again instanceof BareRefusal || isRefusedAs(again, 'invalid_request')))
+          throw again;
+        // A client that is unknown in the header, but not in the body, was registered for the body.
+        if (way.client && isRefusedAs(error, 'invalid_client') && !isRefusedAs(again, 'invalid_client')) error = again;
       }
     }
     throw error;

@@ -18,7 +18,6 @@ import type { PerCall } from './options.js';
 import type { Converter } from './schemas/converter.js';
 import { described, facetsOf, Shape } from './schemas/shape.js';
 import { toSendable } from './schemas/values.js';
-import { noteOfUnsentNulls } from './unsent-nulls.js';
 
 /** What the operations of one document share. */
 export interface Api {
@@ -35,6 +34,7 @@ interface Callable {
   readonly input: Shape;
   /** The names of all arguments, fixed ones included. */
   readonly names: ReadonlySet<string>;
+  readonly bodyKind: Body['kind'] | undefined;
   call(args: JsonRecord, ctx: Context): Promise<Shown>;
 }
 
@@ -88,6 +88,7 @@ export function callableOf(
       additionalProperties: false,
     }),
     names,
+    bodyKind: body?.kind,
     async call(args, ctx) {
       if (!route) throw new ToolError(`This operation cannot be called: ${noServer}.`);
       const given = parameters.flatMap((parameter) => givenFor(parameter, args, fixed));
@@ -95,11 +96,7 @@ export function callableOf(
       const credentials = await Credentials.of(api.options, ctx);
       const request = buildRequest(route, given, payload, credentials);
       const { fetch, limits } = api;
-      const shown = show(await send(request, { fetch, limits, credentials, signal: ctx.signal }), credentials);
-      return {
-        ...shown,
-        content: [...shown.content, ...(body ? noteOfUnsentNulls(ctx, args.body, body.kind === 'json') : [])],
-      };
+      return show(await send(request, { fetch, limits, credentials, signal: ctx.signal }), credentials);
     },
   };
 }

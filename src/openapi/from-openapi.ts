@@ -16,7 +16,6 @@ import { nameOperations } from './names.js';
 import type { OpenApiOperation, OpenApiOptions } from './options.js';
 import { Converter } from './schemas/converter.js';
 import { type ApiTool, hints, type ToolMaking, toolOf } from './tools.js';
-import { localsFor } from './unsent-nulls.js';
 
 /** Past this, a list of tools could be more than a client takes in one message. */
 const largestPageBytes = 16 * 1024 * 1024;
@@ -101,7 +100,9 @@ export async function fromOpenApi<Claims = Record<string, unknown>>(
     const tool = tools.get(params.name);
     const { [hostArgument]: added, ...rest } = params.arguments ?? {};
     const isForeign = added !== undefined && tool?.names.has(hostArgument) === false;
-    return next(tool?.isUpdate ? localsFor(rest.body) : undefined, isForeign ? { arguments: rest } : undefined);
+    const passed = next(undefined, isForeign ? { arguments: rest } : undefined);
+    const noteNulls = tool?.noteNulls;
+    return noteNulls ? passed.then((result) => noteNulls(result as object, rest)) : passed;
   });
   return server;
 }

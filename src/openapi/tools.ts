@@ -9,6 +9,7 @@ import type { OpenApiAdjustment } from './options.js';
 import { checkedResults, outputShape, toResult } from './output.js';
 import type { Converter } from './schemas/converter.js';
 import { type Published, publish } from './schemas/publish.js';
+import { type NullsNoter, nullsNoter } from './unsent-nulls.js';
 
 /** An operation, ready to be defined on a server. */
 export interface ApiTool {
@@ -17,7 +18,8 @@ export interface ApiTool {
   /** The names of its arguments, fixed ones included. */
   readonly names: ReadonlySet<string>;
   readonly hasServer: boolean;
-  readonly isUpdate: boolean;
+  /** Only an update has it. */
+  readonly noteNulls: NullsNoter | undefined;
   /** About the length of its definition as JSON. */
   readonly size: number;
 }
@@ -51,7 +53,11 @@ export function toolOf(making: ToolMaking, operation: Operation, adjustment: Ope
   const { method, summary, tags } = operation;
   const details = operation.details();
   const server = making.serverOf(details);
-  const { input, names, call } = callableOf(making, operation, { details, server, fixed: adjustment.fixed ?? {} });
+  const { input, names, bodyKind, call } = callableOf(making, operation, {
+    details,
+    server,
+    fixed: adjustment.fixed ?? {},
+  });
   if (!carriesBody(method) && isSet(document.record(details.requestBody).required)) {
     warn(`${labelOf(operation)} is served without its body, which that method cannot carry`);
   }
@@ -73,7 +79,7 @@ export function toolOf(making: ToolMaking, operation: Operation, adjustment: Ope
     handler: async (args, ctx) => resultOf(await call(args, ctx)),
     names,
     hasServer: server !== undefined,
-    isUpdate: method === 'patch' || method === 'put',
+    noteNulls: bodyKind && /^(patch|put)$/.test(method) ? nullsNoter(schema, bodyKind === 'json') : undefined,
     size: size + (output?.size ?? 0) + description.length,
   };
 }

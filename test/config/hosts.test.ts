@@ -83,6 +83,7 @@ test("a plug-in's bare file is read and written as it is, with its own folder fo
   const { folder, save } = workspace();
   const file = save({ oak: { command: '${CLAUDE_PLUGIN_ROOT}/oak', args: ['${extensionPath}'] } }, '.mcp.json');
   await writeConfigEntry(file, 'ash', { url });
+  await expect(writeConfigEntry(file, 'servers', { url })).rejects.toThrow('cannot have that name');
   expect(Object.keys(JSON.parse(readFileSync(file, 'utf8')))).toEqual(['oak', 'ash']);
   const { servers } = await readConfig(file, { env: {} });
   expect(servers).toMatchObject([{ description: { command: `${folder}/oak`, args: [folder] } }, { name: 'ash' }]);
@@ -101,4 +102,10 @@ test("Kiro's servers start in the project", async () => {
   const { folder, save } = workspace();
   const { servers } = await readConfig(save({ mcpServers: { a: { command: 'x' } } }, '.kiro/settings/mcp.json'));
   expect(servers).toMatchObject([{ description: { cwd: folder } }]);
+});
+
+test("the root of a Claude plug-in is above its manifest's folder", async () => {
+  const { folder, save } = workspace();
+  const file = save({ mcpServers: { a: { command: '${CLAUDE_PLUGIN_ROOT}/a' } } }, '.claude-plugin/plugin.json');
+  expect((await readConfig(file, { env: {} })).servers).toMatchObject([{ description: { command: `${folder}/a` } }]);
 });

@@ -1,6 +1,10 @@
 /** Documents and answers as web frameworks really write them. */
+import { defineServer } from 'tenon-mcp';
+import { connect } from 'tenon-mcp/client';
+import { createFetchHandler } from 'tenon-mcp/fetch';
 import { fromOpenApi } from 'tenon-mcp/openapi';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { resultOf } from '../support/server.js';
 import { bodyOf, mockApi, oneOperation, type Respond, ref, serve, textOf } from './support.js';
 
 const text = { type: 'string' };
@@ -33,6 +37,25 @@ describe('a null in an update', () => {
     const result = await call({ body: { a: null } });
     expect(JSON.parse(`${requests[0]?.body}`)).toEqual(sent);
     expect(textOf(result).includes('left out')).toBe(isNamed);
+  });
+
+  test("leaves the host's locals as they are", async () => {
+    const { server, requests } = await serve(oneOperation(bodyOf({ properties: members }), { method: 'patch' }), {
+      headers: ({ locals }) => ({ 'x-key': `${(locals as Map<string, string>).get('key')}` }),
+    });
+    const handler = createFetchHandler(server, { locals: () => new Map([['key', 'oak']]) });
+    const client = await connect('http://localhost/mcp', { fetch: (url, init) => handler(new Request(url, init)) });
+    onTestFinished(() => client.close());
+    expect(textOf(await client.callTool('run', { body: { due: null } }))).toContain('left out');
+    expect(requests[0]?.headers['x-key']).toBe('oak');
+  });
+
+  test('is named through a mount and later middleware', async () => {
+    const { server } = await update();
+    server.use((_, __, next) => next({ later: true }, { signal: new AbortController().signal }));
+    const outer = defineServer({ name: 'outer', version: '1' }).mount('', server);
+    const result = await resultOf(outer, 'tools/call', { name: 'run', arguments: { body: { due: null } } });
+    expect(JSON.stringify(result)).toContain('left out: /body/due');
   });
 
   test('is not named for a branch of a union that the body is not', async () => {
@@ -94,6 +117,13 @@ test('JSON that is labelled with a range is read as JSON', async () => {
     response.writeHead(200, { 'content-type': '*' }).end('{"id":7}'),
   );
   expect((await call()).structuredContent).toEqual({ id: 7 });
+});
+
+test('a range of JSON types still says that the answer is JSON, and its charset', async () => {
+  const { call } = await serve(oneOperation({}), {}, (response) =>
+    response.writeHead(200, { 'content-type': 'application/*+json; charset=latin1' }).end('"é"', 'latin1'),
+  );
+  expect((await call()).structuredContent).toBe('é');
 });
 
 test.each([

@@ -1,6 +1,6 @@
 /** Habits of authorization servers that people run themselves. */
 import { decodeJwt, generateKeyPair } from 'jose';
-import { clientCredentials } from 'tenon-mcp/oauth';
+import { authorizationCode, clientCredentials } from 'tenon-mcp/oauth';
 import { expect, test } from 'vitest';
 import { issuer, saying, tokenUrl, World } from '../oauth/world.js';
 
@@ -61,3 +61,37 @@ test.each([undefined, tokenUrl])(
     expect(decodeJwt(assertion).aud).toBe(assertionAudience ?? issuer);
   },
 );
+
+const refusal = (how: string | number) =>
+  typeof how === 'number' ? new Response(null, { status: how }) : Response.json({ error: how }, { status: 400 });
+
+test.each([
+  ['header', 403, 401],
+  ['body', 'invalid_client', 403],
+])("a firewall's 403 costs no refresh token of a client whose secret goes in the %s", async (place, header, body) => {
+  const world = new World();
+  let isBlocked = false;
+  world.routes[tokenUrl] = ({ headers }) => {
+    const isInHeader = headers.has('authorization');
+    return isBlocked || isInHeader !== (place === 'header') ? refusal(isInHeader ? header : body) : undefined;
+  };
+  const grant = authorizationCode({ signIn: world.signIn, client: { id: 'app', secret: 'plain' } });
+  const client = await world.connect({ auth: world.oauth({ grant, issuer }) });
+  world.live.clear();
+  isBlocked = true;
+  await expect(client.callTool('whoami')).rejects.toThrow();
+  isBlocked = false;
+  await client.callTool('whoami');
+  expect(world.pages).toHaveLength(1);
+});
+
+test.each([
+  ['plain', ['unauthorized_client', 'invalid_request'], 'unauthorized_client'],
+  ['plain', ['invalid_client', 'unauthorized_client'], 'unauthorized_client'],
+  ['100%', ['invalid_client', 'invalid_client', 'invalid_request'], 'invalid_client'],
+])('the secret %s, refused as %j, is reported as %s', async (secret, codes, code) => {
+  const world = new World();
+  world.routes[tokenUrl] = () => refusal(`${codes[world.sentTo(tokenUrl).length - 1]}`);
+  const auth = world.oauth({ grant: clientCredentials({ id: 'robot', secret }), issuer });
+  await expect(world.connect({ auth })).rejects.toMatchObject({ code });
+});

@@ -4,6 +4,7 @@ import { spawnServer } from 'tenon-mcp/stdio';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { connected } from '../client/mock.js';
+import { workspace } from '../config/support.js';
 import { resultOf } from '../support/server.js';
 import { tenon } from '../support/tenon.js';
 
@@ -28,10 +29,27 @@ test.each([
   expect(client.protocolVersion).toBe('2025-03-26');
 });
 
-test('a server that is slow to crash is reported by its last words, though the second start outlasts the time', async () => {
-  const crashing = `setTimeout(() => { console.error('KeyError: API_KEY'); process.exit(1); }, 2500)`;
-  const server = spawnServer({ command: process.execPath, args: ['-e', crashing] });
-  await expect(connected(server, { limits: { probeMs: 50 }, timeout: { idleMs: 4900 } })).rejects.toThrow('API_KEY');
+test('a refused handshake is reported, though the server cannot be started a second time', async () => {
+  const program = `
+    require('node:fs').mkdirSync('lock');
+    require('node:readline').createInterface(process.stdin).on('line', (line) => {
+      const error = { code: -32603, message: 'Set API_KEY' };
+      console.log(JSON.stringify({ jsonrpc: '2.0', id: JSON.parse(line).id, error }));
+    });`;
+  const server = spawnServer({ command: process.execPath, args: ['-e', program], cwd: workspace().folder });
+  await expect(connected(server)).rejects.toMatchObject({ code: -32603, message: 'Set API_KEY' });
+});
+
+test("a crashed server's last words are reported, though its second start says nothing", async () => {
+  const program = `
+    const fs = require('node:fs');
+    const isFirst = !fs.existsSync('lock');
+    fs.mkdirSync('lock', { recursive: true });
+    process.stdin.on('data', (lines) => {
+      if (isFirst && lines.includes('initialize')) throw new Error('No API_KEY');
+    });`;
+  const server = spawnServer({ command: process.execPath, args: ['-e', program], cwd: workspace().folder });
+  await expect(connected(server, { limits: { probeMs: 50 }, timeout: { idleMs: 5000 } })).rejects.toThrow('No API_KEY');
 });
 
 test.each([

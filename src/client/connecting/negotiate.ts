@@ -134,7 +134,10 @@ function orAfresh(
     const mayBeSpoilt = !probed.hasResponses && (error instanceof RemoteError || !probed.isOpen);
     if (!mayBeSpoilt || !dialer.reopens) throw error;
     await opening.dial(dialer.dial);
-    return dialer.handshake(opening, revision);
+    return dialer.handshake(opening, revision).catch((again) => {
+      // A server that cannot be started twice has still said why it refused.
+      throw error instanceof RemoteError && isClosed(again) ? error : again;
+    });
   });
 }
 

@@ -13,7 +13,7 @@ import { Library } from './library.js';
 /** The options of `skills`. */
 export interface SkillsOptions extends Protected {
   limits?: Partial<SkillLimits>;
-  /** Hears of each skill whose SKILL.md or size is at fault. That skill is then left out, and does not throw. */
+  /** Hears of each skill whose SKILL.md or size is at fault. Its folder is then left out, and nothing throws. */
   onInvalid?: (error: Error) => void;
 }
 

@@ -78,10 +78,11 @@ function kindOf(type: string, shape: Shape): Kind {
 }
 
 function rankOf({ kind, type, shape }: Offer): number {
+  const essence = essenceOf(type);
   // A JSON Patch is a list. Kubernetes offers it first, under the schema of the merge patches that follow.
-  if (essenceOf(type) === 'application/json-patch+json' && facetsOf([shape]).some((facet) => hasType(facet, 'object')))
-    return 0.75;
-  return essenceOf(type) === 'application/json' ? -1 : kinds.indexOf(kind) + (type.includes('*') ? 0.5 : 0);
+  const isMisfit =
+    essence === 'application/json-patch+json' && facetsOf([shape]).some((facet) => hasType(facet, 'object'));
+  return essence === 'application/json' ? -1 : kinds.indexOf(kind) + (isMisfit || type.includes('*') ? 0.5 : 0);
 }
 
 /** The first of a list of media types, unless it is a range such as `image/*` or could not stand in a header. */

@@ -105,7 +105,8 @@ function ownPairs(parameter: Parameter, value: unknown, isTaken: (name: string) 
 
 /** Most servers do not decode a cookie, so a value that needs no escapes, such as base64, is sent without them. */
 function asCookie([name, value]: Pair): Pair {
-  return [name, /^([\w.~-]|%(2B|2F|3A|3D|40|7C))*$/.test(value) ? decodeURIComponent(value) : value];
+  const plain = decodeURIComponent(value);
+  return [name, /^[\w.~+/:=@|-]*$/.test(plain) ? plain : value];
 }
 
 /** Gives the function that puts the arguments into a piece of the path's template. */

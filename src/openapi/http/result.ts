@@ -26,7 +26,7 @@ export function show(answer: Answer, credentials: Credentials): Shown {
   const redact = (message: string): string => credentials.redact(message);
   const { response, bytes, isCut, failure } = answer;
   // A range such as `*`, which gRPC gateways send, says nothing of the content.
-  const type = (response.headers.get('content-type') ?? '').replace(/^(application\/|\*\/)?\*.*/, '');
+  const type = (response.headers.get('content-type') ?? '').replace(/^(application\/|\*\/)?\*\s*(;.*)?$/, '');
   const body = decode(answer, type);
   const status = `HTTP ${response.status} ${response.statusText}`.trim();
   const headerLines = (...names: string[]): string[] =>
