@@ -10,6 +10,7 @@ const dialect = { allowTrailingComma: true, allowEmptyContent: true };
 /** The settings in which hosts list servers by name, at the top of the file or under `mcp`. */
 const denyLists = ['excluded', 'excludeMCPServers', 'disabledMcpServers', 'disabledMcpjsonServers'];
 const allowLists = ['allowed', 'allowMCPServers'];
+/** Where OpenCode, Crush and Zed keep their servers, whose entries have other forms too. */
 const otherSections = ['mcp', 'context_servers'];
 
 /** One member of an object. */
@@ -58,13 +59,6 @@ export class ConfigDocument {
     const [entry, repeat] = this.entries.filter((each) => each.name === name);
     if (repeat) throw this.errorAt(repeat.key.offset, 'the name is used twice; rename or remove one', name);
     return entry;
-  }
-
-  /** Throws if the servers are in the layout of OpenCode, Crush or Zed, whose entries have other forms too. */
-  assertKnownLayout(): void {
-    const other = membersOf(this.root).find(({ name, value }) => otherSections.includes(name) && holdsServers(value));
-    if (other && this.sections.length === 0)
-      throw this.errorAt(other.key.offset, `servers directly under ${quote(other.name)} are not supported`);
   }
 
   /** Whether the file is Gemini CLI's, judging by its path or by settings that only that host has. */
@@ -135,9 +129,12 @@ export class ConfigDocument {
         if (value.type === 'object') return value;
         throw this.errorAt(value.offset, `${quote(name)} must be an object with a member for each server`);
       });
+    if (named.length > 0) return named;
     // A Claude plug-in's file may hold its servers with nothing around them.
-    const isBare = named.length === 0 && basename(this.file) === '.mcp.json' && holdsServers(this.root);
-    return isBare ? [this.root as Node] : named;
+    if (basename(this.file) === '.mcp.json' && holdsServers(this.root)) return [this.root as Node];
+    const other = membersOf(this.root).find(({ name, value }) => otherSections.includes(name) && holdsServers(value));
+    if (other) throw this.errorAt(other.key.offset, `servers directly under ${quote(other.name)} are not supported`);
+    return [];
   }
 }
 

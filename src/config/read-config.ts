@@ -55,7 +55,6 @@ export async function readConfig(path: string | URL, options: ReadConfigOptions 
     throw new ConfigError(`cannot be read: ${messageOf(cause)}`, { file }, { cause });
   });
   const document = new ConfigDocument(file, withoutMark(text));
-  document.assertKnownLayout();
   if (document.sections.length === 0) throw new ConfigError('it has no "mcpServers" or "servers"', { file });
 
   const { env = process.env, inputs = {}, workspaceFolder = workspaceOf(file) } = options;

@@ -63,7 +63,6 @@ function typed(entry: ConfigEntry): ConfigEntry {
 }
 
 function withEntry(document: ConfigDocument, name: string, change: Change): string {
-  document.assertKnownLayout();
   const old = document.entryNamed(name);
   const written = old?.value.type === 'object' ? getNodeValue(old.value) : undefined;
   const theirs = new Set(Object.keys(written ?? {}));

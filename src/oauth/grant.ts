@@ -17,6 +17,9 @@ export interface OAuthClient {
   readonly method?: 'client_secret_basic' | 'client_secret_post' | undefined;
 }
 
+/** The members of an `OAuthClient`, for `checkSpelling`. */
+export const clientNames = 'id secret privateKey keyId assertionAudience method';
+
 /** An authorization server's metadata (RFC 8414). */
 export interface IssuerMetadata {
   readonly issuer: string;

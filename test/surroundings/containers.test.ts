@@ -1,3 +1,4 @@
+/** A machine that lacks a home folder, disk space, file descriptors or a reader of its logs, or that manages processes. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';

@@ -20,7 +20,8 @@ export function grammarForm(form: Form): Form {
 }
 
 function compilable(schema: JsonRecord | boolean, [keyword]: Step = ['']): unknown {
-  if (!isRecord(schema)) return /^(additional|unevaluated)/.test(keyword) ? schema : schema ? anyValue : { not: {} };
+  if (!isRecord(schema) && /^(additional|unevaluated)/.test(keyword)) return schema;
+  if (!isRecord(schema)) return schema ? anyValue : { not: {} };
   if (Object.keys(schema).length === 0) return anyValue;
   const copy = mapChildren(schema, compilable);
   // `items` would be applied to every item of a tuple, so it either goes or takes them all.

@@ -3,6 +3,7 @@ import { quote } from '../../protocol/json.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
 import { isRefusedAs, OAuthError, SignInRequired, unauthorized } from '../errors.js';
 import {
+  clientNames,
   type Fields,
   formOf,
   type Grant,
@@ -56,7 +57,7 @@ const mostAttempts = 8;
 /** A user signs in with a browser. */
 export function authorizationCode(options: AuthorizationCodeOptions): Grant {
   checkSpelling('authorizationCode', options, 'client metadataUrl clientName registration signIn redirectUri params');
-  checkSpelling('client', options.client, 'id secret privateKey keyId assertionAudience method');
+  checkSpelling('client', options.client, clientNames);
   const { client, metadataUrl, signIn, redirectUri } = options;
   if (!signIn === !redirectUri) throw new TypeError('authorizationCode takes either signIn or redirectUri');
   if (redirectUri) assertRedirectUri(redirectUri);

@@ -1,8 +1,6 @@
 import { checkSpelling } from '../../protocol/support/spelling.js';
-import { type Grant, type GrantContext, type OAuthClient, scopeOf } from '../grant.js';
+import { clientNames, type Grant, type GrantContext, type OAuthClient, scopeOf } from '../grant.js';
 import { requestTokens } from '../token-endpoint.js';
-
-const clientNames = 'id secret privateKey keyId assertionAudience method';
 
 const jwtBearer = 'urn:ietf:params:oauth:grant-type:jwt-bearer';
 

@@ -1,4 +1,4 @@
-import type { Lineage } from './lineage.js';
+import { isClosed, type Lineage } from './lineage.js';
 
 /** The facts about a branch that can tell it from another. */
 interface Outline {
@@ -52,7 +52,7 @@ function outlineOf(branch: unknown, lineage: Lineage): Outline {
       ...(takesDigits ? ['string'] : []),
     ],
     isNarrow: family.some((each) => narrowing.some((keyword) => keyword in each)),
-    isOpen: !has('additionalProperties', false) || lineage.refusesOwnMember(branch),
+    isOpen: !family.some(isClosed) || lineage.refusesOwnMember(branch),
     required: required.filter((name) => !readOnly.includes(name)),
     choices: new Map(names.map((name) => [name, lineage.choices(branch, name)])),
   };
