@@ -8,7 +8,7 @@ import { sep } from 'node:path';
 import { transformSync } from 'esbuild';
 import { errorCodes, metaKeys } from './generated/constants.js';
 
-const declaration = /^const (\w+) = (\d[\d_.]*(?: \* \d[\d_]*)*|'[^'\n]*');$/gm;
+const declaration = /^const (\w+) = (0x[\da-f]+|\d[\d_.]*(?: \* \d[\d_]*)*|'[^'\n]*');$/gm;
 const tables: Readonly<Record<string, Readonly<Record<string, unknown>>>> = { errorCodes, metaKeys };
 const member = /(?<!\.)\b(errorCodes|metaKeys)\.(\w+)/g;
 

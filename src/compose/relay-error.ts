@@ -5,7 +5,7 @@ import { invalidParams, McpError, serverFault } from '../protocol/errors.js';
 import { isRecord, type JsonRecord, own, quote, valueAt } from '../protocol/json.js';
 import type { RequestRow } from '../protocol/table.js';
 import { ResourceNotFound } from '../server/define/read-resources.js';
-import { cannotCarry } from '../server/pipeline/questions.js';
+import { cannotCarry } from '../server/pipeline/dialect.js';
 import { report } from '../server/pipeline/request-context.js';
 import type { Round } from '../server/pipeline/round.js';
 import { isLegacyRevision } from '../server/serving/era.js';

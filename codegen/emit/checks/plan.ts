@@ -149,7 +149,9 @@ export function planChecks(
         else warn(`${name} has a dependency on ${JSON.stringify(member)}, which its validator does not check.`);
       }
       if (!anyOf) return lowered;
-      const union = lowerUnion(anyOf);
+      // An object's alternative that only requires members is an object too, and saying so makes it a shape.
+      const isBare = (option: Schema): boolean => lowered.type === 'object' && `${Object.keys(option)}` === 'required';
+      const union = lowerUnion(anyOf.map((option) => (isBare(option) ? { type: 'object', ...option } : option)));
       const isAtOdds = union.type !== undefined && ![lowered.type ?? 'object'].flat().includes('object');
       if (isAtOdds) return { allOf: [false as never] };
       return { ...union, ...lowered, ...(union.type !== undefined && { type: union.type }) };

@@ -196,19 +196,13 @@ export const checkInputRequest: Check<t.InputRequest> = /* @__PURE__ */ shapeChe
 
 export const checkInputRequests: Check<t.InputRequests> = /* @__PURE__ */ shapeCheck(["mapOf", checkInputRequest]);
 
-export const checkInputRequiredResult$7: Check = function checkInputRequiredResult$7(data) {
-  if (isObject(data)) {
-    if (data.inputRequests === undefined) return fail(checkInputRequiredResult$7, "", "required", "inputRequests");
-  }
-  return true;
-};
+export const checkInputRequiredResult$7: Check = /* @__PURE__ */ shapeCheck({
+  "inputRequests!": true,
+});
 
-export const checkInputRequiredResult$8: Check = function checkInputRequiredResult$8(data) {
-  if (isObject(data)) {
-    if (data.requestState === undefined) return fail(checkInputRequiredResult$8, "", "required", "requestState");
-  }
-  return true;
-};
+export const checkInputRequiredResult$8: Check = /* @__PURE__ */ shapeCheck({
+  "requestState!": true,
+});
 
 export const checkInputRequiredResult: Check<t.InputRequiredResult> = /* @__PURE__ */ shapeCheck(["allOf", {
   "_meta": checkResultMetaObject,

@@ -4,7 +4,8 @@ import { isContainer } from '../json.js';
 const fixedSteps = 1_000_000;
 const mostPerPart = 2_000;
 /** A peer chooses both the schema and the value, so there the product of their sizes has a limit too. */
-const mostForPeers = (size: number): number => 20_000_000 + 30 * size;
+const fixedForPeers = 20_000_000;
+const perPartForPeers = 30;
 /** A result that took fewer steps than this is not cached, since computing it again costs less. */
 const worthRemembering = 24;
 
@@ -67,7 +68,7 @@ export class Work {
   #extend(): void {
     const size = this.#unmeasured ? sizeOf(this.#unmeasured[0]) : 0;
     this.#unmeasured = undefined;
-    this.#allowed += Math.min(size * this.#perPart, this.#isPeers ? mostForPeers(size) : Infinity);
+    this.#allowed += Math.min(size * this.#perPart, this.#isPeers ? fixedForPeers + perPartForPeers * size : Infinity);
     if (this.#spent > this.#allowed) throw tooMuchWork();
   }
 }

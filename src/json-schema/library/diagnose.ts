@@ -11,7 +11,9 @@ import { isZod, partsOf, type Zod } from './zod.js';
 import { stoppingEarly } from './zod-steps.js';
 
 /** How much of a value a sample keeps, apart from the paths that lead to faults. */
-const kept = { parts: 2_000, members: 64, items: 4 };
+const keptParts = 2_000;
+const keptMembers = 64;
+const keptItems = 4;
 
 const startsWith = (keys: readonly PropertyKey[], prefix: readonly PropertyKey[]): boolean =>
   prefix.every((key, at) => at < keys.length && String(key) === String(keys[at]));
@@ -111,7 +113,7 @@ function stopAtChecks(schema: Zod): void {
 
 /** A small copy of `root` in which each of these faults is still in its place. */
 function sampleOf(root: unknown, faults: readonly Fault[]): unknown {
-  let room = kept.parts;
+  let room = keptParts;
   function cut(value: unknown, paths: readonly Fault['keys'][], depth: number): unknown {
     if (!isContainer(value)) return value;
     const leading = paths.filter((keys) => keys.length > depth);
@@ -120,13 +122,13 @@ function sampleOf(root: unknown, faults: readonly Fault[]): unknown {
       cut(value[key], next.has(key) ? leading.filter((keys) => keys[depth] === key) : [], depth + 1);
     const hasRoom = (at: number, most: number): boolean => at < most && (room-- > 0 || paths.length > 0);
     if (!Array.isArray(value)) {
-      const keys = Object.keys(value).filter((key, at) => next.has(key) || hasRoom(at, kept.members));
+      const keys = Object.keys(value).filter((key, at) => next.has(key) || hasRoom(at, keptMembers));
       return Object.fromEntries(keys.map((key) => [key, inner(key)]));
     }
     // Faults are found in order, so the other items before the last of them are valid.
     const last = Math.max(-1, ...(next as Set<number>));
     const items = value.slice(0, last + 1).map((item, at) => (next.has(at) ? inner(at) : item));
-    while (items.length < value.length && hasRoom(items.length, kept.items)) items.push(inner(items.length));
+    while (items.length < value.length && hasRoom(items.length, keptItems)) items.push(inner(items.length));
     return items;
   }
   return cut(

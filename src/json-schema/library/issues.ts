@@ -4,8 +4,9 @@ import { type Issue, mostIssues } from '../validator.js';
 import { inWords, issuePath } from '../wording.js';
 import type { LibraryIssue } from './standard.js';
 
-export const keysOf = ({ path = [] }: LibraryIssue): PropertyKey[] =>
-  Array.from(path, (step) => (typeof step === 'object' ? step.key : step));
+export function keysOf({ path = [] }: LibraryIssue): PropertyKey[] {
+  return Array.from(path, (step) => (typeof step === 'object' ? step.key : step));
+}
 
 /** The first of a library's issues. ArkType's list is a subclass, which `slice` would try to construct. */
 export function firstOf(issues: readonly LibraryIssue[]): LibraryIssue[] {

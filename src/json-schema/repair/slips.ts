@@ -1,7 +1,7 @@
 import type { Checker } from '../check/checker.js';
 import { has } from '../check/object-rules.js';
 import type { Key } from '../check/rule.js';
-import { admitsKind } from '../check/unions.js';
+import { admitsKind, once } from '../check/unions.js';
 import { isContainer, type JsonRecord, own, quote } from '../json.js';
 import { nothing, type Part } from '../link.js';
 import { type Issue, mostIssues } from '../validator.js';
@@ -9,7 +9,8 @@ import { issuePath } from '../wording.js';
 import { meantBy } from './spelling.js';
 
 /** Limits on the search for typos: the longest key that is looked at, and the comparisons made for one value. */
-const most = { keyLength: 64, comparisons: 200_000 };
+const longestKey = 64;
+const mostComparisons = 200_000;
 
 /** The unknown keys, at any depth, that are close to a declared and absent one. Call it within `checker.run`. */
 export function slipsIn(checker: Checker, root: unknown): Issue[] {
@@ -50,7 +51,7 @@ export function slipsIn(checker: Checker, root: unknown): Issue[] {
     for (const key of Object.keys(value)) {
       const member = value[key];
       if (isContainer(member)) enter(key, member, schemasFor(parts, key));
-      if (parts.some((part) => schemaFor(part, key)) || key.length > most.keyLength || comparisons > most.comparisons)
+      if (parts.some((part) => schemaFor(part, key)) || key.length > longestKey || comparisons > mostComparisons)
         continue;
       absent ??= parts.flatMap(({ properties = {} }) => Object.keys(properties)).filter((name) => !has(value, name));
       comparisons += 1 + absent.length;
@@ -69,23 +70,17 @@ const schemasFor = (parts: readonly Part[], key: string): Part[] => parts.flatMa
 const combines = (part: Part): boolean =>
   Boolean(part.ref ?? part.allOf ?? part.anyOf ?? part.oneOf ?? part.if ?? part.dependentSchemas);
 
-const patterns = new WeakMap<object, (readonly [RegExp, Part])[]>();
+const patternsOf = once(({ patternProperties = {} }) =>
+  Object.entries(patternProperties).map(([source, schema]) => ({ pattern: new RegExp(source, 'u'), schema })),
+);
 
 /** The schema that `part` has for a member: by its name, by a pattern, or as one entry of a typed map. */
-export function schemaFor(
-  { properties, patternProperties, additionalProperties }: Part,
-  key: string,
-): Part | undefined {
-  const declared = properties && own(properties, key);
+export function schemaFor(part: Part, key: string): Part | undefined {
+  const { properties, patternProperties, additionalProperties } = part;
+  const declared =
+    (properties && own(properties, key)) ??
+    (patternProperties && patternsOf(part).find(({ pattern }) => pattern.test(key))?.schema);
   if (declared) return declared;
-  if (patternProperties) {
-    const compiled =
-      patterns.get(patternProperties) ??
-      Object.entries(patternProperties).map(([source, part]) => [new RegExp(source, 'u'), part] as const);
-    patterns.set(patternProperties, compiled);
-    const matched = compiled.find(([pattern]) => pattern.test(key));
-    if (matched) return matched[1];
-  }
   const isTyped = additionalProperties !== nothing && Object.keys(additionalProperties ?? {}).length > 0;
   return isTyped ? additionalProperties : undefined;
 }

@@ -7,7 +7,11 @@ export interface Outline {
   readonly hasMethod: boolean;
 }
 
-const [quote, backslash, comma, colon, space] = [0x22, 0x5c, 0x2c, 0x3a, 0x20];
+const quote = 0x22;
+const backslash = 0x5c;
+const comma = 0x2c;
+const colon = 0x3a;
+const space = 0x20;
 const isOpener = (code: number): boolean => code === 0x5b || code === 0x7b;
 const isCloser = (code: number): boolean => code === 0x5d || code === 0x7d;
 const idMember = /^"id"\s*:\s*(0|-?[1-9]\d*|"(?:[ !#-[\]-\uffff]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*")\s*[,}]/;

@@ -4,8 +4,7 @@ import { describeIssues, issuesOf } from '../../protocol/issues.js';
 import { type JsonRecord, own, quote } from '../../protocol/json.js';
 import { toModel, toRevision } from '../../protocol/revisions/translate.js';
 import type { RequestRow, Rows } from '../../protocol/table.js';
-import type { Dialect } from '../pipeline/dialect.js';
-import { cannotCarry } from '../pipeline/questions.js';
+import { cannotCarry, type Dialect } from '../pipeline/dialect.js';
 
 /** A question in a revision's own terms, with that revision's row. */
 export interface Question {

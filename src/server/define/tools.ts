@@ -86,8 +86,10 @@ function resultFrom(returned: unknown, output: Parser | undefined, name: string)
   if (output) return structuredResult({ value: returned, extras: {} }, output, name);
   if (typeof returned === 'string') return { resultType: 'complete', content: [{ type: 'text', text: returned }] };
   if (isRecord(returned) && 'content' in returned) return { ...returned, resultType: 'complete' } as CallToolResult;
-  const remedy = 'so it must return a string, { content } or json(value). To return a plain value, give it `output`';
-  throw new TypeError(`Tool "${name}" has no output schema, ${remedy}`);
+  throw new TypeError(
+    `Tool "${name}" has no output schema, so it must return a string, { content } or json(value). ` +
+      'To return a plain value, give it `output`',
+  );
 }
 
 async function structuredResult(
@@ -99,8 +101,9 @@ async function structuredResult(
   const value = isPromise(given) ? await given : given;
   const parsed = output ? await output.parse(value) : { value };
   if (output && losesContent(value, parsed.issues ? undefined : parsed.value, output)) {
-    const remedy = 'so it must return its value, json(value, { content }) or { content, isError: true }';
-    throw new TypeError(`Tool "${name}" has an output schema, ${remedy}`);
+    throw new TypeError(
+      `Tool "${name}" has an output schema, so it must return its value, json(value, { content }) or { content, isError: true }`,
+    );
   }
   if (parsed.issues) throw new TypeError(`Tool "${name}" returned invalid output: ${describeIssues(parsed.issues)}`);
   const text: string | undefined = JSON.stringify(parsed.value);

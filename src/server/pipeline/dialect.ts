@@ -1,5 +1,5 @@
 import type { Lazy } from '../../loading/lazy.js';
-import { invalidParams, type McpError } from '../../protocol/errors.js';
+import { invalidParams, type McpError, serverFault } from '../../protocol/errors.js';
 import type { MessageGaps } from '../../protocol/gaps.js';
 import { describeIssues, issuesOf } from '../../protocol/issues.js';
 import type { JsonRecord } from '../../protocol/json.js';
@@ -48,6 +48,10 @@ export class Dialect<Gaps extends MessageGaps = MessageGaps> {
   notification(method: string, params: object): string | undefined {
     return encodeNotification(method, params);
   }
+}
+
+export function cannotCarry({ revision }: Dialect, what: string): McpError {
+  return serverFault(`Protocol revision ${revision} cannot carry ${what}`);
 }
 
 export function requireParams({ params: check }: MessageRow, params: unknown): void {

@@ -1,13 +1,12 @@
 import { askExtras, errorCodes } from '../../../generated/constants.js';
 import { inputModel, inputTables } from '../../../generated/inputs.js';
-import type { ModernRevision } from '../../../generated/revisions.js';
 import type { InputRequest } from '../../../generated/types.js';
-import { McpError, serverFault } from '../../protocol/errors.js';
+import { McpError } from '../../protocol/errors.js';
 import { type JsonRecord, own, pick, quote } from '../../protocol/json.js';
 import { missingFeatures } from '../../protocol/revisions/needed-capabilities.js';
 import { translate } from '../../protocol/revisions/translate.js';
 import type { RequestRow, Rows } from '../../protocol/table.js';
-import type { Dialect } from './dialect.js';
+import { cannotCarry } from './dialect.js';
 import { type AskOutcome, assertValid } from './outcome.js';
 import type { Round } from './round.js';
 
@@ -18,10 +17,6 @@ export function questionRow(method: string): RequestRow {
   const row = own(rows, method);
   if (!row) throw new TypeError(`${quote(method)} is nothing that a server may ask`);
   return row;
-}
-
-export function asksOf(revision: ModernRevision): Rows<RequestRow> {
-  return inputTables[revision].rows;
 }
 
 /** Throws unless the ask is well formed, and the client can answer all of it. */
@@ -56,8 +51,4 @@ export function requireAnswerable(questions: readonly InputRequest[], { facts, d
     requiredCapabilities: translate(requiredCapabilities, lacked ? undefined : dialect?.gaps.clientCapabilities),
   };
   throw new McpError(errorCodes.MissingRequiredClientCapability, why + message, data);
-}
-
-export function cannotCarry({ revision }: Dialect, what: string): McpError {
-  return serverFault(`Protocol revision ${revision} cannot carry ${what}`);
 }

@@ -24,7 +24,7 @@ const translating = /* @__PURE__ */ lazyModule(() => import('./translating-diale
 /** Translation is loaded only for a revision that differs from the model. */
 function dialectOf(revision: ModernRevision): Awaitable<Dialect> {
   const [table, gaps] = [serverTables[revision], modernGaps[revision]];
-  const asks = async (): Promise<Rows<RequestRow>> => (await asking()).asksOf(revision);
+  const asks = async (): Promise<Rows<RequestRow>> => (await asking()).inputTables[revision].rows;
   const { requiredMetaKeys: _, ...parts } = gaps;
   const isModel = table === serverModel && Object.values(parts).every((part) => Object.keys(part).length === 0);
   if (isModel) return new Dialect(table, gaps, asks);

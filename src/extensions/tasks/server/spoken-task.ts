@@ -2,11 +2,10 @@ import type { DetailedTask } from '../../../../generated/tasks/types.js';
 import type { CallToolResult } from '../../../../generated/types.js';
 import { messageOf } from '../../../protocol/errors.js';
 import { toRevision, translate } from '../../../protocol/revisions/translate.js';
-import type { Dialect } from '../../../server/pipeline/dialect.js';
+import { cannotCarry, type Dialect } from '../../../server/pipeline/dialect.js';
 import { modelRow } from '../../../server/pipeline/model-rows.js';
 import type { Outcome } from '../../../server/pipeline/outcome.js';
 import type { Stage } from '../../../server/pipeline/pipeline.js';
-import { cannotCarry } from '../../../server/pipeline/questions.js';
 import { withQuestions } from '../task.js';
 
 /** Translates the answer to `tasks/get`, once middleware has seen it and it has been checked against the model. */
