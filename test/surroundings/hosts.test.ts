@@ -41,3 +41,9 @@ test.each([
 ])('%s is not taken for a schema that accepts anything', (_, input) => {
   expect(() => shop().tool('find', { input: input as never }, () => '')).toThrow('expected a Standard Schema');
 });
+
+test("a TypeBox refinement is refused, as the schema's JSON would lack it", () => {
+  const query = Object.defineProperty({ type: 'string' }, '~refine', { value: [{ check: () => false }] });
+  const input = { type: 'object', properties: { query } } as const;
+  expect(() => shop().tool('find', { input }, () => '')).toThrow('"query" has a refinement');
+});

@@ -10,7 +10,7 @@ const loadCompiler = /* @__PURE__ */ lazyModule(() => import('../check/compile.j
 
 /** A literal is published as it was written. It is compiled on its first use, so that defining thousands is cheap. */
 export function literalParser(schema: unknown, side: Side, validator?: SchemaValidator): Parser {
-  const json = isRecord(schema) && JSON.parse(JSON.stringify(schema, refuseLibrarySchemas));
+  const json = isRecord(schema) && JSON.parse(JSON.stringify(schema, refuseCode));
   const keys = Object.keys(json);
   // An object with no keyword, such as a library's wrapper or a bare map of members, would accept anything.
   if (!json || (keys.length > 0 && !keys.some((key) => keywordOf(key))))
@@ -44,8 +44,12 @@ function compile(json: JsonRecord, side: Side): SchemaCheck | Promise<SchemaChec
   });
 }
 
-/** Catches `{ query: z.string() }`, which would otherwise pass as a JSON Schema that accepts anything. */
-function refuseLibrarySchemas(this: JsonRecord, key: string, value: unknown): unknown {
+/**
+ * Throws for a rule that JSON would drop in silence: a library's schema, as in `{ query: z.string() }`, or one of
+ * TypeBox's refinements.
+ */
+function refuseCode(this: JsonRecord, key: string, value: unknown): unknown {
+  if (Object(value)['~refine']) throw new TypeError(`"${key}" has a refinement, which belongs in the handler`);
   if (!isLibrarySchema(this[key])) return value;
   throw new TypeError(
     `"${key}" is a library's schema inside a plain object; wrap the whole in one, such as z.object()`,
