@@ -1,24 +1,33 @@
 import { valueAt } from '../protocol/json.js';
 import type { ListName } from '../server/define/entries.js';
 import { notFound } from '../server/define/read-resources.js';
-import { assertMatchable, canonicalUri } from '../server/parsing/uri-spelling.js';
+import { assertMatchable, canonicalUri, plainUri } from '../server/parsing/uri-spelling.js';
 import { UriLookup, UriTemplate } from '../server/parsing/uri-template.js';
 import type { Route } from '../server/pipeline/pipeline.js';
 
 export type IsHidden = (kind: ListName, key: string) => boolean;
 
-/** Makes the test for a transform's `hide`. Templates decode their variables, so escaping must not get round it. */
+/** Makes the test for a transform's `hide`. No other spelling of a hidden URI may get round it. */
 export function hiddenBy(hide: readonly string[]): IsHidden {
   const templates = hide.filter((key) => /:.*\{/.test(key)).map((key) => new UriTemplate(key));
-  const uris = hide.map(canonicalUri).map(decoded);
-  return (kind, key) => {
-    if (kind !== 'resources' || hide.length === 0) return hide.includes(key);
-    const lookup = new UriLookup(key);
-    const plain = lookup.canonical.replaceAll('%2F', '/');
-    const spellings = plain === lookup.canonical ? [lookup] : [lookup, new UriLookup(plain)];
-    const fits = (template: UriTemplate): boolean => spellings.some((spelling) => template.match(spelling));
-    return uris.includes(decoded(lookup.canonical)) || templates.some(fits);
-  };
+  const uris = new Set(hide.flatMap(spellingsOf).map(({ canonical }) => decoded(canonical)));
+  const isHidden = (spelling: UriLookup): boolean =>
+    uris.has(decoded(spelling.canonical)) || templates.some((template) => template.match(spelling));
+  return (kind, key) =>
+    kind === 'resources' && hide.length > 0 ? spellingsOf(key).some(isHidden) : hide.includes(key);
+}
+
+/**
+ * What a source may take a URI for. Templates decode their variables. Other SDKs parse it as a URL, which resolves dot
+ * segments, drops white space and a default port, and puts a host in lower case. A file system skips empty segments.
+ */
+function spellingsOf(uri: string): UriLookup[] {
+  const written = [uri, plainUri(canonicalUri(uri))];
+  const parsed = written.filter((each) => URL.canParse(each)).map((each) => new URL(each).href);
+  const paths = parsed.map((href) =>
+    href.startsWith('file:') ? `file://${href.slice(7).replace(/\/+/g, '/')}` : href,
+  );
+  return Array.from(new Set([...written, ...parsed, ...paths]), (each) => new UriLookup(each));
 }
 
 /** Keeps hidden resources out of an added method that names or lists them by `uri`, as the methods of skills do. */

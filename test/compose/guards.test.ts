@@ -153,6 +153,29 @@ test('escaping a slash gets round no guard, and reroutes nothing else', async ()
     expect(await resultOf(server, 'resources/read', { uri })).toMatchObject({ contents: [{ text }] });
 });
 
+test('escaping any other delimiter gets round no guard either, even through a mount', async () => {
+  const admin = { name: 'guarded', scopes: ['admin'] };
+  const source = empty()
+    .resource('user://root@corp', admin, () => 'Secret')
+    .resource('user://boss%40corp', admin, () => 'Secret')
+    .resource('user://{email}', { name: 'user' }, ({ email }) => email)
+    .resource('file://@hr/R&D/{+path}{?version}', admin, () => 'Secret')
+    .resource('file://{+path}{?version}', { name: 'file' }, ({ path }) => path);
+  const server = empty()
+    .resource('file://pay/Smith,J', admin, () => 'Secret')
+    .mount('', transform(source, { hide: ['file://year=2020/{+path}'] }));
+  const guarded = [
+    ...['user://root%40corp', 'user://boss@corp', 'file://pay%2fSmith%2cJ'],
+    ...['file://%40hr/R%26D/a', 'file://%40hr%2FR&D/a%3Fb?version=1%26other'],
+  ];
+  for (const uri of guarded)
+    expect((await errorOf(server, 'resources/read', { uri })).message, uri).toContain('scopes admin');
+  expect((await errorOf(server, 'resources/read', { uri: 'file://year%3D2020/a' })).message).toContain('not found');
+  const open = { 'user://ann%40corp': 'ann@corp', 'user://root%2540corp': 'root%40corp', 'file://%40it/a': '@it/a' };
+  for (const [uri, text] of Object.entries(open))
+    expect(await resultOf(server, 'resources/read', { uri })).toMatchObject({ contents: [{ text }] });
+});
+
 test('a hidden skill is neither listed nor given', async () => {
   for (const name of ['open', 'payroll']) {
     mkdirSync(join(folder, name));

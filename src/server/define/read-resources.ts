@@ -7,7 +7,7 @@ import { isBytes } from '../../protocol/support/bytes.js';
 import { resourceContents } from '../api/content.js';
 import { InputRequired } from '../api/input-required.js';
 import type { Limits } from '../api/limits.js';
-import { assertMatchable, canonicalUri } from '../parsing/uri-spelling.js';
+import { assertMatchable, canonicalUri, plainUri } from '../parsing/uri-spelling.js';
 import { UriLookup, type Variables } from '../parsing/uri-template.js';
 import { askOutcomeOf, type Outcome } from '../pipeline/outcome.js';
 import { contextOf } from '../pipeline/request-context.js';
@@ -103,27 +103,32 @@ export function findResource(
   if (exact) return { resource: exact, variables: {} };
   assertMatchable(uri, limits.uriLength);
   const lookup = new UriLookup(uri);
-  const respelt = resources.derived(byCanonicalUri).get(lookup.canonical);
+  const { canonical } = lookup;
+  const plain = plainUri(canonical);
+  // A handler cannot tell `a%40b` from `a@b`, so neither spelling may get round the other's guard.
+  const respelt = resources.derived(byCanonicalUri).get(canonical) ?? resources.derived(guardedByPlainUri).get(plain);
   if (respelt) return { resource: respelt, variables: {} };
   for (const resource of templates.all()) {
     const variables = resource.template.match(lookup);
     if (!variables) continue;
-    // In `{+path}` a handler cannot tell `a%2Fb` from `a/b`, so escaping must not get round the latter's guard.
-    const plain = lookup.canonical.replaceAll('%2F', '/');
+    // The same holds for a guarded template behind a catch-all. In a simple `{email}`, `%40` is meant as data.
+    const bare = /{[+#]|\*}/.test(resource.key) ? plain : canonical.replaceAll('%2F', '/');
     const other =
-      plain !== lookup.canonical &&
-      resource.template.match(new UriLookup(plain)) &&
-      findResource(registry, plain, limits);
-    const isGuarded =
-      other &&
-      other.resource !== resource &&
-      (other.resource.scopes || other.resource.authorize || other.resource.tags);
-    return isGuarded ? other : { resource, variables };
+      bare !== canonical && resource.template.match(new UriLookup(bare)) && findResource(registry, bare, limits);
+    return other && other.resource !== resource && isGuarded(other.resource) ? other : { resource, variables };
   }
   return undefined;
+}
+
+function isGuarded({ scopes, authorize, tags }: Readable): unknown {
+  return scopes || authorize || tags;
 }
 
 /** Of several spellings of one URI, the first that was defined counts. */
 function byCanonicalUri(resources: readonly ResourceEntry[]): Map<string, ResourceEntry> {
   return new Map(resources.toReversed().map((entry) => [canonicalUri(entry.key), entry]));
+}
+
+function guardedByPlainUri(resources: readonly ResourceEntry[]): Map<string, ResourceEntry> {
+  return new Map(resources.filter(isGuarded).map((entry) => [plainUri(canonicalUri(entry.key)), entry]));
 }

@@ -16,6 +16,17 @@ export function canonicalUri(uri: string): string {
     : spelt.replace(/^[a-z][a-z\d+.-]*:/i, (scheme) => scheme.toLowerCase());
 }
 
+/**
+ * A canonical URI with its delimiters unescaped, as a handler gets them in a variable. `%`, `?`, `#` and a query's `&`
+ * stay escaped, since bare they would start an escape or end a value.
+ */
+export function plainUri(canonical: string): string {
+  const pathEnd = canonical.search(/\?|$/);
+  return canonical.replace(/%(?!2[35]|3F)[2-5][\dA-F]/g, (found, at) =>
+    found === '%26' && at > pathEnd ? found : decodeURIComponent(found),
+  );
+}
+
 /** Throws if a caller's URI is too long. Call it before making the URI canonical or matching it. */
 export function assertMatchable(uri: string, uriLength: number): void {
   if (uri.length > uriLength) throw invalidParams(`The URI is over ${uriLength} characters (limits.uriLength)`);
