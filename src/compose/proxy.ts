@@ -20,6 +20,7 @@ import type { Round } from '../server/pipeline/round.js';
 import { type CallerId, callerIdOf } from '../server/runtime/caller.js';
 import { isLegacyRevision } from '../server/serving/era.js';
 import { shuttingDown } from '../server/serving/shutting-down.js';
+import { twinFailure, withoutTwins } from './case-twins.js';
 import { addedChanges } from './changes/relay-changes.js';
 import { addedSubjectRows } from './changes/relay-updates.js';
 import { HeldCalls } from './held-calls.js';
@@ -83,8 +84,14 @@ export function proxy(
   }
 
   async function send(row: RequestRow, sent: JsonRecord, round: Round): Promise<Outcome> {
-    const { _meta, inputResponses: _answers, requestState: _sealed, ...params } = sent;
     const { method } = row;
+    const isProtocols = row.nameHeader || Object.hasOwn(serverModel.requests, method);
+    const {
+      _meta,
+      inputResponses: _answers,
+      requestState: _sealed,
+      ...params
+    } = isProtocols ? withoutTwins(sent) : sent;
     // With `task`, an upstream of 2025-11-25 would start an experimental task, which nobody could follow.
     if (method === 'tools/call') delete params.task;
     const client = await upstream.client(round);
@@ -162,6 +169,8 @@ export function proxy(
         async send(row, params, outer) {
           const schema = description.inputSchema as JsonRecord | undefined;
           if (outer.mirror && schema) requireParamMirrors(outer.mirror, headerBindings(schema), params);
+          const twin = schema && twinFailure(params.arguments, schema);
+          if (twin) return twin;
           const isDoubtful = schema && holdsHugeNumber(params.arguments);
           return (isDoubtful && (await roundingFailure(params.arguments, schema))) || send(row, params, outer);
         },

@@ -122,6 +122,17 @@ export function referenceResolver(root: JsonRecord): (reference: string) => unkn
   };
 }
 
+/** The object schemas among `starts`, and those that they include through unions, `allOf` and `$ref`. */
+export function partsOf(starts: readonly unknown[], resolve: (reference: string) => unknown): JsonRecord[] {
+  // The set grows as it is walked.
+  const schemas = new Set(starts);
+  for (const schema of schemas) {
+    const { anyOf, oneOf, allOf, $ref } = Object(schema);
+    for (const part of [anyOf, oneOf, allOf, typeof $ref === 'string' && resolve($ref)].flat()) schemas.add(part);
+  }
+  return [...schemas].filter(isRecord);
+}
+
 /** The object schemas that can apply to a value, starting from `starts`: not the definitions that nothing refers to. */
 export function reachableIn(root: JsonRecord, starts: readonly unknown[] = [root]): Subschema[] {
   const index = new SchemaIndex(root);

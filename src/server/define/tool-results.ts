@@ -1,7 +1,7 @@
 import { toolResultExtras } from '../../../generated/constants.js';
 import type { CallToolResult } from '../../../generated/types.js';
 import type { Parser } from '../../json-schema/parse/parser.js';
-import { referenceResolver } from '../../json-schema/references.js';
+import { partsOf, referenceResolver } from '../../json-schema/references.js';
 import { isRecord, type JsonRecord } from '../../protocol/json.js';
 
 /**
@@ -15,8 +15,9 @@ export function isWholeResult(returned: unknown, { json }: Parser): returned is 
   return mark in returned && !namesMember(json, mark);
 }
 
-const besideContent = ['structuredContent', 'isError', ...toolResultExtras];
-const isBesideContent = (key: string): boolean => besideContent.includes(key);
+function isBesideContent(key: string): boolean {
+  return ['structuredContent', 'isError', ...toolResultExtras].includes(key);
+}
 
 /**
  * Whether `returned` is a result with only `content`, which the output schema has refused or stripped to `kept`.
@@ -30,14 +31,7 @@ export function losesContent(returned: unknown, kept: unknown, { json }: Parser)
 }
 
 function namesMember(root: JsonRecord, member: string): boolean {
-  const resolve = referenceResolver(root);
-  // The set grows as it is walked.
-  const schemas = new Set<unknown>([root]);
-  for (const schema of schemas) {
-    if (!isRecord(schema)) continue;
-    const { properties, required, anyOf, oneOf, allOf, $ref } = schema;
-    if (member in Object(properties) || [required].flat().includes(member)) return true;
-    for (const part of [anyOf, oneOf, allOf, typeof $ref === 'string' && resolve($ref)].flat()) schemas.add(part);
-  }
-  return false;
+  return partsOf([root], referenceResolver(root)).some(
+    ({ properties, required }) => member in Object(properties) || [required].flat().includes(member),
+  );
 }

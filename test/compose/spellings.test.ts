@@ -1,0 +1,118 @@
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import fc from 'fast-check';
+import type { Source } from 'tenon-mcp';
+import { proxy, transform } from 'tenon-mcp/compose';
+import { describe, expect, test } from 'vitest';
+import { officialV1 } from '../interop/official-v1.js';
+import { listen } from '../support/raw-http.js';
+import { errorOf, resultOf, testServer } from '../support/server.js';
+import { clientOf } from './support.js';
+
+const gatewayTo = (source: Source) => testServer().server.mount('', source);
+
+describe("what is hidden of the official SDK's server, which reads a URI as a URL", () => {
+  const hide = ['file:///hr/pay', 'https://corp.example/plan', 'note://{id}'];
+  async function upstream() {
+    const url = await listen(async (request, response) => {
+      const mcp = officialV1();
+      for (const uri of [...hide.slice(0, 2), 'file:///hr/menu'])
+        mcp.registerResource(uri, uri, {}, () => ({ contents: [{ uri, text: uri }] }));
+      const transport = new StreamableHTTPServerTransport({});
+      response.on('close', () => transport.close());
+      await mcp.connect(transport as Transport);
+      await transport.handleRequest(request, response);
+    });
+    return proxy(await clientOf(url));
+  }
+
+  test('is not found under any spelling that it would serve', async () => {
+    const source = await upstream();
+    const [open, hiding] = [gatewayTo(source), gatewayTo(transform(source, { hide }))];
+    const spellings = [
+      ...['file:///hr/./pay', 'file:///x/../hr/pay', 'file:///x/%2e%2e/hr/pay', 'file:/hr/pay', 'file:///hr\\pay'],
+      ...['file://localhost/hr/pay', ' file:///hr/pay', 'file:///hr/p\tay', 'https://CORP.example:443/plan'],
+      ...['no\nte://7', ' note://7'],
+    ];
+    for (const uri of spellings) {
+      expect(await resultOf(open, 'resources/read', { uri }), uri).toHaveProperty('contents');
+      expect((await errorOf(hiding, 'resources/read', { uri })).message, uri).toContain('Resource not found');
+    }
+    expect(await resultOf(hiding, 'resources/read', { uri: 'file:///hr/./menu' })).toMatchObject({
+      contents: [{ text: 'file:///hr/menu' }],
+    });
+  });
+});
+
+test('a hidden folder is not reached through empty segments, dots or escapes', async () => {
+  const files = testServer().server.resource('file:///{+path}', { name: 'file' }, () => 'Read');
+  const server = gatewayTo(transform(files, { hide: ['file:///a@b/own/{+path}'] }));
+  const slash = fc.constantFrom('/', '//', '/./', '%2F', '%2f.%2F', '/%2e/');
+  const uris = fc
+    .tuple(slash, fc.constantFrom('a@b', 'a%40b', '%61@b'), slash, slash)
+    .map(([first, folder, second, third]) => `file:///.${first}${folder}${second}own${third}x`);
+  await fc.assert(
+    fc.asyncProperty(uris, async (uri) => {
+      expect((await errorOf(server, 'resources/read', { uri })).message).toContain('not found');
+    }),
+    { seed: 7 },
+  );
+  expect(await resultOf(server, 'resources/read', { uri: 'file:///a@b//other/x' })).toHaveProperty('contents');
+});
+
+describe('an upstream that reads keys in any case, as those in Go do', () => {
+  const input = {
+    type: 'object',
+    properties: {
+      n: { type: 'number' },
+      N: { type: 'number' },
+      force: { type: 'boolean' },
+      env: { type: 'object', additionalProperties: { type: 'string' } },
+      steps: { type: 'array', items: { $ref: '#/$defs/Step' } },
+    },
+    $defs: { Step: { anyOf: [{ properties: { user: { type: 'string' } } }, { type: 'null' }] } },
+  } as const;
+  async function gateway() {
+    const sent: unknown[] = [];
+    const upstream = testServer()
+      .server.tool('run', { input }, () => 'Ran')
+      .resource('doc://{id}', { name: 'doc', complete: { id: () => [] } }, () => '')
+      .use(({ method, params: { _meta, ...params } }, _, next) => {
+        if (!method.endsWith('/list')) sent.push(params);
+        return next();
+      });
+    const source = proxy(await clientOf(upstream));
+    sent.length = 0;
+    return { server: gatewayTo(transform(source, { edit: { run: { arguments: { force: undefined } } } })), sent };
+  }
+
+  test('is sent no second spelling of a param', async () => {
+    const { server, sent } = await gateway();
+    const twins = { Name: 'erase', ARGUMENTS: { force: true }, argumentſ: { force: true }, _Meta: {}, Task: {} };
+    await resultOf(server, 'tools/call', { name: 'run', arguments: { n: 1 }, ...twins, Other: 1 });
+    await resultOf(server, 'resources/read', { uri: 'doc://open', URI: 'doc://hidden' });
+    const [ref, argument] = [
+      { type: 'ref/resource', uri: 'doc://{id}' },
+      { name: 'id', value: '' },
+    ];
+    await resultOf(server, 'completion/complete', { ref: { ...ref, Uri: 'hidden://{id}' }, argument });
+    expect(sent).toEqual([{ name: 'run', arguments: { n: 1 }, Other: 1 }, { uri: 'doc://open' }, { ref, argument }]);
+  });
+
+  test.each([
+    [{ Force: true }, '/Force: is not known. Did you mean "force"?'],
+    [{ steps: [null, { user: 'ann', USER: 'root' }] }, '/steps/1/USER: is not known. Did you mean "user"?'],
+  ])('is not called with %j', async (args, fault) => {
+    const { server, sent } = await gateway();
+    const result = await resultOf(server, 'tools/call', { name: 'run', arguments: args });
+    expect(result).toMatchObject({ isError: true, content: [{ text: `Invalid arguments: ${fault}` }] });
+    expect(sent).toEqual([]);
+  });
+
+  test("still gets members that differ only in case if it declares both, a map's keys, and unknown members", async () => {
+    const { server, sent } = await gateway();
+    const args = { n: 1, N: 2, env: { Force: 'a', force: 'b' }, other: { Force: true } };
+    await resultOf(server, 'tools/call', { name: 'run', arguments: args });
+    expect(sent).toEqual([{ name: 'run', arguments: args }]);
+  });
+});
