@@ -71,8 +71,8 @@ export async function fromOpenApi<Claims = Record<string, unknown>>(
   };
   const making: ToolMaking = {
     document,
-    converter: new Converter(document, 'request'),
-    outputs: outputSchemas ? new Converter(document, 'response') : undefined,
+    converter: new Converter(document, 'request', warn),
+    outputs: outputSchemas ? new Converter(document, 'response', warn) : undefined,
     credentials: new CredentialParameters(document, options as OpenApiOptions),
     options: options as OpenApiOptions,
     validator: options.validator,

@@ -11,6 +11,9 @@ export interface Contents {
 
 const longestChain = 100;
 
+/** A reference into a file that was read, and has nothing at that place. No option can make it resolve. */
+export class DanglingReference extends Error {}
+
 /** An API description of one or more files. A broken reference throws only when it is followed. */
 export class Document {
   readonly root: JsonRecord;
@@ -106,7 +109,7 @@ export class Document {
     } finally {
       this.#depth--;
     }
-    if (found === undefined) throw new Error(`the reference ${quote(reference)} leads nowhere`);
+    if (found === undefined) throw new DanglingReference(`the reference ${quote(reference)} leads nowhere`);
     return found;
   }
 }

@@ -20,18 +20,9 @@ interface Setting {
 
 const mostVariants = 256;
 const alone: Setting = { omitted: [], settled: [], isOpen: false };
-const singleParts = [
-  'items',
-  'additionalProperties',
-  'unevaluatedItems',
-  'unevaluatedProperties',
-  'contains',
-  'propertyNames',
-  'not',
-  'if',
-  'then',
-  'else',
-];
+/** The keywords whose one schema describes members or items. */
+const memberParts = ['items', 'additionalProperties', 'unevaluatedItems', 'unevaluatedProperties'];
+const singleParts = [...memberParts, 'contains', 'propertyNames', 'not', 'if', 'then', 'else'];
 const combiners = ['$ref', 'allOf', 'anyOf', 'oneOf', 'not', 'if', 'const'];
 
 /** Turns a document's schemas into JSON Schema 2020-12, each one once. It never changes the document. */
@@ -42,10 +33,13 @@ export class Converter {
   readonly #unions: Unions;
   readonly #shapes = new Map<JsonRecord, Shape>();
   readonly #variants = new Map<JsonRecord, { setting: Setting; shape: Shape }[]>();
+  readonly #warn: (message: string) => void;
+  readonly #gaps = new Set<string>();
 
-  constructor(document: Document, side: Side) {
+  constructor(document: Document, side: Side, warn: (message: string) => void) {
     this.#document = document;
     this.#side = side;
+    this.#warn = warn;
     this.#lineage = new Lineage(document);
     this.#unions = new Unions(document, this.#lineage);
   }
@@ -64,6 +58,16 @@ export class Converter {
     const shape = this.#remembered(schema, outer);
     if (isAlias) shape.name ??= nameIn(written.$ref);
     return shape;
+  }
+
+  /** The shape of a member or an item. One that the document fails to describe is left for the API to check. */
+  #member(written: unknown): Shape {
+    const gap = this.#lineage.gapIn(written)?.message;
+    if (gap === undefined) return this.#shape(written);
+    if (!this.#gaps.has(gap)) this.#warn(`Any value is allowed in a ${this.#side} where ${gap}`);
+    this.#gaps.add(gap);
+    const description = this.#document.text((written as JsonRecord).description);
+    return new Shape(description ? { description } : {});
   }
 
   /** A schema has one shape, and one more for each setting that changes it. */
@@ -139,7 +143,7 @@ export class Converter {
   #members(written: JsonRecord, { omitted, isOpen }: Setting): Keywords {
     const keywords: Keywords = {};
     const convertAll = (entries: [string, unknown][]): Record<string, Shape> =>
-      Object.fromEntries(entries.map(([name, member]) => [name, this.#shape(member)]));
+      Object.fromEntries(entries.map(([name, member]) => [name, this.#member(member)]));
     const entriesOf = (keyword: string): [string, unknown][] => Object.entries(this.#document.record(written[keyword]));
     if (isRecord(written.properties)) {
       keywords.properties = convertAll(entriesOf('properties').filter(([name]) => !omitted.includes(name)));
@@ -149,12 +153,16 @@ export class Converter {
     for (const keyword of singleParts) {
       const part = written[keyword];
       if (typeof part === 'boolean') keywords[keyword] = part;
-      else if (isRecord(part)) keywords[keyword] = this.#shape(part);
+      else if (isRecord(part))
+        keywords[keyword] = memberParts.includes(keyword) ? this.#member(part) : this.#shape(part);
     }
     if (isOpen && isClosed(keywords)) delete keywords.additionalProperties;
     const tuple = this.#document.list(written.prefixItems ?? (Array.isArray(written.items) ? written.items : []));
-    if (tuple.length > 0) keywords.prefixItems = tuple.map((item) => this.#shape(item));
-    if (isRecord(written.dependentSchemas)) keywords.dependentSchemas = convertAll(entriesOf('dependentSchemas'));
+    if (tuple.length > 0) keywords.prefixItems = tuple.map((item) => this.#member(item));
+    if (isRecord(written.dependentSchemas)) {
+      const dependents = entriesOf('dependentSchemas').map(([name, schema]) => [name, this.#shape(schema)]);
+      keywords.dependentSchemas = Object.fromEntries(dependents);
+    }
     if (isRecord(written.patternProperties)) {
       const respelt = entriesOf('patternProperties').map(([pattern, member]) => [unicodePattern(pattern), member]);
       // Without one of the patterns, its members would count as additional ones.

@@ -1,5 +1,5 @@
 import { isRecord, type JsonRecord, own } from '../../protocol/json.js';
-import { type Document, isReference } from '../document/document.js';
+import { DanglingReference, type Document, isReference } from '../document/document.js';
 import { isSet } from '../document/literals.js';
 import { isNames } from './assertions.js';
 
@@ -39,6 +39,27 @@ export class Lineage {
     return [...kin];
   }
 
+  /** The reference that leads nowhere, if one is among the schema's kin. */
+  gapIn(schema: unknown): DanglingReference | undefined {
+    try {
+      if (isRecord(schema)) this.kin(schema);
+      return undefined;
+    } catch (cause) {
+      if (cause instanceof DanglingReference) return cause;
+      throw cause;
+    }
+  }
+
+  /** A member's family, or the member alone if part of that is missing. */
+  #knownOf(member: unknown): JsonRecord[] {
+    try {
+      return this.family(member);
+    } catch (cause) {
+      if (cause instanceof DanglingReference) return [member as JsonRecord];
+      throw cause;
+    }
+  }
+
   /** The members that it describes. A name comes once for each schema of the family that has it. */
   members(schema: unknown): [name: string, schema: unknown][] {
     return this.family(schema).flatMap(({ properties }) => Object.entries(this.#document.record(properties)));
@@ -60,14 +81,14 @@ export class Lineage {
 
   /** The members that it marks as `readOnly`, or as `writeOnly`. */
   marked(schema: unknown, mark: string): string[] {
-    const isMarked = (member: unknown): boolean => this.family(member).some((each) => isSet(each[mark]));
+    const isMarked = (member: unknown): boolean => this.#knownOf(member).some((each) => isSet(each[mark]));
     return this.members(schema).flatMap(([name, member]) => (isMarked(member) ? [name] : []));
   }
 
   /** The values that the schema's `const` and `enum` keywords allow for one member, if it has any. */
   choices(schema: unknown, name: string): unknown[] | undefined {
     const lists = this.family(schema)
-      .flatMap(({ properties }) => this.family(own(this.#document.record(properties), name)))
+      .flatMap(({ properties }) => this.#knownOf(own(this.#document.record(properties), name)))
       .map((member) => (member.const === undefined ? member.enum : [member.const]))
       .filter(Array.isArray);
     return lists[0]?.filter((choice) => lists.every((list) => list.includes(choice)));

@@ -1,0 +1,48 @@
+/** Documents that say less than their APIs do, and hosts that read less than a result says. */
+import { Ajv } from 'ajv';
+import { describe, expect, test } from 'vitest';
+import { bodyOf, oneOperation, ref, serve, textOf } from './support.js';
+
+const text = { type: 'string' };
+const integer = { type: 'integer' };
+
+/** Serves an operation with an output schema, whose API always gives `body`. */
+const answering = (schema: object, body: string, { schemas = {}, headers = {} } = {}) =>
+  serve(
+    oneOperation({ responses: { 200: { content: { 'application/json': { schema } } } } }, { schemas }),
+    { outputSchemas: true },
+    (response) => response.writeHead(200, { 'content-type': 'application/json', ...headers }).end(body),
+  );
+
+describe('a reference that leads nowhere', () => {
+  const gone = ref('Gone');
+
+  test.each<[object, unknown]>([
+    [gone, { any: 1 }],
+    [{ allOf: [gone] }, 'oak'],
+    [{ oneOf: [gone, text] }, 'oak'],
+    [{ type: 'array', items: gone }, [1, 'oak']],
+    [{ type: 'object', additionalProperties: ref('Alias') }, { any: 1 }],
+    [{ oneOf: [{ properties: { any: gone } }, text] }, { any: 1 }],
+  ])('lets a member be any value, with one warning: %j', async (link, value) => {
+    const body = { properties: { link, other: gone, name: text } };
+    const { send, accepts, warnings } = await serve(oneOperation(bodyOf(body), { schemas: { Alias: gone } }));
+    expect(JSON.parse(`${(await send({ body: { link: value } })).body}`)).toEqual({ link: value });
+    expect(await accepts({ name: {} })).toBe(false);
+    expect(warnings).toEqual([`Any value is allowed in a request where the reference "${gone.$ref}" leads nowhere`]);
+  });
+
+  test.each([gone, { allOf: [gone] }, { not: gone }, { properties: { link: { $ref: 'other.yaml' } } }])(
+    'is not guessed at for a whole body, for a condition, or where it was not followed: %j',
+    async (body) => {
+      const { tools, warnings } = await serve(oneOperation(bodyOf(body)));
+      expect([tools, warnings]).toEqual([[], [expect.stringMatching(/^Skipped/)]]);
+    },
+  );
+
+  test('leaves the rest of an output schema', async () => {
+    const { tools, call } = await answering({ properties: { link: gone } }, '{"link":1}');
+    expect(tools[0]?.outputSchema).toBeDefined();
+    expect((await call()).structuredContent).toEqual({ link: 1 });
+  });
+});
