@@ -6,17 +6,19 @@ import type { JsonRecord } from '../protocol/json.js';
 import type { Shown } from './http/result.js';
 import type { Converter } from './schemas/converter.js';
 import { facetsOf, Shape } from './schemas/shape.js';
+import { orNull } from './schemas/widen.js';
 
-/** The shape that accepts any of an operation's responses. Its root has `type: 'object'` if they are all objects. */
+/**
+ * The shape that accepts any of an operation's responses. Its root has `type: 'object'` if they are all objects, and
+ * otherwise takes `null`, which is how Go writes an empty list.
+ */
 export function outputShape(converter: Converter, schemas: readonly unknown[]): Shape {
   const shapes = [...new Set(schemas.map((schema) => converter.convert(schema)))];
   const [only] = shapes;
   const types = facetsOf(shapes).map(({ keywords }) => keywords.type ?? (keywords.properties && 'object'));
   const isObject = types.includes('object') && types.every((type) => type === 'object' || type === undefined);
-  return new Shape({
-    ...(isObject && { type: 'object' }),
-    ...(only && shapes.length === 1 ? { $ref: only } : { anyOf: shapes }),
-  });
+  const any = only && shapes.length === 1 ? only : new Shape({ anyOf: shapes });
+  return new Shape(isObject ? { type: 'object', $ref: any } : { $ref: orNull(any) });
 }
 
 export function toResult({ content, value }: Shown): ToolReturn {

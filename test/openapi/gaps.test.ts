@@ -46,3 +46,20 @@ describe('a reference that leads nowhere', () => {
     expect((await call()).structuredContent).toEqual({ link: 1 });
   });
 });
+
+test.each<[object, unknown]>([
+  [{ properties: { a: text }, required: ['a'] }, { a: null }],
+  [{ properties: { a: { enum: ['oak'] }, b: { const: 1 } } }, { a: null, b: null }],
+  [ref('Node'), { next: { next: null } }],
+  [{ type: 'object', additionalProperties: { allOf: [ref('Node')] } }, { a: null }],
+  [{ type: 'array', items: text }, [null]],
+  [{ type: 'array', items: text }, null],
+  [{ oneOf: [text, integer].map((a) => ({ properties: { a }, additionalProperties: false })) }, { a: null }],
+  [{ type: 'object', not: { properties: { a: text }, required: ['a'] } }, { a: null }],
+])('an answer with a null that %j does not declare is a success, also to a client', async (schema, value) => {
+  const schemas = { Node: { type: 'object', properties: { next: ref('Node') } } };
+  const { call, tools } = await answering(schema, JSON.stringify(value), { schemas });
+  const { isError, structuredContent } = await call();
+  expect([isError, structuredContent]).toEqual([undefined, value]);
+  expect(new Ajv({ strict: false }).validate(tools[0]?.outputSchema ?? false, value)).toBe(true);
+});

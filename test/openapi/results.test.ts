@@ -117,7 +117,10 @@ describe('output schemas', () => {
     expect(await outputOf(document, on)).toEqual({
       type: 'object',
       properties: {},
-      allOf: [{ properties: { id: { type: 'integer' }, made: { type: 'string' } } }, { required: ['id'] }],
+      allOf: [
+        { properties: { id: { type: ['integer', 'null'] }, made: { type: ['string', 'null'] } } },
+        { required: ['id'] },
+      ],
     });
   });
 

@@ -7,6 +7,7 @@ import { overlaps } from './overlap.js';
 import { unicodePattern } from './patterns.js';
 import { type Keywords, Shape } from './shape.js';
 import { type Discriminated, nameIn, Unions } from './unions.js';
+import { combiners, orNull, withNull } from './widen.js';
 
 /** What a schema inherits from the one that includes it through `$ref`, `allOf` or a union. */
 interface Setting {
@@ -22,8 +23,11 @@ const mostVariants = 256;
 const alone: Setting = { omitted: [], settled: [], isOpen: false };
 /** The keywords whose one schema describes members or items. */
 const memberParts = ['items', 'additionalProperties', 'unevaluatedItems', 'unevaluatedProperties'];
-const singleParts = [...memberParts, 'contains', 'propertyNames', 'not', 'if', 'then', 'else'];
-const combiners = ['$ref', 'allOf', 'anyOf', 'oneOf', 'not', 'if', 'const'];
+/** An answer's schema has no conditions: its members take more than is written, which would change their verdicts. */
+const singleParts: Readonly<Record<Side, readonly string[]>> = {
+  request: [...memberParts, 'propertyNames', 'contains', 'not', 'if', 'then', 'else'],
+  response: [...memberParts, 'propertyNames'],
+};
 
 /** Turns a document's schemas into JSON Schema 2020-12, each one once. It never changes the document. */
 export class Converter {
@@ -60,8 +64,14 @@ export class Converter {
     return shape;
   }
 
-  /** The shape of a member or an item. One that the document fails to describe is left for the API to check. */
+  /** The shape of a member or an item. In an answer it may be null, which few documents take care to declare. */
   #member(written: unknown): Shape {
+    const shape = this.#shapeOrAny(written);
+    return this.#side === 'response' && written !== false ? orNull(shape) : shape;
+  }
+
+  /** What the document fails to describe is left for the API to check. */
+  #shapeOrAny(written: unknown): Shape {
     const gap = this.#lineage.gapIn(written)?.message;
     if (gap === undefined) return this.#shape(written);
     if (!this.#gaps.has(gap)) this.#warn(`Any value is allowed in a ${this.#side} where ${gap}`);
@@ -150,7 +160,7 @@ export class Converter {
     }
     const required = isNames(written.required) ? written.required.filter((name) => !omitted.includes(name)) : [];
     if (required.length > 0) keywords.required = [...new Set(required)];
-    for (const keyword of singleParts) {
+    for (const keyword of singleParts[this.#side]) {
       const part = written[keyword];
       if (typeof part === 'boolean') keywords[keyword] = part;
       else if (isRecord(part))
@@ -180,7 +190,9 @@ export class Converter {
       const branches = except === keyword || except === 'both' ? [] : this.#document.list(written[keyword]);
       if (branches.length === 0) continue;
       const shapes = branches.map((branch) => this.#shape(branch, within(written, setting)));
-      const meant = keyword === 'oneOf' && !setting.isOpen && !overlaps(branches, this.#lineage) ? 'oneOf' : 'anyOf';
+      // In an answer, null members can make a value fit several branches.
+      const isExclusive = keyword === 'oneOf' && this.#side === 'request' && !setting.isOpen;
+      const meant = isExclusive && !overlaps(branches, this.#lineage) ? 'oneOf' : 'anyOf';
       if (keywords[meant] || except) all.push(new Shape({ [meant]: shapes }));
       else keywords[meant] = shapes;
     }
@@ -213,18 +225,4 @@ function isSame(one: Setting, other: Setting): boolean {
   const same = (a: readonly unknown[], b: readonly unknown[]): boolean =>
     a.length === b.length && a.every((each, index) => each === b[index]);
   return one.isOpen === other.isOpen && same(one.omitted, other.omitted) && same(one.settled, other.settled);
-}
-
-/** The same keywords, taking `null` as well. */
-function withNull(keywords: Keywords): Keywords {
-  if (combiners.some((keyword) => keyword in keywords)) {
-    const { description, ...rest } = keywords;
-    return { ...(description !== undefined && { description }), anyOf: [new Shape(rest), new Shape({ type: 'null' })] };
-  }
-  const { type, enum: choices } = keywords;
-  return {
-    ...keywords,
-    ...(type !== undefined && { type: [...new Set([type, 'null'].flat())] }),
-    ...(Array.isArray(choices) && { enum: [...new Set([...choices, null])] }),
-  };
 }

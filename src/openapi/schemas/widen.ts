@@ -1,0 +1,42 @@
+import { hasType, type Keywords, Shape } from './shape.js';
+
+export const combiners = ['$ref', 'allOf', 'anyOf', 'oneOf', 'not', 'if', 'const'];
+
+const isCombined = (keywords: Keywords): boolean => combiners.some((keyword) => keyword in keywords);
+
+const nullable = new WeakMap<Shape, Shape>();
+
+/** A shape that takes `null` as well. */
+export function orNull(shape: Shape): Shape {
+  return variantOf(shape, nullable, (keywords) =>
+    keywords.anyOf?.some((branch) => hasType(branch, 'null')) ? keywords : withNull(keywords),
+  );
+}
+
+/** The same keywords, taking `null` as well. */
+export function withNull(keywords: Keywords): Keywords {
+  if (isCombined(keywords)) {
+    const { description, ...rest } = keywords;
+    return { ...(description !== undefined && { description }), anyOf: [new Shape(rest), new Shape({ type: 'null' })] };
+  }
+  const { type, enum: choices } = keywords;
+  return {
+    ...keywords,
+    ...(type !== undefined && { type: [...new Set([type, 'null'].flat())] }),
+    ...(Array.isArray(choices) && { enum: [...new Set([...choices, null])] }),
+  };
+}
+
+/** A shape has one variant of each kind, so that circles stay closed and a shared part is still published once. */
+function variantOf(shape: Shape, known: WeakMap<Shape, Shape>, change: (keywords: Keywords) => Keywords): Shape {
+  const variant =
+    known.get(shape) ??
+    new Shape((made) => {
+      const keywords = change(shape.keywords);
+      made.omitted = shape.omitted;
+      return keywords;
+    });
+  variant.name ??= shape.name;
+  known.set(shape, variant);
+  return variant;
+}
