@@ -63,3 +63,28 @@ test.each<[object, unknown]>([
   expect([isError, structuredContent]).toEqual([undefined, value]);
   expect(new Ajv({ strict: false }).validate(tools[0]?.outputSchema ?? false, value)).toBe(true);
 });
+
+describe('a closed object', () => {
+  const properties = { made: { ...text, readOnly: true }, name: text };
+  const closed = { properties, required: ['made'], additionalProperties: false };
+
+  test.each([closed, { allOf: [closed] }, { allOf: [{ properties }], unevaluatedProperties: false }])(
+    'takes back a readOnly member, does not send it, and stays closed: %j',
+    async (plank) => {
+      const { send, accepts } = await serve(oneOperation(bodyOf({ properties: { planks: { items: plank } } })));
+      const { body } = await send({ body: { planks: [{ made: 'today', name: 'oak' }, {}] } });
+      expect(`${body}`).toBe('{"planks":[{"name":"oak"},{}]}');
+      expect(await accepts({ planks: [{ colour: 'red' }] })).toBe(false);
+    },
+  );
+
+  test('does not name a fixed member', async () => {
+    const { tools } = await serve(oneOperation(bodyOf(closed)), { adjust: () => ({ fixed: { body: { name: 'a' } } }) });
+    expect(JSON.stringify(tools[0]?.inputSchema)).not.toContain('name');
+  });
+
+  test('lets an answer hold a writeOnly member', async () => {
+    const schema = { properties: { pin: { ...text, writeOnly: true } }, additionalProperties: false };
+    expect((await (await answering(schema, '{"pin":""}')).call()).isError).toBeUndefined();
+  });
+});

@@ -20,6 +20,8 @@ interface Setting {
 }
 
 const mostVariants = 256;
+/** What marks a member as belonging to the other side. */
+const marks: Readonly<Record<Side, string>> = { request: 'readOnly', response: 'writeOnly' };
 const alone: Setting = { omitted: [], settled: [], isOpen: false };
 /** The keywords whose one schema describes members or items. */
 const memberParts = ['items', 'additionalProperties', 'unevaluatedItems', 'unevaluatedProperties'];
@@ -112,7 +114,7 @@ export class Converter {
   }
 
   #settingOf(schema: JsonRecord, outer: Setting): Setting {
-    const marked = this.#lineage.marked(schema, this.#side === 'request' ? 'readOnly' : 'writeOnly');
+    const marked = this.#lineage.marked(schema, marks[this.#side]);
     return {
       omitted: [...new Set([...outer.omitted, ...marked])],
       settled: [...outer.settled, ...this.#unions.settledBy(schema)],
@@ -133,6 +135,7 @@ export class Converter {
       keywords = { type: 'object', ...(description && { description }), anyOf: this.#tagged(union, schema, setting) };
     } else {
       keywords = { ...assertionsOf(written, this.#side, description), ...this.#members(written, setting) };
+      if (isClosed(keywords) || keywords.unevaluatedProperties === false) this.#admitMarked(schema, keywords);
       if (isReference(schema)) keywords.$ref = this.#referent(schema, setting);
       this.#addCombinations(written, keywords, setting, union?.keyword ?? (isSettled ? 'both' : undefined));
       if (union) keywords.anyOf = this.#tagged(union, schema, setting);
@@ -141,6 +144,13 @@ export class Converter {
       (each) => isRecord(each) && (isSet(each.nullable) || isSet(each['x-nullable'])),
     );
     return isNullable ? withNull(keywords) : keywords;
+  }
+
+  /** Names the other side's members in a closed object, which would otherwise refuse a value that was read and sent back. */
+  #admitMarked(schema: JsonRecord, keywords: Keywords): void {
+    const mark = marks[this.#side];
+    for (const name of this.#lineage.marked(schema, mark))
+      keywords.properties = { ...keywords.properties, [name]: new Shape({ [mark]: true }) };
   }
 
   #referent(schema: JsonRecord & { $ref: string }, setting: Setting): Shape {

@@ -20,8 +20,9 @@ export function toSendable(value: unknown, shapes: readonly Shape[], path: strin
     return value.map((item, index) => toSendable(item, shapesAt(index), `${path}/${index}`));
   }
   const members = Object.entries(value).flatMap(([name, member]) => {
-    const isDeclared = facets.some(({ keywords }) => own(keywords.properties ?? {}, name));
-    if (!isDeclared && facets.some(({ omitted }) => omitted?.has(name))) return [];
+    const declared = facets.flatMap(({ keywords }) => own(keywords.properties ?? {}, name) ?? []);
+    const isOffered = declared.some(({ keywords }) => !keywords.readOnly);
+    if (!isOffered && facets.some(({ omitted }) => omitted?.has(name))) return [];
     return [[name, toSendable(member, memberShapes(facets, name), `${path}/${name}`)]];
   });
   return Object.fromEntries(members);
