@@ -10,6 +10,7 @@ import { isJson } from './media-types.js';
 import { claimName } from './names.js';
 import type { Converter } from './schemas/converter.js';
 import { described, type Shape } from './schemas/shape.js';
+import { isIdName, orDigits } from './schemas/widen.js';
 
 /** A parameter that a call gives a value for. */
 export interface Argument extends Parameter {
@@ -62,7 +63,10 @@ export function argumentsOf(
       ...styleOf(parameter, place === 'query' || place === 'cookie' ? 'form' : 'simple'),
       // `allowReserved` applies only to a query. In a cookie, it would let a semicolon start another cookie.
       ...(place !== 'query' && { allowReserved: false }),
-      shape: described(shape, document.text(parameter.description)),
+      shape: described(
+        place === 'path' || isIdName(name) ? orDigits(shape) : shape,
+        document.text(parameter.description),
+      ),
       isRequired: place === 'path' || isSet(parameter.required),
       prepare: type && isJson(type) ? writeJson : (value: unknown) => joinInnerLists(value, parameter.items),
     };

@@ -88,3 +88,37 @@ describe('a closed object', () => {
     expect((await (await answering(schema, '{"pin":""}')).call()).isError).toBeUndefined();
   });
 });
+
+describe('an integer past 2^53 with no format', () => {
+  const id = '9007199254740993';
+
+  test('is exact in an answer that has a schema', async () => {
+    const { call } = await answering({ properties: { at: integer } }, `{"at":${id}}`);
+    expect((await call()).structuredContent).toEqual({ at: id });
+  });
+
+  test('can be sent back as an id, and is never sent rounded', async () => {
+    const parameters = [
+      { name: 'plank', in: 'path', schema: integer },
+      { name: 'since_id', in: 'query', schema: { anyOf: [integer, { type: 'null' }] } },
+    ];
+    const body = bodyOf({ properties: { ownerId: ref('Key'), ids: { type: 'array', items: integer } } });
+    const { send, call } = await serve(
+      oneOperation({ parameters, ...body }, { path: '/{plank}', schemas: { Key: integer } }),
+    );
+    const sent = await send({ plank: id, since_id: id, body: { ownerId: '18446744073709551615', ids: [id, '5', 6] } });
+    expect(sent.url).toBe(`/${id}?since_id=${id}`);
+    expect(`${sent.body}`).toBe(`{"ownerId":18446744073709551615,"ids":[${id},5,6]}`);
+    expect((await call({ plank: Number(id), body: {} })).isError).toBe(true);
+  });
+
+  test('is not offered for a count, or for an id that is known to be small', async () => {
+    const properties = {
+      paid: integer,
+      id: { ...integer, format: 'int32' },
+      row_id: { ...integer, minimum: 0, maximum: 9 },
+    };
+    const { tools } = await serve(oneOperation(bodyOf({ properties })));
+    expect(tools[0]?.inputSchema.properties?.body).toEqual({ properties });
+  });
+});

@@ -118,7 +118,12 @@ describe('output schemas', () => {
       type: 'object',
       properties: {},
       allOf: [
-        { properties: { id: { type: ['integer', 'null'] }, made: { type: ['string', 'null'] } } },
+        {
+          properties: {
+            id: { type: ['integer', 'string', 'null'], pattern: expect.any(String) },
+            made: { type: ['string', 'null'] },
+          },
+        },
         { required: ['id'] },
       ],
     });

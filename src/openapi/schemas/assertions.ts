@@ -35,7 +35,8 @@ export function assertionsOf(written: JsonRecord, side: Side, description: strin
     if (pattern !== undefined) keywords.pattern = pattern;
     else notes.push(`Matches the pattern ${written.pattern}`);
   }
-  if (written.format === 'int64' || written.format === 'uint64') addDigits(keywords, type, written.format);
+  // An answer's integer is read as text whenever it is past 2^53, whatever its format.
+  if (is64Bit(written.format) || side === 'response') addDigits(keywords, written.format);
   // Some clients assert formats, and would refuse a whole answer for one date that is written loosely.
   if (side === 'request') {
     if (typeof written.format === 'string') keywords.format = written.format;
@@ -66,20 +67,27 @@ function isMistyped(written: JsonRecord): boolean {
   return !isContainer(sample) && !/^\s*(\{|$|"[^"]*"\s*:|[\w.[\]-]+=[^=])/.test(`${sample}`);
 }
 
-/** Whether `assertionsOf` has let this 64-bit integer be given as text. */
+/** Whether `addDigits` has let this integer be given as text. */
 export function isWideInteger({ type, pattern }: Keywords): boolean {
   const isNumeric = [type].flat().some((each) => each === 'integer' || each === 'number');
   return isNumeric && Object.values<unknown>(digitsFrom).includes(pattern);
 }
 
-/** Lets a 64-bit integer be given as text, unless all its values fit a number, in which case repair converts text. */
-function addDigits(keywords: Keywords, type: readonly string[], format: string): void {
+export function is64Bit(format: unknown): boolean {
+  return format === 'int64' || format === 'uint64';
+}
+
+/** Lets an integer be given as text, unless all its values fit a number, in which case repair converts text. */
+export function addDigits(keywords: Keywords, format: unknown): void {
+  const type = [keywords.type].flat();
+  const isInteger = type.includes('integer') || (type.includes('number') && is64Bit(format));
+  if (!isInteger || type.includes('string') || /int(8|16|32)$/.test(String(format))) return;
   const least = Number(keywords.minimum ?? keywords.exclusiveMinimum ?? (format === 'uint64' ? 0 : -Infinity));
   const most = Number(keywords.maximum ?? keywords.exclusiveMaximum ?? Infinity);
   const isSmall = Math.max(-least, most) <= Number.MAX_SAFE_INTEGER || 'enum' in keywords || 'const' in keywords;
-  if (isSmall || type.includes('string') || !(type.includes('integer') || type.includes('number'))) return;
+  if (isSmall) return;
   const pattern = digitsFrom[least >= 1 ? 'one' : least >= 0 ? 'zero' : 'any'];
-  Object.assign(keywords, { type: [...type, 'string'], pattern, format });
+  Object.assign(keywords, { type: [...type, 'string'], pattern }, is64Bit(format) && { format });
 }
 
 function copyChoices(written: JsonRecord, keywords: Keywords, type: readonly string[]): void {

@@ -7,7 +7,7 @@ import { overlaps } from './overlap.js';
 import { unicodePattern } from './patterns.js';
 import { type Keywords, Shape } from './shape.js';
 import { type Discriminated, nameIn, Unions } from './unions.js';
-import { combiners, orNull, withNull } from './widen.js';
+import { combiners, isIdName, orDigits, orNull, withNull } from './widen.js';
 
 /** What a schema inherits from the one that includes it through `$ref`, `allOf` or a union. */
 interface Setting {
@@ -67,9 +67,10 @@ export class Converter {
   }
 
   /** The shape of a member or an item. In an answer it may be null, which few documents take care to declare. */
-  #member(written: unknown): Shape {
+  #member(written: unknown, name = ''): Shape {
     const shape = this.#shapeOrAny(written);
-    return this.#side === 'response' && written !== false ? orNull(shape) : shape;
+    if (this.#side === 'request') return isIdName(name) ? orDigits(shape) : shape;
+    return written === false ? shape : orNull(shape);
   }
 
   /** What the document fails to describe is left for the API to check. */
@@ -163,7 +164,7 @@ export class Converter {
   #members(written: JsonRecord, { omitted, isOpen }: Setting): Keywords {
     const keywords: Keywords = {};
     const convertAll = (entries: [string, unknown][]): Record<string, Shape> =>
-      Object.fromEntries(entries.map(([name, member]) => [name, this.#member(member)]));
+      Object.fromEntries(entries.map(([name, member]) => [name, this.#member(member, name)]));
     const entriesOf = (keyword: string): [string, unknown][] => Object.entries(this.#document.record(written[keyword]));
     if (isRecord(written.properties)) {
       keywords.properties = convertAll(entriesOf('properties').filter(([name]) => !omitted.includes(name)));

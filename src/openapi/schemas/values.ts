@@ -1,10 +1,10 @@
 import { ToolError } from '../../index.js';
 import { isRecord, own } from '../../protocol/json.js';
-import { isWideInteger } from './assertions.js';
+import { is64Bit, isWideInteger } from './assertions.js';
 import { facetsOf, hasType, type Keywords, Shape } from './shape.js';
 
 /**
- * A valid argument as it is to be sent. The digits of a 64-bit integer become a `bigint`, and members that a request
+ * A valid argument as it is to be sent. The digits of a wide integer become a `bigint`, and members that a request
  * leaves out are dropped, so that an object which was read from the API can be sent back.
  */
 export function toSendable(value: unknown, shapes: readonly Shape[], path: string): unknown {
@@ -77,6 +77,7 @@ function isWithin(integer: bigint, keywords: Keywords): boolean {
     exclusiveMinimum = -Infinity,
     exclusiveMaximum = Infinity,
   } = keywords as Record<string, number>;
-  const fits = (keywords.format === 'uint64' ? BigInt.asUintN(64, integer) : BigInt.asIntN(64, integer)) === integer;
+  const wrapped = keywords.format === 'uint64' ? BigInt.asUintN(64, integer) : BigInt.asIntN(64, integer);
+  const fits = wrapped === integer || !is64Bit(keywords.format);
   return fits && integer >= minimum && integer <= maximum && integer > exclusiveMinimum && integer < exclusiveMaximum;
 }

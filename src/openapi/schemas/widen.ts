@@ -1,3 +1,5 @@
+import { isAssertion } from '../../json-schema/keywords.js';
+import { addDigits } from './assertions.js';
 import { hasType, type Keywords, Shape } from './shape.js';
 
 export const combiners = ['$ref', 'allOf', 'anyOf', 'oneOf', 'not', 'if', 'const'];
@@ -5,6 +7,7 @@ export const combiners = ['$ref', 'allOf', 'anyOf', 'oneOf', 'not', 'if', 'const
 const isCombined = (keywords: Keywords): boolean => combiners.some((keyword) => keyword in keywords);
 
 const nullable = new WeakMap<Shape, Shape>();
+const wide = new WeakMap<Shape, Shape>();
 
 /** A shape that takes `null` as well. */
 export function orNull(shape: Shape): Shape {
@@ -25,6 +28,25 @@ export function withNull(keywords: Keywords): Keywords {
     ...(type !== undefined && { type: [...new Set([type, 'null'].flat())] }),
     ...(Array.isArray(choices) && { enum: [...new Set([...choices, null])] }),
   };
+}
+
+/** Whether a name such as `id`, `user_id` or `ownerIds` is that of an identifier, which may be past 2^53. */
+export function isIdName(name: string): boolean {
+  return /((^|[^A-Za-z])id|Id|ID)s?$/.test(name);
+}
+
+/** A shape whose integer, or list of integers, may be given as digits, as an answer gives one that is past 2^53. */
+export function orDigits(shape: Shape): Shape {
+  return variantOf(shape, wide, (keywords) => {
+    const { $ref, anyOf, items, format } = keywords;
+    const widened = { ...keywords };
+    if (items instanceof Shape) widened.items = orDigits(items);
+    if (!isCombined(keywords)) addDigits(widened, format);
+    // Any rule beside the reference or the union would refuse digits, or pass them unchecked.
+    else if (Object.keys(keywords).filter(isAssertion).length === 1)
+      Object.assign(widened, $ref && { $ref: orDigits($ref) }, anyOf && { anyOf: anyOf.map(orDigits) });
+    return widened;
+  });
 }
 
 /** A shape has one variant of each kind, so that circles stay closed and a shared part is still published once. */
