@@ -52,6 +52,7 @@ test.each<[object, unknown]>([
   [{ properties: { a: { enum: ['oak'] }, b: { const: 1 } } }, { a: null, b: null }],
   [ref('Node'), { next: { next: null } }],
   [{ type: 'object', additionalProperties: { allOf: [ref('Node')] } }, { a: null }],
+  [{ if: { properties: { a: text } }, unevaluatedProperties: false }, { a: null }],
   [{ type: 'array', items: text }, [null]],
   [{ type: 'array', items: text }, null],
   [{ oneOf: [text, integer].map((a) => ({ properties: { a }, additionalProperties: false })) }, { a: null }],
@@ -120,5 +121,31 @@ describe('an integer past 2^53 with no format', () => {
     };
     const { tools } = await serve(oneOperation(bodyOf({ properties })));
     expect(tools[0]?.inputSchema.properties?.body).toEqual({ properties });
+  });
+});
+
+describe('a tuple', () => {
+  const prefixItems = [text, { type: 'boolean' }];
+
+  test.each<[unknown, unknown[], unknown[]]>([
+    [false, ['a', true], ['a', true, 1]],
+    [integer, ['a', true, 1], ['a', true, {}]],
+  ])('with items %j means the same to a host that reads draft-07', async (items, good, bad) => {
+    const tuple = { type: 'array', prefixItems, items };
+    const { tools, accepts } = await serve(oneOperation(bodyOf(tuple)));
+    const output = (await answering(tuple, '[]')).tools[0]?.outputSchema;
+    const ajv = new Ajv({ strict: false });
+    const verdicts = async (body: unknown) => [
+      await accepts(body),
+      ajv.validate(tools[0]?.inputSchema ?? {}, { body }),
+      ajv.validate(output ?? {}, body),
+    ];
+    expect(await verdicts(good)).toEqual([true, true, true]);
+    expect(await verdicts(bad)).toEqual([false, false, false]);
+  });
+
+  test('with no items gains none', async () => {
+    const { tools } = await serve(oneOperation(bodyOf({ prefixItems })));
+    expect(tools[0]?.inputSchema.properties?.body).toEqual({ prefixItems });
   });
 });

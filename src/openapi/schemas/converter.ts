@@ -25,10 +25,13 @@ const marks: Readonly<Record<Side, string>> = { request: 'readOnly', response: '
 const alone: Setting = { omitted: [], settled: [], isOpen: false };
 /** The keywords whose one schema describes members or items. */
 const memberParts = ['items', 'additionalProperties', 'unevaluatedItems', 'unevaluatedProperties'];
-/** An answer's schema has no conditions: its members take more than is written, which would change their verdicts. */
+/**
+ * An answer's members take more than is written, which would change the verdict of a condition. So its schema has none,
+ * nor the `unevaluated` keywords, which depend on them.
+ */
 const singleParts: Readonly<Record<Side, readonly string[]>> = {
   request: [...memberParts, 'propertyNames', 'contains', 'not', 'if', 'then', 'else'],
-  response: [...memberParts, 'propertyNames'],
+  response: ['items', 'additionalProperties', 'propertyNames'],
 };
 
 /** Turns a document's schemas into JSON Schema 2020-12, each one once. It never changes the document. */
@@ -135,7 +138,8 @@ export class Converter {
     if (union && !union.keyword) {
       keywords = { type: 'object', ...(description && { description }), anyOf: this.#tagged(union, schema, setting) };
     } else {
-      keywords = { ...assertionsOf(written, this.#side, description), ...this.#members(written, setting) };
+      keywords = assertionsOf(written, this.#side, description);
+      this.#addMembers(written, keywords, setting);
       if (isClosed(keywords) || keywords.unevaluatedProperties === false) this.#admitMarked(schema, keywords);
       if (isReference(schema)) keywords.$ref = this.#referent(schema, setting);
       this.#addCombinations(written, keywords, setting, union?.keyword ?? (isSettled ? 'both' : undefined));
@@ -160,9 +164,8 @@ export class Converter {
     return shape;
   }
 
-  /** The keywords that describe an object's members and a list's items. */
-  #members(written: JsonRecord, { omitted, isOpen }: Setting): Keywords {
-    const keywords: Keywords = {};
+  /** Adds the keywords that describe an object's members and a list's items. */
+  #addMembers(written: JsonRecord, keywords: Keywords, { omitted, isOpen }: Setting): void {
     const convertAll = (entries: [string, unknown][]): Record<string, Shape> =>
       Object.fromEntries(entries.map(([name, member]) => [name, this.#member(member, name)]));
     const entriesOf = (keyword: string): [string, unknown][] => Object.entries(this.#document.record(written[keyword]));
@@ -179,7 +182,11 @@ export class Converter {
     }
     if (isOpen && isClosed(keywords)) delete keywords.additionalProperties;
     const tuple = this.#document.list(written.prefixItems ?? (Array.isArray(written.items) ? written.items : []));
-    if (tuple.length > 0) keywords.prefixItems = tuple.map((item) => this.#member(item));
+    if (tuple.length > 0)
+      addTuple(
+        keywords,
+        tuple.map((item) => this.#member(item)),
+      );
     if (isRecord(written.dependentSchemas)) {
       const dependents = entriesOf('dependentSchemas').map(([name, schema]) => [name, this.#shape(schema)]);
       keywords.dependentSchemas = Object.fromEntries(dependents);
@@ -190,7 +197,6 @@ export class Converter {
       if (respelt.some(([pattern]) => pattern === undefined)) delete keywords.additionalProperties;
       else keywords.patternProperties = convertAll(respelt as [string, unknown][]);
     }
-    return keywords;
   }
 
   /** @param except The union that is not to be added. */
@@ -220,6 +226,16 @@ export class Converter {
       return new Shape({ type: 'object', properties: { [member]: tag }, required: [member], $ref: shape });
     });
   }
+}
+
+/** Draft-07 ignores `prefixItems` and applies `items` to every item, so `items` must take the first ones too. */
+function addTuple(keywords: Keywords, first: Shape[]): void {
+  const { items, maxItems = Infinity } = keywords;
+  keywords.prefixItems = first;
+  if (items instanceof Shape) keywords.items = new Shape({ anyOf: [...first, items] });
+  if (items !== false) return;
+  keywords.maxItems = Math.min(Number(maxItems), first.length);
+  keywords.items = new Shape({});
 }
 
 /** Whether a part of an `allOf` only says what could not be written beside a reference, such as `nullable`. */
