@@ -149,3 +149,26 @@ describe('a tuple', () => {
     expect(tools[0]?.inputSchema.properties?.body).toEqual({ prefixItems });
   });
 });
+
+const japanese = Buffer.from('93fa967b8cea', 'hex');
+const marked = (): Buffer => Buffer.from('\ufeff日本語', 'utf16le');
+const prolog = '<?xml version="1.0" encoding="Shift_JIS"?>';
+
+test.each<[string, string, Buffer]>([
+  ['text/csv; charset=cp932', '日本語', japanese],
+  ['text/csv; charset=MS949', '한글', Buffer.from('c7d1b1db', 'hex')],
+  ['text/csv; charset=cp936', '中文', Buffer.from('d6d0cec4', 'hex')],
+  ['text/csv; charset=cp950', '中文', Buffer.from('a4a4a4e5', 'hex')],
+  ['text/csv; charset=windows-1252', '€', Buffer.from([0x80])],
+  ['text/csv', '日本語', marked()],
+  ['*', '日本語', marked().swap16()],
+  ['text/csv; charset=utf-16', '日本語', marked().swap16()],
+  ['text/csv; charset=iso-8859-1', '日本語', Buffer.from('\ufeff日本語')],
+  ['application/xml', `${prolog}日本語`, Buffer.concat([Buffer.from(prolog), japanese])],
+  ['application/xml', `${prolog}日本語`, Buffer.from(`${prolog}日本語`)],
+])('an answer in %s is read as %s', async (type, said, bytes) => {
+  const { call } = await serve(oneOperation({}), {}, (response) =>
+    response.writeHead(200, { 'content-type': type }).end(bytes),
+  );
+  expect(textOf(await call())).toBe(said);
+});

@@ -1,7 +1,8 @@
 import { audio, type ContentBlock, embeddedResource, image, ToolError, text } from '../../index.js';
 import { nestsDeeperThan } from '../../protocol/json.js';
-import { essenceOf, isJson, isText } from '../media-types.js';
+import { essenceOf, isJson } from '../media-types.js';
 import type { Credentials } from './credentials.js';
+import { decode } from './decode.js';
 import { readJson } from './exact-json.js';
 import type { Answer } from './send.js';
 
@@ -64,19 +65,6 @@ function detourOf({ verdict, response, url }: Answer): string | undefined {
   if (!verdict || verdict === response) return undefined;
   const effect = verdict.status === 302 ? 'may or may not have run it' : 'has probably run it';
   return `The API redirected the request (HTTP ${verdict.status}), and ${effect}. The answer is that of GET ${url.href}`;
-}
-
-/** The body as text, unless it is something else. With no content type, it is text if it is UTF-8. */
-function decode({ bytes, isCut }: Answer, type: string): string | undefined {
-  if (type !== '' && (!isText(type) || /^image\//i.test(type))) return undefined;
-  const charset = /;\s*charset="?([\w-]+)/i.exec(type)?.[1];
-  try {
-    const decoder = new TextDecoder(charset, { fatal: type === '' });
-    // With `stream`, a character that was split where the body was cut is left out, and Node 20 gets windows-1252 right.
-    return decoder.decode(bytes, { stream: true }) + (isCut ? '' : decoder.decode());
-  } catch {
-    return type === '' ? undefined : new TextDecoder().decode(bytes);
-  }
 }
 
 function jsonIn(body: string): unknown {
