@@ -172,3 +172,39 @@ test.each<[string, string, Buffer]>([
   );
   expect(textOf(await call())).toBe(said);
 });
+
+describe('a file with a name', () => {
+  const file = 'data:text/plain;name=a.txt;base64,YQ==';
+  const media = { schema: { properties: { scan: { ...text, format: 'uri' }, title: text } } };
+  const taking = (...types: string[]) =>
+    serve(oneOperation({ requestBody: { content: Object.fromEntries(types.map((type) => [type, media])) } }));
+
+  test.each([[['multipart/form-data']], [['application/json', 'multipart/form-data']]])(
+    'is uploaded for a member that is described as a URL: %j',
+    async (types) => {
+      const { send, tools } = await taking(...types);
+      const { body } = await send({ body: { scan: file, title: file } });
+      expect(`${body}`).toContain('name="scan"; filename="a.txt"\r\nContent-Type: text/plain\r\n\r\na\r\n');
+      expect(`${body}`).toContain(`name="title"\r\n\r\n${file}`);
+      expect(JSON.stringify(tools[0]?.inputSchema)).toContain('If scan takes an upload');
+    },
+  );
+
+  test('is the only URL that is uploaded, and only where multipart is offered', async () => {
+    const both = await taking('application/json', 'multipart/form-data');
+    for (const scan of ['https://example.com/a;name=b', 'data:text/plain;base64,YQ=='])
+      expect(JSON.parse(`${(await both.send({ body: { scan } })).body}`)).toEqual({ scan });
+    const { send } = await taking('application/json');
+    expect(JSON.parse(`${(await send({ body: { scan: file } })).body}`)).toEqual({ scan: file });
+  });
+
+  test.each([
+    ['', undefined],
+    [';name=a b.txt', 'attachment; filename="a b.txt"'],
+    [';name=木%22%0A.txt', `attachment; filename="___.txt"; filename*=UTF-8''%E6%9C%A8%22%0A.txt`],
+  ])('keeps it as a whole body: %j', async (name, disposition) => {
+    const { send } = await serve(oneOperation(bodyOf({ ...text, format: 'binary' }, '*/*')));
+    const { headers } = await send({ body: `data:text/plain${name};base64,YQ==` });
+    expect(headers['content-disposition']).toBe(disposition);
+  });
+});

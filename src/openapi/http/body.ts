@@ -2,12 +2,13 @@ import { ToolError } from '../../index.js';
 import { isRecord, type JsonRecord, own } from '../../protocol/json.js';
 import type { Document } from '../document/document.js';
 import { essenceOf, isJson, isText } from '../media-types.js';
+import { namedFileExample } from '../schemas/assertions.js';
 import type { Converter } from '../schemas/converter.js';
-import { facetsOf, hasType, Shape } from '../schemas/shape.js';
-import { describesFile, memberShapes } from '../schemas/values.js';
+import { described, facetsOf, hasType, Shape } from '../schemas/shape.js';
+import { describesFile, hasFormat, memberShapes } from '../schemas/values.js';
 import { writeJson } from './exact-json.js';
 import { joinPairs, type Pair, percentEncode, styleOf, textOf, toPairs } from './styles.js';
-import { decodeFile, joinParts, type Part, type Payload } from './upload.js';
+import { decodeFile, isNamedFile, joinParts, type Part, type Payload } from './upload.js';
 
 /** The `body` argument of one operation. */
 export interface Body {
@@ -48,24 +49,34 @@ export function chooseBody(
   const [best] = offers.sort((one, other) => rankOf(one) - rankOf(other));
   if (!best) return undefined;
   const usual = { kind: best.kind, ...bodies[best.kind](best) };
-  const upload = offers.find((offer) => offer.kind === 'multipart' && fileMembers(offer).length > 0);
-  return upload && upload !== best ? orUpload(usual, upload) : usual;
+  const parted = offers.filter(({ kind }) => kind === 'multipart');
+  const upload = parted.find((offer) => membersIn(offer, 'binary').length > 0) ?? parted[0];
+  return upload ? orUpload(usual, upload) : usual;
 }
 
-/** A body that is sent as multipart when it holds a file, which nothing else can carry, and otherwise as usual. */
+/**
+ * A body that is sent as multipart when it holds a file, which nothing else can carry, and otherwise as usual. Django REST
+ * framework describes a file as the URL that it answers with, so such a member is a file if it is given a named one.
+ */
 function orUpload(usual: Body, upload: Offer): Body {
-  const files = fileMembers(upload);
-  const holdsFile = (value: unknown): boolean => isRecord(value) && files.some((name) => own(value, name) != null);
+  const [files, urls] = [membersIn(upload, 'binary'), membersIn(upload, 'uri')];
+  if (files.length + urls.length === 0) return usual;
+  const holdsFile = (value: unknown): boolean =>
+    isRecord(value) &&
+    (files.some((name) => own(value, name) != null) ||
+      urls.some((name) => [own(value, name)].flat().some(isNamedFile)));
+  const isSame = usual.shape === upload.shape || files.length === 0;
+  const hint = urls.length > 0 ? `If ${urls.join(' or ')} takes an upload, give ${namedFileExample}` : undefined;
   return {
     kind: usual.kind,
-    shape: usual.shape === upload.shape ? usual.shape : new Shape({ anyOf: [usual.shape, upload.shape] }),
+    shape: described(isSame ? usual.shape : new Shape({ anyOf: [usual.shape, upload.shape] }), hint),
     encode: (value) => (holdsFile(value) ? bodies.multipart(upload) : usual).encode(value),
   };
 }
 
-function fileMembers({ shape }: Offer): string[] {
+function membersIn({ shape }: Offer, format: string): string[] {
   const members = facetsOf([shape]).flatMap(({ keywords }) => Object.entries(keywords.properties ?? {}));
-  return members.flatMap(([name, member]) => (describesFile([member]) ? name : []));
+  return [...new Set(members.flatMap(([name, member]) => (hasFormat([member], format) ? name : [])))];
 }
 
 function kindOf(type: string, shape: Shape): Kind {
@@ -122,12 +133,12 @@ const bodies: Record<Kind, (offer: Offer) => Omit<Body, 'kind'>> = {
     };
   },
   bytes: ({ type }) => {
-    const description = `The content (${essenceOf(type)}) as base64, or as a data: URL.`;
+    const description = `The content (${essenceOf(type)}) as base64, or with a type and name: ${namedFileExample}`;
     return {
       shape: new Shape({ type: 'string', contentEncoding: 'base64', description }),
       encode: (value) => {
         const file = decodeFile(String(value), '/body');
-        return { content: file.content, type: concrete(type) ?? file.type ?? bytesType };
+        return { ...file, type: concrete(type) ?? file.type ?? bytesType };
       },
     };
   },
@@ -165,7 +176,7 @@ function partsOf(name: string, field: unknown, { shape, encodingOf }: Offer): Pa
   }
   if (type && isJson(type) && !isFile) return [[name, { content: writeJson(field), type }]];
   return [field].flat().map((item): Part => {
-    if (!isFile || typeof item !== 'string') {
+    if (typeof item !== 'string' || !(isFile || (isNamedFile(item) && hasFormat(shapes, 'uri')))) {
       return [name, { content: textOf(item), type: typeof item === 'object' ? 'application/json' : type }];
     }
     const file = decodeFile(item, `/body/${name}`);

@@ -2,7 +2,7 @@ import { ToolError } from '../../index.js';
 import { quote } from '../../protocol/json.js';
 import { type Credentials, headerValue } from './credentials.js';
 import { joinPairs, type Pair, percentEncode, type Style, toPairs, toText } from './styles.js';
-import type { Payload } from './upload.js';
+import { dispositionOf, type Payload } from './upload.js';
 
 export type Place = 'path' | 'query' | 'header' | 'cookie';
 
@@ -67,6 +67,7 @@ export function buildRequest(
   };
 
   const headers = new Map([['accept', route.accept]]);
+  if (body?.filename) headers.set('content-disposition', dispositionOf(body.filename));
   for (const [parameter, value] of at('header')) {
     const text = toText(parameter.name, value, parameter, String);
     if (!headerValue.test(text)) throw invalid(parameter, 'holds a character that a header cannot carry');

@@ -1,5 +1,6 @@
 import { ToolError } from '../../index.js';
 import { type Bytes, fromBase64, toUtf8 } from '../../protocol/support/bytes.js';
+import { percentEncode } from './styles.js';
 
 /** A request's body, or one part of a multipart one. */
 export interface Payload {
@@ -11,6 +12,18 @@ export interface Payload {
 export type Part = readonly [name: string, payload: Payload];
 
 const dataUrl = /^data:([\w.+-]+\/[\w.+-]+)?((?:;[^;,]*)*);base64,/i;
+const nameParameter = /;(?:file)?name=([^;]+)/i;
+
+/** Whether a value is a `data:` URL with a file's name, which no ordinary URL has. */
+export function isNamedFile(value: unknown): boolean {
+  return typeof value === 'string' && nameParameter.test(dataUrl.exec(value)?.[2] ?? '');
+}
+
+/** The `Content-Disposition` of a body that is one file, as RFC 6266 writes it. */
+export function dispositionOf(filename: string): string {
+  const plain = filename.replace(/[^ -~]|["\\]/gu, '_');
+  return `attachment; filename="${plain}"${plain === filename ? '' : `; filename*=UTF-8''${percentEncode(filename)}`}`;
+}
 
 /** Reads a file that was given as base64, or as a URL such as `data:image/png;name=oak.png;base64,…`. */
 export function decodeFile(text: string, path: string): Payload {
@@ -19,7 +32,7 @@ export function decodeFile(text: string, path: string): Payload {
     const encoded = text.slice(prefix.length).trim();
     // Decoding skips spaces, and would make noise of words that were given in place of base64.
     if (/\S +\S/.test(encoded)) throw new Error('Not base64');
-    const name = /;(?:file)?name=([^;]+)/i.exec(parameters)?.[1];
+    const name = nameParameter.exec(parameters)?.[1];
     return { content: fromBase64(encoded), type, filename: name && decodeURIComponent(name) };
   } catch {
     throw new ToolError(`Invalid arguments: ${path}: must be base64, or a data: URL that holds base64`);

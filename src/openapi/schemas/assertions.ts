@@ -9,6 +9,8 @@ import type { Keywords } from './shape.js';
 /** Whether a schema describes what we send or what the API answers. */
 export type Side = 'request' | 'response';
 
+export const namedFileExample = 'data:image/png;name=oak.png;base64,…';
+
 const bounding =
   /^((min|max)(imum|Length|Items|Contains|Properties)|exclusiveM(in|ax)imum|multipleOf|uniqueItems|dependentRequired)$/;
 const objectKeywords = ['properties', 'additionalProperties', 'allOf', 'anyOf', 'oneOf'];
@@ -43,7 +45,7 @@ export function assertionsOf(written: JsonRecord, side: Side, description: strin
     if (isFile(written)) {
       keywords.type ??= 'string';
       keywords.format = 'binary';
-      notes.push('The bytes as base64, or with a type and name: data:image/png;name=oak.png;base64,…');
+      notes.push(`The bytes as base64, or with a type and name: ${namedFileExample}`);
     }
     if (isFile(written) || written.format === 'byte') keywords.contentEncoding = 'base64';
     copyHints(written, keywords);

@@ -37,9 +37,14 @@ export function memberShapes(facets: readonly Shape[], name: string): Shape[] {
 
 /** Whether these shapes describe a file, or a list of files. */
 export function describesFile(shapes: readonly Shape[]): boolean {
+  return hasFormat(shapes, 'binary');
+}
+
+/** Whether these shapes describe a string of this format, or a list of them. */
+export function hasFormat(shapes: readonly Shape[], format: string): boolean {
   const facets = facetsOf(shapes);
   const items = facetsOf(facets.map(({ keywords }) => keywords.items).filter(isShape));
-  return [...facets, ...items].some(({ keywords }) => keywords.format === 'binary');
+  return [...facets, ...items].some(({ keywords }) => keywords.format === format);
 }
 
 function isShape(part: unknown): part is Shape {
