@@ -207,4 +207,11 @@ describe('a file with a name', () => {
     const { headers } = await send({ body: `data:text/plain${name};base64,YQ==` });
     expect(headers['content-disposition']).toBe(disposition);
   });
+
+  test('is not named to the GET that its upload is redirected to', async () => {
+    const { send } = await serve(oneOperation(bodyOf({}, 'image/png')), {}, (response, { method }) =>
+      response.writeHead(method === 'POST' ? 303 : 204, { location: '/done' }).end(),
+    );
+    expect((await send({ body: file })).headers).not.toHaveProperty('content-disposition');
+  });
 });

@@ -107,7 +107,7 @@ function redirected(
         url.searchParams.set(name, value);
     }
     return becomesGet
-      ? { method, url, headers: keep((name) => name !== 'content-type'), body: undefined }
+      ? { method, url, headers: keep((name) => !/^content-(type|disposition)$/.test(name)), body: undefined }
       : { ...request, url };
   }
   if (isWrite(request) && !becomesGet) return undefined;
