@@ -101,14 +101,14 @@ describe('an integer past 2^53 with no format', () => {
   test('can be sent back as an id, and is never sent rounded', async () => {
     const parameters = [
       { name: 'plank', in: 'path', schema: integer },
-      { name: 'since_id', in: 'query', schema: { anyOf: [integer, { type: 'null' }] } },
+      { name: 'id__gt', in: 'query', schema: { anyOf: [integer, { type: 'null' }] } },
     ];
     const body = bodyOf({ properties: { ownerId: ref('Key'), ids: { type: 'array', items: integer } } });
     const { send, call } = await serve(
       oneOperation({ parameters, ...body }, { path: '/{plank}', schemas: { Key: integer } }),
     );
-    const sent = await send({ plank: id, since_id: id, body: { ownerId: '18446744073709551615', ids: [id, '5', 6] } });
-    expect(sent.url).toBe(`/${id}?since_id=${id}`);
+    const sent = await send({ plank: id, id__gt: id, body: { ownerId: '18446744073709551615', ids: [id, '5', 6] } });
+    expect(sent.url).toBe(`/${id}?id__gt=${id}`);
     expect(`${sent.body}`).toBe(`{"ownerId":18446744073709551615,"ids":[${id},5,6]}`);
     expect((await call({ plank: Number(id), body: {} })).isError).toBe(true);
   });
@@ -120,7 +120,7 @@ describe('an integer past 2^53 with no format', () => {
       row_id: { ...integer, minimum: 0, maximum: 9 },
     };
     const { tools } = await serve(oneOperation(bodyOf({ properties })));
-    expect(tools[0]?.inputSchema.properties?.body).toEqual({ properties });
+    expect(tools[0]?.inputSchema.properties).toEqual({ body: { properties } });
   });
 });
 
@@ -146,7 +146,7 @@ describe('a tuple', () => {
 
   test('with no items gains none', async () => {
     const { tools } = await serve(oneOperation(bodyOf({ prefixItems })));
-    expect(tools[0]?.inputSchema.properties?.body).toEqual({ prefixItems });
+    expect(tools[0]?.inputSchema.properties).toEqual({ body: { prefixItems } });
   });
 });
 
