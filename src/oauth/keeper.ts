@@ -92,6 +92,7 @@ export class Keeper {
           fields: { resource: target.resource, ...fields },
           client,
           fetch,
+          owner: this.#options.grant,
           dpop: this.#options.dpop ? await this.dpop() : undefined,
         }),
     };

@@ -20,32 +20,50 @@ interface TokenRequest {
   readonly client: OAuthClient | undefined;
   readonly fetch: GrantContext['fetch'];
   readonly dpop?: oauth.DPoPHandle | undefined;
-  /** Writes the id and the secret for the header. */
-  readonly encode?: (text: string) => string;
+  /** What the way that works is remembered with. It should outlive an `oauth`, which a web app makes for each request. */
+  readonly owner: object;
 }
+
+/** How a secret is sent: as the client and the metadata say, in the body, or in the header without escapes. */
+type Way = 'usual' | 'body' | 'unescaped';
+
+/** For each owner, the unusual ways that have worked, by token endpoint and client. */
+const provenWays = /* @__PURE__ */ new WeakMap<object, Map<string, Way>>();
+const mostProvenWays = 10_000;
 
 /** The fields that an error may quote. Any other is treated as a secret, since a custom grant can add its own. */
 const publicFields = /^(resource|scope|audience|redirect_uri|.+_type)$/;
 
 /**
- * If the client is refused, its secret is sent in the other ways that may be right. The error decides whether a refresh
- * token is kept, so the refusal of a wrong way must not replace that of the right one.
+ * If the client is refused, its secret is sent in the other ways that may be right. An issuer may count each as a failed
+ * sign-in, so the one that works goes first from then on. The error decides whether a refresh token is kept, so the
+ * refusal of a wrong way must not replace that of the right one.
  */
-export function requestTokens(request: TokenRequest): Promise<Tokens> {
-  return postForTokens(request).catch(async (first) => {
-    let error = first;
-    for (const way of refusesClient(error) ? otherWays(request) : []) {
-      try {
-        return await postForTokens({ ...request, ...way });
-      } catch (again) {
-        if (!(refusesClient(again) || again instanceof BareRefusal || isRefusedAs(again, 'invalid_request')))
-          throw again;
-        // A client that is unknown in the header, but not in the body, was registered for the body.
-        if (way.client && isRefusedAs(error, 'invalid_client') && !isRefusedAs(again, 'invalid_client')) error = again;
-      }
+export async function requestTokens(request: TokenRequest): Promise<Tokens> {
+  const proven = provenWays.get(request.owner) ?? new Map<string, Way>();
+  provenWays.set(request.owner, proven);
+  const key = `${request.metadata.token_endpoint} ${request.client?.id}`;
+  const ways = waysFor(request);
+  const first = ways.find((way) => way === proven.get(key)) ?? 'usual';
+  let error: unknown;
+  for (const way of new Set([first, ...ways])) {
+    try {
+      const tokens = await postForTokens(request, way);
+      if (way !== 'usual') proven.set(key, way);
+      if (proven.size > mostProvenWays) proven.delete(proven.keys().next().value as string);
+      return tokens;
+    } catch (refusal) {
+      const mayBeWrongWay =
+        refusesClient(refusal) || refusal instanceof BareRefusal || isRefusedAs(refusal, 'invalid_request');
+      if (mayBeWrongWay && way === proven.get(key)) proven.delete(key);
+      if (!(way === first ? refusesClient(refusal) : mayBeWrongWay)) throw refusal;
+      // A client that is unknown in the header, but not in the body, was registered for the body.
+      const isForBody =
+        way === 'body' && isRefusedAs(error, 'invalid_client') && !isRefusedAs(refusal, 'invalid_client');
+      if (way === first || isForBody) error = refusal;
     }
-    throw error;
-  });
+  }
+  throw error;
 }
 
 function refusesClient(error: unknown): boolean {
@@ -55,23 +73,23 @@ function refusesClient(error: unknown): boolean {
 }
 
 /** Metadata does not say how one client was registered, nor whether the issuer decodes the header as RFC 6749 asks. */
-function otherWays({ client, metadata }: TokenRequest): Partial<TokenRequest>[] {
-  if (!client?.secret || client.privateKey || methodOf(client, metadata) !== 'client_secret_basic') return [];
+function waysFor({ client, metadata }: TokenRequest): Way[] {
+  if (!client?.secret || client.privateKey || methodOf(client, metadata) !== 'client_secret_basic') return ['usual'];
   const listed = listIn(metadata, 'token_endpoint_auth_methods_supported');
   const mayTakeBody = !client.method && (listed?.includes('client_secret_post') ?? true);
   const written = client.id + client.secret;
   const differsUnescaped = /^[ -~]+$/.test(written) && encodeURIComponent(written) !== written;
-  return [
-    ...(mayTakeBody ? [{ client: { ...client, method: 'client_secret_post' as const } }] : []),
-    ...(differsUnescaped ? [{ encode: String }] : []),
-  ];
+  return ['usual', ...(mayTakeBody ? ['body' as const] : []), ...(differsUnescaped ? ['unescaped' as const] : [])];
 }
 
-async function postForTokens({ grantType, fields, client, fetch, dpop, ...request }: TokenRequest): Promise<Tokens> {
+async function postForTokens(request: TokenRequest, way: Way): Promise<Tokens> {
+  const { grantType, fields, fetch, dpop } = request;
+  const client: OAuthClient | undefined =
+    request.client && way === 'body' ? { ...request.client, method: 'client_secret_post' } : request.client;
   const metadata = request.metadata as oauth.AuthorizationServer;
   // The library wants an id even where none is sent.
   const named = { client_id: client?.id ?? 'anonymous' };
-  const addCredentials = await authenticationOf(client, request);
+  const addCredentials = await authenticationOf(client, request.metadata, way);
   const options = { ...through(fetch), ...(dpop && { DPoP: dpop }) };
   const secrets = Object.entries(fields).map(([name, value]) => (publicFields.test(name) ? undefined : value));
   const authenticate: oauth.ClientAuth = async (issuer, own, body, headers) => {
@@ -110,7 +128,8 @@ async function postForTokens({ grantType, fields, client, fetch, dpop, ...reques
 
 async function authenticationOf(
   client: OAuthClient | undefined,
-  { metadata, encode = encodeURIComponent }: Pick<TokenRequest, 'metadata' | 'encode'>,
+  metadata: IssuerMetadata,
+  way: Way,
 ): Promise<oauth.ClientAuth> {
   if (!client) return () => {};
   const { id, secret, privateKey, keyId, assertionAudience } = client;
@@ -126,6 +145,7 @@ async function authenticationOf(
   const method = methodOf(client, metadata);
   if (method === 'none') return oauth.None();
   if (method === 'client_secret_post') return oauth.ClientSecretPost(secret);
+  const encode = way === 'unescaped' ? String : encodeURIComponent;
   // The library's version also escapes `-`, `_` and `.`, which servers that skip the decoding then refuse.
   const basic = `Basic ${btoa(`${encode(id)}:${encode(secret)}`)}`;
   return (_metadata, _client, _body, headers) => headers.set('authorization', basic);

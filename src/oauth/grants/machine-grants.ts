@@ -61,6 +61,7 @@ export function enterpriseManaged(options: {
         },
         client: provider.client,
         fetch: context.fetch,
+        owner: provider,
       });
       return context.requestTokens(jwtBearer, { assertion }, client);
     },
