@@ -1,3 +1,4 @@
+import { modernRevisions } from '../../generated/revisions.js';
 import type { CallToolResult, Tool } from '../../generated/types.js';
 import { type CallOptions, type Client, ClientError, RemoteError } from '../client.js';
 import { follow } from '../json-schema/pointer.js';
@@ -14,7 +15,7 @@ import { type Form, plainForm } from './schemas/plain.js';
 export interface ModelToolsOptions extends CallOptions {
   /** Leaves out the tools for which it gives `false`. The model can neither see nor call them. */
   include?: ((tool: Tool) => boolean) | undefined;
-  /** With `true`, schemas keep only what a server that compiles them to a grammar takes, such as llama.cpp's. */
+  /** With `true`, schemas keep only what llama.cpp can compile to a grammar, and references are written out for Ollama. */
   grammar?: boolean | undefined;
   /** With `false`, an image in a result becomes a note, for a model that reads only text. */
   images?: boolean | undefined;
@@ -68,7 +69,9 @@ export async function openToolbox(
   preferredForm?: (schema: JsonRecord) => Form | undefined,
 ): Promise<Toolbox> {
   checkSpelling('', shared, 'include strict grammar images');
-  const tools = (await client.listTools(shared)).filter((tool) => isForModel(tool) && (!include || include(tool)));
+  const tools = (await client.listTools(shared)).filter(
+    (tool) => isForModel(tool) && !needsTask(tool, client) && (!include || include(tool)),
+  );
   const names = safeNames(
     tools.map(({ name }) => name),
     /[^\w-]/g,
@@ -149,6 +152,14 @@ function laidOver(under: unknown, over: unknown): unknown {
 function isForModel(tool: Tool): boolean {
   const visibility = follow(tool, ['_meta', 'ui', 'visibility']);
   return !Array.isArray(visibility) || visibility.includes('model');
+}
+
+/** Whether a tool runs only as an experimental task of 2025-11-25, which the client cannot start. */
+function needsTask(tool: Tool, client: ToolClient): boolean {
+  return (
+    follow(tool, ['execution', 'taskSupport']) === 'required' &&
+    !modernRevisions.some((revision) => revision === (client as Partial<Client>).protocolVersion)
+  );
 }
 
 /** Models send an empty text to a tool that takes nothing. */
