@@ -30,6 +30,7 @@ describe('with `grammar`', () => {
       { type: 'integer', minimum: 0 },
     ],
     [true, anyValue],
+    [{ const: null }, { enum: [null] }],
     [{ type: 'array' }, { type: 'array', items: anyValue }],
     [
       { type: 'array', prefixItems: [text], items: false },
@@ -45,6 +46,63 @@ describe('with `grammar`', () => {
     ],
   ])('%j is shown as %j', async (a, expected) => {
     expect((await shown({ type: 'object', properties: { a } })).parameters.properties.a).toEqual(expected);
+  });
+
+  const place = { type: 'object', description: 'A place', properties: { city: text } };
+  const toPlace = { $ref: '#/$defs/place' };
+
+  test.each<[Json, Json]>([
+    [toPlace, place],
+    [{ $ref: '#/$defs/alias' }, place],
+    [
+      { ...toPlace, type: 'object', description: 'Home' },
+      { ...place, description: 'Home' },
+    ],
+    [
+      { allOf: [toPlace], description: 'Home' },
+      { ...place, description: 'Home' },
+    ],
+    [{ oneOf: [toPlace, text] }, { anyOf: [place, text] }],
+    [
+      { type: 'array', items: toPlace },
+      { type: 'array', items: place },
+    ],
+  ])('%j is written out as %j', async (a, expected) => {
+    const schema = { type: 'object', properties: { a }, $defs: { place, alias: toPlace } };
+    const before = structuredClone(schema);
+    expect([(await shown(schema)).parameters, schema]).toEqual([
+      { type: 'object', properties: { a: expected } },
+      before,
+    ]);
+  });
+
+  test.each<Json>([
+    { ...toPlace, properties: { zip: text } },
+    { ...toPlace, additionalProperties: false },
+    { oneOf: [text], anyOf: [{ minLength: 1 }] },
+    { $ref: '#/$defs/missing' },
+    { $ref: '#/$defs/circle' },
+    { $ref: '#/$defs/anchored' },
+  ])('%j stays, as writing it out would change or lose its meaning', async (a) => {
+    const $defs = { place, circle: { $ref: '#/$defs/circle' }, anchored: { ...text, $anchor: 'a' } };
+    expect((await shown({ type: 'object', properties: { a }, $defs })).parameters.properties.a).toEqual(a);
+  });
+
+  test('a reference through a `oneOf` still leads somewhere', async () => {
+    const tree = { type: 'array', items: { $ref: '#/properties/a/oneOf/0' } };
+    const { parameters } = await shown({ type: 'object', properties: { a: { oneOf: [tree, text] } } });
+    expect([fits(parameters, { a: [[[[]]]] }), fits(parameters, { a: [[[[1]]]] })]).toEqual([true, false]);
+  });
+
+  test('references that double at each level are written out only so far, outermost first', async () => {
+    const pairOf = (level: number) => {
+      const next = { $ref: `#/$defs/${level}` };
+      return { type: 'object', properties: { a: next, b: next } };
+    };
+    const $defs = { ...Array.from({ length: 40 }, (_, level) => pairOf(level + 1)), 40: text };
+    const { parameters } = await shown({ ...pairOf(0), $defs });
+    expect(parameters.properties.b.properties.b.type).toBe('object');
+    expect(JSON.stringify(parameters).length).toBeLessThan(20_000);
   });
 
   test.each([true, false])('a recursive root moves to a definition, when strict is %s', async (strict) => {

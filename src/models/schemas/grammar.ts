@@ -1,5 +1,6 @@
 import { isRecord, type JsonRecord } from '../../json-schema/json.js';
 import { mapChildren, type Step } from '../../json-schema/walk.js';
+import { inlined } from './inline.js';
 import { type Form, isCommonFormat, keepReferences, type ObjectSchema } from './plain.js';
 
 /** llama.cpp writes a rule for each repetition, and gives up on a grammar that needs 2,000. */
@@ -16,7 +17,7 @@ const anyValue = { description: 'Any value' };
  */
 export function grammarForm(form: Form): Form {
   const schema = compilable(form.schema) as ObjectSchema;
-  return { ...form, schema: keepReferences(schema, schema) };
+  return { ...form, schema: inlined(keepReferences(schema, schema)) };
 }
 
 function compilable(schema: JsonRecord | boolean, [keyword]: Step = ['']): unknown {
@@ -30,6 +31,11 @@ function compilable(schema: JsonRecord | boolean, [keyword]: Step = ['']): unkno
     else copy.items = anyValue;
   }
   for (const limit of limits) if (Math.abs(Number(copy[limit])) >= Number.MAX_SAFE_INTEGER) delete copy[limit];
+  // Ollama drops `const`, and with it the tags of a union's branches.
+  if ('const' in copy) {
+    copy.enum = [copy.const];
+    delete copy.const;
+  }
   // A common format says in a word what its pattern spells out.
   if (isCommonFormat(copy.format)) delete copy.pattern;
   const told = Object.keys(copy).filter(
