@@ -17,6 +17,12 @@ interface ServedFile {
   readonly listed: SkillResource;
 }
 
+/** A folder in which every skill is valid. It has `main` if it is one itself. */
+interface CheckedFolder extends Folder {
+  readonly folders: CheckedFolder[];
+  readonly main?: MainFile;
+}
+
 /** A directory's skills, read once. So a digest always fits what is served, and no request reaches the disk. */
 export class Library {
   /** By the URI of their SKILL.md. */
@@ -32,33 +38,33 @@ export class Library {
     const found = walk(directory, basename(resolve(directory)), limits);
     if (!holdsSkills(found))
       throw new TypeError(`skills: ${directory}: there is no ${mainFile} in it or under it, apart from hidden folders`);
-    const root = onInvalid ? this.#withValidSkills(found, onInvalid) : found;
-    for (const folder of isSkill(root) ? [root] : root.folders.filter(holdsSkills)) {
+    const root = this.#check(found, onInvalid);
+    for (const folder of (isSkill(found) ? [root] : root.folders).filter(holdsSkills)) {
       this.#addFolder(folder, `skill://${about(folder.shown, () => encode(folder.name))}`, false);
     }
   }
 
-  #withValidSkills(folder: Folder, onInvalid: (error: Error) => void): Folder {
-    const valid = { ...folder, folders: folder.folders.map((each) => this.#withValidSkills(each, onInvalid)) };
+  /** Reads each SKILL.md, innermost first, so that what a faulty skill loses does not count towards those around it. */
+  #check(found: Folder, onInvalid: ((error: Error) => void) | undefined): CheckedFolder {
+    const folder = { ...found, folders: found.folders.map((each) => this.#check(each, onInvalid)) };
+    const file = folder.files.find(({ name }) => name === mainFile);
+    if (!file) return folder;
+    let main: MainFile;
     try {
-      this.#readMain(valid);
-      return valid;
+      about(folder.shown, () => this.#assertFits(folder));
+      main = about(file.shown, () => readMainFile(file, folder.name, this.#limits.skillBytes));
     } catch (error) {
+      if (!onInvalid) throw error;
       onInvalid(error as Error);
-      return { ...folder, files: [], folders: [] };
+      return onlySkillsIn(folder);
     }
-  }
-
-  /** Throws if the folder is a skill, but no valid one. */
-  #readMain(folder: Folder): MainFile | undefined {
-    const main = folder.files.find(({ name }) => name === mainFile);
-    if (main) about(folder.shown, () => this.#assertFits(folder));
-    return main && about(main.shown, () => readMainFile(main, folder.name, this.#limits.skillBytes));
+    about(file.shown, () => this.#count(file));
+    return { ...folder, main };
   }
 
   /** Gives every file that is served under it. Outside a skill, only the folders that lead to one are served. */
-  #addFolder(folder: Folder, uri: string, inSkill: boolean): SkillResource[] {
-    const read = this.#readMain(folder);
+  #addFolder(folder: CheckedFolder, uri: string, inSkill: boolean): SkillResource[] {
+    const read = folder.main;
     const isServed = inSkill || read !== undefined;
 
     const files = (isServed ? folder.files : []).map((file) =>
@@ -80,9 +86,7 @@ export class Library {
   }
 
   #addFile(file: File, uri: string, main: MainFile | undefined): ServedFile {
-    const { totalBytes } = this.#limits;
-    this.#bytes += file.size;
-    if (this.#bytes > totalBytes) throw new RangeError(`the skills are over ${totalBytes} bytes (limits.totalBytes)`);
+    if (!main) this.#count(file);
     const bytes = main ? Buffer.from(main.text) : readFileSync(file.real);
     const isText = isUtf8(bytes) && !bytes.includes(0);
     const size = bytes.length;
@@ -98,6 +102,12 @@ export class Library {
     return served;
   }
 
+  #count({ size }: File): void {
+    const { totalBytes } = this.#limits;
+    this.#bytes += size;
+    if (this.#bytes > totalBytes) throw new RangeError(`the skills are over ${totalBytes} bytes (limits.totalBytes)`);
+  }
+
   #assertFits(skill: Folder): void {
     const { skillFiles, skillBytes } = this.#limits;
     const files = filesUnder(skill);
@@ -110,6 +120,11 @@ export class Library {
 const isSkill = ({ files }: Folder): boolean => files.some(({ name }) => name === mainFile);
 const holdsSkills = (folder: Folder): boolean => isSkill(folder) || folder.folders.some(holdsSkills);
 const filesUnder = ({ files, folders }: Folder): File[] => [...files, ...folders.flatMap(filesUnder)];
+
+/** The valid skills in a folder, and the folders that lead to them, with no other file. */
+function onlySkillsIn(folder: CheckedFolder): CheckedFolder {
+  return folder.main ? folder : { ...folder, files: [], folders: folder.folders.filter(holdsSkills).map(onlySkillsIn) };
+}
 
 function encode(name: string): string {
   if (!isPlain(name)) throw new TypeError(`${quote(name)} could be a path on Windows, so hosts refuse it. Rename it`);

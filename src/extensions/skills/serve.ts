@@ -13,7 +13,7 @@ import { Library } from './library.js';
 /** The options of `skills`. */
 export interface SkillsOptions extends Protected {
   limits?: Partial<SkillLimits>;
-  /** Hears of each skill whose SKILL.md or size is at fault. Its folder is then left out, and nothing throws. */
+  /** Hears of each skill whose SKILL.md or size is at fault. It is then left out, but valid skills in it stay. */
   onInvalid?: (error: Error) => void;
 }
 
