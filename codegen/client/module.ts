@@ -1,7 +1,7 @@
 import { messageOf } from '../../src/protocol/errors.js';
 import { quote } from '../../src/protocol/json.js';
 import type { Warn } from '../problems.js';
-import { createNamer } from '../user-schema/names.js';
+import { createNamer, hasNativeName, nativeCase } from '../user-schema/names.js';
 import { bannerOf } from '../user-schema/output.js';
 import { sanitizeSchema } from '../user-schema/sanitize.js';
 import { supportNames, supportOf, toolDirectives, unchecked } from '../user-schema/support.js';
@@ -35,13 +35,15 @@ const anySide: Side = { type: 'unknown', check: 'acceptAnything' };
 /** The source of a client's module. It imports nothing. */
 export function emitClient(listing: Listing, { name, embedded, patterns, warn, onProgress }: ModuleOptions): string {
   const nameFor = createNamer([name, ...supportNames]);
+  const nativeNameFor = createNamer([], nativeCase);
   const declarations: string[] = [];
   const checks = [unchecked(`const ${anySide.check}: Check = () => [];`)];
   const total = listing.tools.length + (listing.prompts?.length ?? 0);
   let done = 0;
 
   function emitSide(kind: string, definition: Definition, side: 'input' | 'output', suffix: string): Side {
-    const type = nameFor(definition.name, suffix);
+    const ascii = nameFor(definition.name, suffix);
+    const type = hasNativeName(definition.name) ? nativeNameFor(definition.name, suffix) : ascii;
     const isInput = side === 'input';
     try {
       const schema = sanitizeSchema(definition[side]);
@@ -52,9 +54,11 @@ export function emitClient(listing: Listing, { name, embedded, patterns, warn, o
         isPeers: true,
         brief: true,
       });
-      declarations.push(declareTypes(type, schema, (part) => nameFor(`${type} ${part}`)));
-      checks.push(unchecked(`const check${type}: Check = ${check};`));
-      return { type, check: `check${type}` };
+      declarations.push(declareTypes(type, schema, (part) => nameFor(`${ascii} ${part}`)));
+      // Programs import the name in ASCII too, so every type has one.
+      if (type !== ascii) declarations.push(`export type ${ascii} = ${type};`);
+      checks.push(unchecked(`const check${ascii}: Check = ${check};`));
+      return { type, check: `check${ascii}` };
     } catch (error) {
       warn(`The ${side} of the ${kind} ${quote(definition.name)} is typed as unknown: ${messageOf(error)}`);
       return anySide;
