@@ -37,6 +37,12 @@ export class Shape {
     return [...this.#all('enum').flat(), ...this.#all('const')];
   }
 
+  /** Whether any string will do: no part lists choices, or gives a pattern, a format or a length. */
+  get takesAnyText(): boolean {
+    const limiting = ['enum', 'const', 'pattern', 'format', 'minLength', 'maxLength'];
+    return this.types.includes('string') && limiting.every((keyword) => this.#all(keyword).length === 0);
+  }
+
   get items(): Shape {
     return new Shape([...this.#all('prefixItems'), ...this.#all('items')].flat(), this.#root);
   }
