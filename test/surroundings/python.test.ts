@@ -1,4 +1,6 @@
 /** Servers and clients of Python's SDK, and bridges, as they behave on stdio and read schemas. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { defineServer } from 'tenon-mcp';
 import { spawnServer } from 'tenon-mcp/stdio';
 import { expect, test } from 'vitest';
@@ -29,15 +31,17 @@ test.each([
   expect(client.protocolVersion).toBe('2025-03-26');
 });
 
-test('a refused handshake is reported, though the server cannot be started a second time', async () => {
+test('a server that refuses the handshake for a reason of its own is started once', async () => {
+  const { folder } = workspace();
   const program = `
-    require('node:fs').mkdirSync('lock');
+    require('node:fs').appendFileSync('starts', 'x');
     require('node:readline').createInterface(process.stdin).on('line', (line) => {
       const error = { code: -32603, message: 'Set API_KEY' };
       console.log(JSON.stringify({ jsonrpc: '2.0', id: JSON.parse(line).id, error }));
     });`;
-  const server = spawnServer({ command: process.execPath, args: ['-e', program], cwd: workspace().folder });
+  const server = spawnServer({ command: process.execPath, args: ['-e', program], cwd: folder });
   await expect(connected(server)).rejects.toMatchObject({ code: -32603, message: 'Set API_KEY' });
+  expect(readFileSync(join(folder, 'starts'), 'utf8')).toBe('x');
 });
 
 test("a crashed server's last words are reported, though its second start says nothing", async () => {
