@@ -173,6 +173,19 @@ describe("the client's own headers", () => {
     expect((await client.readResource('a://1')).contents).toMatchObject([{ text: '1' }]);
   });
 
+  test('that change and change back during a read keep its answer from the first caller', async () => {
+    const headers = { 'x-user': 'first' };
+    const read = ({ headers: sent }: Exchange) => {
+      headers['x-user'] = 'first';
+      return { ...complete, ttlMs: 600_000, cacheScope: 'private', contents: [{ uri: 'a://1', text: sent['x-user'] }] };
+    };
+    const { client } = await mocked({ 'resources/read': read }, { headers });
+    const early = client.readResource('a://1');
+    headers['x-user'] = 'second';
+    expect((await early).contents).toMatchObject([{ text: 'second' }]);
+    expect((await client.readResource('a://1')).contents).toMatchObject([{ text: 'first' }]);
+  });
+
   test('cost no listing when they differ in each request', async () => {
     const headers = Object.defineProperty({}, 'x-nonce', { enumerable: true, get: () => crypto.randomUUID() });
     const { client, sent } = await mocked({ 'tools/list': () => listing(tool('t')) }, { headers });

@@ -79,11 +79,11 @@ export class Requester {
   }
 
   /** @param params Given if the answer will be cached. Their `_meta`, `baggage` and the client's headers then count. */
-  #describe({ options: { meta, headers } }: Operation, params?: JsonRecord): string {
+  #describe({ options: { meta, headers } }: Operation, params?: JsonRecord, sentHeaders?: JsonRecord): string {
     // The client's own headers may change, even with each request, which must not cost every call a listing.
     const shared = params ? [this.supervisor.dialer.headers, this.runtime.config.options.headers] : [];
     const sent = params?._meta ? { ...(params._meta as JsonRecord), ...meta } : meta;
-    return describeCaller(mergeHeaders(...shared, headers), sent, params !== undefined);
+    return describeCaller(sentHeaders ?? mergeHeaders(...shared, headers), sent, params !== undefined);
   }
 
   /** From the cache, or else from the server, in as many rounds as it asks for. */
@@ -109,8 +109,8 @@ export class Requester {
     let result = await this.#send(row, params, operation, extras);
     const isCurrent =
       caller !== undefined && result.resultType !== 'input_required' && generation === this.cache.generation;
-    // If the headers changed meanwhile, the answer may be another caller's.
-    if (isCurrent && described === this.#describe(operation, params))
+    // If the headers changed before the request left, the answer is another caller's.
+    if (isCurrent && described === this.#describe(operation, params, operation.sentHeaders))
       this.cache.set(row.method, request, caller, result);
 
     for (let asked = 1; result.resultType === 'input_required'; asked++) {

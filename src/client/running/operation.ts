@@ -19,6 +19,8 @@ export class Operation {
   task: ClientError['task'];
   /** The `Retry-After` of its latest failed HTTP response, until that is heeded. */
   retryAfter: string | null = null;
+  /** The program's headers as its latest HTTP request had them, since the objects that hold them may change. */
+  sentHeaders: Record<string, string> | undefined;
   /**
    * Whether its requests are answered at once, and are sent again if their connection breaks, as polls and reopened
    * listens are. An HTTP connection that has gone silent is then given up early, since a new one may work.

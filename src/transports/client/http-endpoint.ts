@@ -59,7 +59,9 @@ export class HttpEndpoint {
       mayRenew: method !== 'DELETE',
       isCancellation: operation?.options.isCancellation,
     };
-    const headers = mergeHeaders(this.#headers, shared, operation?.options.headers, own);
+    const given = mergeHeaders(this.#headers, shared, operation?.options.headers);
+    if (operation) operation.sentHeaders = given;
+    const headers = mergeHeaders(given, own);
     for (const [name, value] of Object.entries(headers)) assertHeader(name, value);
     for (let target = url, redirects = 0; ; redirects++) {
       const send = (added?: Readonly<Record<string, string>>): Promise<Response> => {
