@@ -89,6 +89,11 @@ export interface CallOptions extends SharedOptions {
    * @internal
    */
   isRepeatable?: boolean;
+  /**
+   * Whether giving this call up may lead to the restart of a child that has stopped answering.
+   * @internal
+   */
+  restartsHungChild?: boolean | undefined;
   /** Sent as the request's `_meta`, beside the protocol's own keys. */
   meta?: Readonly<Record<string, unknown>> | undefined;
 }

@@ -99,7 +99,10 @@ export function proxy(
     // Sent in the params, where the client's own tracing replaces it. The `meta` option would override that.
     const trace = traceIn(_meta);
     const request = (extra: JsonRecord, options: RequestOptions): Promise<JsonRecord> =>
-      client.request(row, { ...params, ...extra, _meta: trace } as never, options) as Promise<never>;
+      client.request(row, { ...params, ...extra, _meta: trace } as never, {
+        ...options,
+        restartsHungChild: true,
+      }) as Promise<never>;
     try {
       if (method === 'completion/complete' && !client.serverCapabilities.completions) {
         return { resultType: 'complete', completion: { values: [] } } as Outcome;

@@ -1,6 +1,7 @@
 import { errorCodes } from '../../generated/constants.js';
 import type { Client } from '../client/calling/client.js';
 import { hasCode, Lacked } from '../client/errors.js';
+import type { CallOptions } from '../client/options.js';
 import { deepFreeze, type JsonRecord, valueAt } from '../protocol/json.js';
 import { type Items, keyOf } from '../server/composition/backend.js';
 import { noItems } from '../server/composition/remembering.js';
@@ -51,9 +52,9 @@ export class UpstreamLists {
   async list(row: ListRow, round: ListingRound): Promise<Items> {
     // Params may filter the list, so the answer is neither taken from the kept one nor kept.
     if (Object.keys(round.listParams ?? {}).length > 0) {
-      const { listParams = {}, link } = round;
+      const { listParams = {} } = round;
       const client = await this.#client(round);
-      const options = { signal: link.signal, preferredRevision: hopRevision(round) };
+      const options = optionsFor(round);
       return (await itemsOf(client, row, () => client.list(row, listParams, options))) ?? noItems;
     }
     const kept = this.#current(row, round);
@@ -89,8 +90,7 @@ export class UpstreamLists {
     const changes = this.#changes;
     // The client's own cache is bypassed, since it may have missed the change that outdated our list.
     const options = {
-      signal: round.link.signal,
-      preferredRevision: hopRevision(round),
+      ...optionsFor(round),
       ...(changes > 0 && !this.#current(row, round) && { cache: false }),
     };
     const items = await itemsOf(client, row, () => client[listers[row.paged.field as keyof typeof listers]](options));
@@ -114,6 +114,10 @@ export class UpstreamLists {
     }
     return { items, text, byKey: new Map(items.map((item) => [keyOf(row, item), item])) };
   }
+}
+
+function optionsFor(round: ListingRound): CallOptions {
+  return { signal: round.link.signal, preferredRevision: hopRevision(round), restartsHungChild: true };
 }
 
 function placeOf({ method }: ListRow, round: ListingRound): string {

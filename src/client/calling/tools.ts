@@ -182,14 +182,15 @@ export class Tools {
   }
 
   /** One listing serves all the calls that wait, so it runs under no one call's signal. */
-  #load(caller: string, { options: { headers, meta } }: Operation, afresh: boolean): Known {
+  #load(caller: string, { options: { headers, meta, restartsHungChild } }: Operation, afresh: boolean): Known {
     const controller = new AbortController();
     const { strict, timeout: given } = this.#config.options;
     const { idleMs, totalMs } = timeoutOf(undefined, given);
     // A listing that stalls must leave the calls time to go on without it.
     const timeout = strict ? undefined : { idleMs: idleMs / 2, totalMs: totalMs / 2 };
+    const options = { headers, meta, restartsHungChild, timeout, signal: controller.signal };
     const definitions = this.#requester.runtime
-      .run({ headers, meta, timeout, signal: controller.signal, ...(afresh && { cache: false }) }, async (listing) => {
+      .run(afresh ? { ...options, cache: false } : options, async (listing) => {
         const read = await this.#read(listing);
         known.bytes = read.bytes;
         this.#trim();

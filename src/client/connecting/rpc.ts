@@ -57,6 +57,8 @@ export class Rpc implements TransportListener {
   inbox: Inbox | undefined;
   /** Why the connection has ended, once it has. */
   closedBy: ClientError | undefined;
+  /** How many messages have come. */
+  received = 0;
   readonly messageBytes: number;
   readonly pending = new BusyMap<unknown, Pending>();
   /** Called once, when the connection ends for any reason. */
@@ -164,6 +166,7 @@ export class Rpc implements TransportListener {
 
   onMessage(message: unknown, about?: Pending, status?: number): void {
     if (!this.isOpen) return;
+    this.received++;
     const { options, limits } = this.#config;
     if (options.onMessage) this.#config.callBack(options.onMessage, 'received', textOf(message));
     const parsed = parseMessage(message, limits);

@@ -5,6 +5,8 @@ import { GaveUp, isServersFault, isUnreached, SessionExpired } from '../errors.j
 import { Backoff } from '../running/backoff.js';
 import type { Operation } from '../running/operation.js';
 import type { ClientRuntime } from '../running/runtime.js';
+import { timeoutOf } from '../timeout.js';
+import { HangWatch } from './hang-watch.js';
 import { type Link, mostRetries } from './link.js';
 import { type Dialer, openLink } from './negotiate.js';
 
@@ -15,6 +17,7 @@ export class Supervisor {
   /** The newest link, which may have died. */
   latest: Link;
   readonly #backoff: Backoff;
+  readonly #hangWatch: HangWatch;
   #renewing: Promise<Link> | undefined;
   /** Why the last attempt to replace the newest link failed. */
   #failure: Error | undefined;
@@ -24,6 +27,7 @@ export class Supervisor {
     this.latest = first;
     this.runtime = runtime;
     this.#backoff = new Backoff(runtime.config.limits.reconnects);
+    this.#hangWatch = new HangWatch(timeoutOf(undefined, runtime.config.options.timeout).idleMs);
   }
 
   get canRenew(): boolean {
@@ -69,6 +73,7 @@ export class Supervisor {
         if (!earlier) suited = link.suiting(row, params, operation.options);
         return await send(suited);
       } catch (error) {
+        if (operation.isStopped && this.#mayReplace(link, operation)) this.#hangWatch.noteGivenUp(link, operation);
         // One item over a later revision's limits fails the whole list, so an earlier revision is tried.
         earlier = paged && readOnly && isServersFault(error) ? link.before(suited, row, params) : undefined;
         if (earlier || (link.mend(error) && retries < mostRetries)) continue;
@@ -81,6 +86,12 @@ export class Supervisor {
         if (!hasExpired) await operation.sleep(pauseAfter(retries));
       }
     }
+  }
+
+  /** Whether a link that hangs may be replaced. A child may hold state, so it is restarted only for a proxy. */
+  #mayReplace({ rpc }: Link, { options }: Operation): boolean {
+    const isHttpSse = this.dialer.url !== undefined && !rpc.hasResponses;
+    return this.canRenew && rpc.isOpen && (rpc.child ? options.restartsHungChild === true : isHttpSse);
   }
 
   async #renew(): Promise<Link> {

@@ -69,6 +69,14 @@ export class Operation {
     return this.#controller.signal;
   }
 
+  isOlderThan(other: Operation): boolean {
+    return this.#startedAt < other.#startedAt;
+  }
+
+  get isStopped(): boolean {
+    return this.#error !== undefined;
+  }
+
   throwIfStopped(): void {
     if (this.#error) throw this.#error;
   }

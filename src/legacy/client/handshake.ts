@@ -94,7 +94,7 @@ async function initializeOverHttp(opening: Opening, offered: Spoken, endpoint: H
     const idleMs = error instanceof RemoteError ? runtime.config.limits.probeMs : Number.POSITIVE_INFINITY;
     const options = { ...operation.options, signal: operation.signal, timeout: { idleMs } };
     await opening
-      .dial((listener) => runtime.run(options, (probe) => openSseCarrier(endpoint, listener, probe)))
+      .dial(() => runtime.run(options, (probe) => openSseCarrier(endpoint, opening.rpc, probe, operation.idleMs)))
       .catch((fault) => {
         throw fault?.kind === 'http' || fault?.kind === 'timeout' ? error : fault;
       });

@@ -7,7 +7,7 @@ import { readBytes } from '../../protocol/support/bytes.js';
 import { isHeaderName, isHeaderValue } from '../../protocol/wire/header-syntax.js';
 import { parseMessage, type ResponseMessage } from '../../protocol/wire/parse-message.js';
 import { eventParser, type OnEvent, type StreamPosition } from './event-parser.js';
-import { KeepAliveWatch, unlessLate } from './silence.js';
+import { KeepAliveWatch, type StreamReader, unlessLate } from './silence.js';
 
 interface HttpRequest {
   readonly method: 'GET' | 'POST' | 'DELETE';
@@ -93,34 +93,32 @@ export class HttpEndpoint {
     return bytes;
   }
 
-  /** Reads server-sent events until the stream ends. @param operation The one that the stream belongs to, if any. */
+  /** Reads server-sent events until the stream ends. */
   async readEvents(
     response: Response,
     position: StreamPosition,
     onEvent: OnEvent,
-    operation?: Operation,
+    waiting: StreamReader,
   ): Promise<void> {
     const reader = response.body?.getReader();
     let silence: ClientError | undefined;
-    const watch =
-      operation &&
-      new KeepAliveWatch(operation, (error) => {
-        silence = error;
-        reader?.cancel().catch(() => {});
-      });
-    const feed = eventParser(position, onEvent, () => watch?.noteComment(), this.#config.limits.messageBytes);
+    const watch = new KeepAliveWatch(waiting, (error) => {
+      silence = error;
+      reader?.cancel().catch(() => {});
+    });
+    const feed = eventParser(position, onEvent, () => watch.noteComment(), this.#config.limits.messageBytes);
     try {
       for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
         // Bytes that stop within a line are part of a long message, which unlike a keep-alive counts as activity.
-        if (read.value.at(-1) !== lineFeed) operation?.touch();
+        if (read.value.at(-1) !== lineFeed) waiting.touch();
         feed(read.value);
-        watch?.restart();
+        watch.restart();
       }
     } catch (error) {
       reader?.cancel().catch(() => {});
       throw error;
     } finally {
-      watch?.stop();
+      watch.stop();
     }
     if (silence) throw silence;
   }

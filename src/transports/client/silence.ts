@@ -35,16 +35,19 @@ export function unlessLate(
   });
 }
 
+/** Whoever waits for a stream's messages. */
+export type StreamReader = Pick<Operation, 'isRepeatable' | 'silenceMs' | 'touch'>;
+
 /** Learns how often a stream has keep-alive comments, and tells when they stop. Without any, it never does. */
 export class KeepAliveWatch {
-  readonly #operation: Operation;
+  readonly #reader: StreamReader;
   readonly #onStopped: (error: ClientError) => void;
   #commentedAt = performance.now();
   #periodMs = 0;
   #cancelTimer: (() => void) | undefined;
 
-  constructor(operation: Operation, onStopped: (error: ClientError) => void) {
-    this.#operation = operation;
+  constructor(reader: StreamReader, onStopped: (error: ClientError) => void) {
+    this.#reader = reader;
     this.#onStopped = onStopped;
   }
 
@@ -57,9 +60,11 @@ export class KeepAliveWatch {
   /** Waits anew for the stream's next bytes. */
   restart(): void {
     this.stop();
-    const { isRepeatable, silenceMs } = this.#operation;
-    if (!isRepeatable || this.#periodMs < shortestSilenceMs) return;
-    this.#cancelTimer = afterSilence(Math.max(silenceMs, mostMissedKeepAlives * this.#periodMs), this.#onStopped);
+    if (this.#periodMs < shortestSilenceMs) return;
+    const ms = Math.max(this.#reader.silenceMs, mostMissedKeepAlives * this.#periodMs);
+    this.#cancelTimer = afterSilence(ms, (error) =>
+      this.#reader.isRepeatable ? this.#onStopped(error) : this.restart(),
+    );
   }
 
   stop(): void {
