@@ -13,14 +13,14 @@ import { tenon } from '../support/tenon.js';
 test.each([
   ['is silent, and exits at the next line', '', 'process.exit(1)'],
   ['refuses it, and then the handshake', 'refuse()', 'refuse()'],
-  ['is silent, and then refuses the handshake', '', 'refuse()'],
+  ['is silent, and then refuses the handshake', '', 'refuse("Transport already started!")'],
 ])('a child that discovery spoils is started again: it %s', async (_, atDiscovery, afterwards) => {
   const program = `
     let isSpoilt = false;
     require('node:readline').createInterface(process.stdin).on('line', (line) => {
       const { id, method } = JSON.parse(line);
       const answer = (outcome) => console.log(JSON.stringify({ jsonrpc: '2.0', id, ...outcome }));
-      const refuse = () => answer({ error: { code: -32600, message: 'Already initialized' } });
+      const refuse = (message = 'Already initialized') => answer({ error: { code: -32600, message } });
       const result = { protocolVersion: '2025-03-26', capabilities: {}, serverInfo: { name: 'old', version: '1' } };
       if (isSpoilt) ${afterwards};
       else if (method === 'initialize') answer({ result });

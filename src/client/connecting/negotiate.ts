@@ -119,8 +119,8 @@ async function negotiate(dialer: Dialer, opening: Opening, known: string | undef
   return dialer.handshake(opening, revision);
 }
 
-/** How servers refuse a second handshake. Any other refusal would only come again from a new child. */
-const secondSession = /already (been )?initiali[sz]ed|duplicate\W+initialize/i;
+/** In a refusal of a second handshake, such as "already initialized" or "already started". Others would only repeat. */
+const secondSession = /already|duplicate/i;
 
 /**
  * Repeats a failed handshake with a new child, since discovery may have spoilt the `probed` one. It breaks Python's SDK
