@@ -1,12 +1,14 @@
+import { runInNewContext } from 'node:vm';
 import { follow, fragmentOf, fromPointer } from '../json-schema/pointer.js';
 import { isRecord, type JsonRecord, valueAt } from '../protocol/json.js';
 
 /** How many parts of one schema are read. */
 const mostParts = 1_000;
+const longestMatchMs = 1_000;
 /** The keywords that may narrow the `type` beside them to some choices. */
 const narrowing = ['enum', 'const', 'anyOf', 'oneOf', 'allOf', '$ref'];
 
-/** What a JSON Schema says that a value may be, seen through unions and local references. It validates nothing. */
+/** What a JSON Schema says that a value may be, seen through unions and local references. */
 export class Shape {
   readonly #root: unknown;
   readonly #parts = new Set<JsonRecord>();
@@ -37,12 +39,6 @@ export class Shape {
     return [...this.#all('enum').flat(), ...this.#all('const')];
   }
 
-  /** Whether any string will do: no part lists choices, or gives a pattern, a format or a length. */
-  get takesAnyText(): boolean {
-    const limiting = ['enum', 'const', 'pattern', 'format', 'minLength', 'maxLength'];
-    return this.types.includes('string') && limiting.every((keyword) => this.#all(keyword).length === 0);
-  }
-
   get items(): Shape {
     return new Shape([...this.#all('prefixItems'), ...this.#all('items')].flat(), this.#root);
   }
@@ -63,6 +59,12 @@ export class Shape {
     const others = this.#all('additionalProperties');
     const isSilent = others.length === 0 && this.#all('properties').length === 0;
     return isSilent || others.some(Boolean) || this.#all('patternProperties').length > 0;
+  }
+
+  /** Whether `text` is sure to do as a string: it fits every pattern, and no part has choices, a format or a length. */
+  takesText(text: string): boolean {
+    const isLimited = ['enum', 'const', 'format', 'minLength', 'maxLength'].some((name) => this.#all(name).length > 0);
+    return this.types.includes('string') && !isLimited && fitsAll(this.#all('pattern'), text);
   }
 
   member(key: string): Shape {
@@ -107,6 +109,16 @@ export class Shape {
 
 export function typeOf(value: unknown): string {
   return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
+}
+
+/** A server's patterns may be invalid, or never finish, and then nothing fits them. */
+function fitsAll(patterns: unknown[], text: string): boolean {
+  try {
+    const test = 'patterns.every((pattern) => new RegExp(pattern, "u").test(text))';
+    return runInNewContext(test, { patterns, text }, { timeout: longestMatchMs });
+  } catch {
+    return false;
+  }
 }
 
 function isText(value: unknown): value is string {
