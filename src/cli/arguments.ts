@@ -49,8 +49,6 @@ export function promptShape({ arguments: listed = [] }: Prompt): Shape {
 export function convert(text: string, shape: Shape): unknown {
   const { types, choices } = shape;
   if (choices.includes(text)) return text;
-  // A number has no zeros at the end of its fraction, which count in a price or a version.
-  if (/^-?\d+\.\d*0$/.test(text) && shape.takesText(text)) return text;
   // If the schema takes a string too, as for a decimal, a number that would be rounded is sent as text.
   const isNumberOrText = types.includes('string') && /^-?\d/.test(text);
   const value = fromText(text, !isNumberOrText);

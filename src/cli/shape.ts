@@ -1,14 +1,12 @@
-import { runInNewContext } from 'node:vm';
 import { follow, fragmentOf, fromPointer } from '../json-schema/pointer.js';
 import { isRecord, type JsonRecord, valueAt } from '../protocol/json.js';
 
 /** How many parts of one schema are read. */
 const mostParts = 1_000;
-const longestMatchMs = 1_000;
 /** The keywords that may narrow the `type` beside them to some choices. */
 const narrowing = ['enum', 'const', 'anyOf', 'oneOf', 'allOf', '$ref'];
 
-/** What a JSON Schema says that a value may be, seen through unions and local references. */
+/** What a JSON Schema says that a value may be, seen through unions and local references. It validates nothing. */
 export class Shape {
   readonly #root: unknown;
   readonly #parts = new Set<JsonRecord>();
@@ -61,12 +59,6 @@ export class Shape {
     return isSilent || others.some(Boolean) || this.#all('patternProperties').length > 0;
   }
 
-  /** Whether `text` is sure to do as a string: it fits every pattern, and no part has choices, a format or a length. */
-  takesText(text: string): boolean {
-    const isLimited = ['enum', 'const', 'format', 'minLength', 'maxLength'].some((name) => this.#all(name).length > 0);
-    return this.types.includes('string') && !isLimited && fitsAll(this.#all('pattern'), text);
-  }
-
   member(key: string): Shape {
     const named = this.#all('properties').flatMap((properties) => valueAt(properties, [key]) ?? []);
     return new Shape(named.length > 0 ? named : this.#all('additionalProperties'), this.#root);
@@ -109,16 +101,6 @@ export class Shape {
 
 export function typeOf(value: unknown): string {
   return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
-}
-
-/** A server's patterns may be invalid, or never finish, and then nothing fits them. */
-function fitsAll(patterns: unknown[], text: string): boolean {
-  try {
-    const test = 'patterns.every((pattern) => new RegExp(pattern, "u").test(text))';
-    return runInNewContext(test, { patterns, text }, { timeout: longestMatchMs });
-  } catch {
-    return false;
-  }
 }
 
 function isText(value: unknown): value is string {

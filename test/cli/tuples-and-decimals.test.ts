@@ -21,16 +21,6 @@ test.each([
     ['x', 'y'],
   ],
   [decimal, ['0.25'], 0.25],
-  [decimal, ['19.90'], '19.90'],
-  [{ type: 'string' }, ['19.90'], '19.90'],
-  [{ type: ['integer', 'string'] }, ['3.0'], '3.0'],
-  [{ type: 'array', items: decimal }, ['1.10', '1.1'], ['1.10', 1.1]],
-  [{ type: 'number' }, ['19.90'], 19.9],
-  [{ anyOf: [{ type: 'number' }, { type: 'string', enum: ['auto'] }] }, ['1.50'], 1.5],
-  [{ anyOf: [{ type: 'number' }, { type: 'string', pattern: '%$' }] }, ['1.50'], 1.5],
-  [{ type: ['number', 'string'], pattern: '^(?!^[-+.]*$)[+-]?0*\\d*\\.?\\d*$' }, ['19.90'], '19.90'],
-  [{ type: ['number', 'string'], pattern: '(|){99}x' }, ['1.50'], 1.5],
-  [{ type: ['number', 'string'], pattern: '(' }, ['1.50'], 1.5],
   [{ type: 'number' }, ['0.123456789012345678'], 0.12345678901234568],
 ])('%j takes %j as %j', (schema, texts, value) => {
   const pairs = texts.map((text) => parsePair(`a=${text}`));

@@ -1,6 +1,4 @@
 /** Servers and clients of Python's SDK, and bridges, as they behave on stdio and read schemas. */
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { defineServer } from 'tenon-mcp';
 import { spawnServer } from 'tenon-mcp/stdio';
 import { expect, test } from 'vitest';
@@ -13,14 +11,14 @@ import { tenon } from '../support/tenon.js';
 test.each([
   ['is silent, and exits at the next line', '', 'process.exit(1)'],
   ['refuses it, and then the handshake', 'refuse()', 'refuse()'],
-  ['is silent, and then refuses the handshake', '', 'refuse("Transport already started!")'],
+  ['is silent, and then refuses the handshake', '', 'refuse()'],
 ])('a child that discovery spoils is started again: it %s', async (_, atDiscovery, afterwards) => {
   const program = `
     let isSpoilt = false;
     require('node:readline').createInterface(process.stdin).on('line', (line) => {
       const { id, method } = JSON.parse(line);
       const answer = (outcome) => console.log(JSON.stringify({ jsonrpc: '2.0', id, ...outcome }));
-      const refuse = (message = 'Already initialized') => answer({ error: { code: -32600, message } });
+      const refuse = () => answer({ error: { code: -32600, message: 'Already initialized' } });
       const result = { protocolVersion: '2025-03-26', capabilities: {}, serverInfo: { name: 'old', version: '1' } };
       if (isSpoilt) ${afterwards};
       else if (method === 'initialize') answer({ result });
@@ -31,17 +29,15 @@ test.each([
   expect(client.protocolVersion).toBe('2025-03-26');
 });
 
-test('a server that refuses the handshake for a reason of its own is started once', async () => {
-  const { folder } = workspace();
+test('a refused handshake is reported, though the server cannot be started a second time', async () => {
   const program = `
-    require('node:fs').appendFileSync('starts', 'x');
+    require('node:fs').mkdirSync('lock');
     require('node:readline').createInterface(process.stdin).on('line', (line) => {
       const error = { code: -32603, message: 'Set API_KEY' };
       console.log(JSON.stringify({ jsonrpc: '2.0', id: JSON.parse(line).id, error }));
     });`;
-  const server = spawnServer({ command: process.execPath, args: ['-e', program], cwd: folder });
+  const server = spawnServer({ command: process.execPath, args: ['-e', program], cwd: workspace().folder });
   await expect(connected(server)).rejects.toMatchObject({ code: -32603, message: 'Set API_KEY' });
-  expect(readFileSync(join(folder, 'starts'), 'utf8')).toBe('x');
 });
 
 test("a crashed server's last words are reported, though its second start says nothing", async () => {

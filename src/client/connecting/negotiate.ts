@@ -119,9 +119,6 @@ async function negotiate(dialer: Dialer, opening: Opening, known: string | undef
   return dialer.handshake(opening, revision);
 }
 
-/** In a refusal of a second handshake, such as "already initialized" or "already started". Others would only repeat. */
-const secondSession = /already|duplicate/i;
-
 /**
  * Repeats a failed handshake with a new child, since discovery may have spoilt the `probed` one. It breaks Python's SDK
  * before 1.9.4, which exits at the next line, and makes some bridges open the one session that they can have.
@@ -134,10 +131,13 @@ function orAfresh(
   revision: LegacyRevision,
 ): Promise<Link> {
   return handshake.catch(async (error) => {
-    const mayBeSpoilt = error instanceof RemoteError ? secondSession.test(error.message) : !probed.isOpen;
-    if (!mayBeSpoilt || probed.hasResponses || !dialer.reopens) throw error;
+    const mayBeSpoilt = !probed.hasResponses && (error instanceof RemoteError || !probed.isOpen);
+    if (!mayBeSpoilt || !dialer.reopens) throw error;
     await opening.dial(dialer.dial);
-    return dialer.handshake(opening, revision);
+    return dialer.handshake(opening, revision).catch((again) => {
+      // A server that cannot be started twice has still said why it refused.
+      throw error instanceof RemoteError && isClosed(again) ? error : again;
+    });
   });
 }
 
