@@ -12,7 +12,10 @@ export function withSchemasMended(message: unknown): unknown {
 }
 
 function withPlainFields(form: unknown): unknown {
-  if (!isRecord(form) || !isRecord(form.properties)) return form;
+  if (!isRecord(form)) return form;
+  // Go's SDK writes a form with no fields, which only asks for consent, without `properties`.
+  if (Object.keys(form).every((key) => key === 'type')) return { ...form, properties: {} };
+  if (!isRecord(form.properties)) return form;
   const fields = Object.entries(form.properties).map(([name, field]) => [name, withTypedChoices(notNullable(field))]);
   return { ...form, properties: Object.fromEntries(fields) };
 }

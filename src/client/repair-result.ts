@@ -1,5 +1,5 @@
 import { type Issue, issuesOf } from '../protocol/issues.js';
-import { type JsonRecord, quote } from '../protocol/json.js';
+import { isRecord, type JsonRecord, quote } from '../protocol/json.js';
 import { withEmpties } from '../protocol/revisions/empties.js';
 import type { RequestRow } from '../protocol/table.js';
 import { accept, type Tolerant, under } from './accept.js';
@@ -52,5 +52,12 @@ function repaired(result: JsonRecord, { cacheable }: RequestRow): JsonRecord {
   }
   // A structured result is often sent with no content.
   if (result.structuredContent !== undefined) copy.content ??= [];
+  if (Array.isArray(copy.contents)) copy.contents = copy.contents.map(withEmptyText);
   return copy;
+}
+
+/** Go's SDK leaves out the text of an empty resource. One with an unknown member may have its text there instead. */
+function withEmptyText(contents: unknown): unknown {
+  const isBare = isRecord(contents) && Object.keys(contents).every((key) => /^(uri|mimeType|_meta)$/.test(key));
+  return isBare ? { ...contents, text: '' } : contents;
 }

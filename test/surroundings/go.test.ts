@@ -1,7 +1,7 @@
-/** Peers in Go, where a list that nothing was added to is written as `null`. */
+/** Peers in Go, where a list that nothing was added to is written as `null`, and an empty member is left out. */
 import { createFetchHandler } from 'tenon-mcp/http';
-import { expect, test } from 'vitest';
-import { type Heard, scripted } from '../legacy/scripted-server.js';
+import { expect, test, vi } from 'vitest';
+import { event, events, type Heard, scripted } from '../legacy/scripted-server.js';
 import { askingServer } from '../legacy/servers.js';
 import { httpSession, oldCall } from '../support/old-client.js';
 import { eventsOf, fetchPeer } from '../support/raw-http.js';
@@ -30,6 +30,28 @@ test('any required list of a result is read as empty, at any depth', async () =>
 test('a required text that is null stays a fault', async () => {
   const { client } = await scripted({ initialize, 'resources/read': answer({ contents: [{ uri: null, text: '' }] }) });
   await expect(client.readResource('x://a')).rejects.toThrow('/contents/0/uri');
+});
+
+test('a resource with no text is empty, unless its text may be in an unknown member', async () => {
+  const read = async (contents: object[]) =>
+    (await scripted({ initialize, 'resources/read': answer({ contents }) })).client.readResource('x://a');
+  const [bare, blob] = [
+    { uri: 'x://a', mimeType: 'text/plain' },
+    { uri: 'x://b', blob: 'AA==' },
+  ];
+  expect((await read([bare, blob])).contents).toEqual([{ ...bare, text: '' }, blob]);
+  await expect(read([{ ...bare, content: 'Lost' }])).rejects.toThrow('/contents/0');
+});
+
+test('a form with no properties has no fields', async () => {
+  const params = { message: 'Sure?', requestedSchema: { type: 'object' } };
+  const onElicit = vi.fn((_: unknown) => ({ action: 'accept' as const, content: {} }));
+  const call = ({ message: { id } }: Heard) =>
+    events(event({ id: 'q', method: 'elicitation/create', params }) + event({ id, result: { content: [] } }));
+  const { client } = await scripted({ 'tools/call': call }, { onElicit });
+  await client.callTool('work');
+  await vi.waitFor(() => expect(onElicit).toHaveBeenCalled());
+  expect(onElicit.mock.calls[0]?.[0]).toMatchObject({ requestedSchema: { type: 'object', properties: {} } });
 });
 
 test("a client's roots that are null are none", async () => {
