@@ -7,24 +7,23 @@ import { partsOf, referenceResolver } from '../json-schema/references.js';
 import { issuePath } from '../json-schema/wording.js';
 import { describeIssues, type Issue } from '../protocol/issues.js';
 import { isRecord, type JsonRecord, quote } from '../protocol/json.js';
+import { caseless } from '../protocol/support/spelling.js';
 import { ArgumentFailure } from '../server/pipeline/outcome.js';
 
-/** By way of upper case, since Go also reads `ſ` as `s`. */
-const folded = (key: string): string => key.toUpperCase().toLowerCase();
-const byFolded = (keys: Iterable<string>): Map<string, string> =>
-  new Map(Array.from(keys, (key) => [folded(key), key]));
+const byCaseless = (keys: Iterable<string>): Map<string, string> =>
+  new Map(Array.from(keys, (key) => [caseless(key), key]));
 
 /** The params of a completion that hold more of them. */
 const holders = ['ref', 'argument', 'context'];
 /** The params that a gateway routes by, checks, replaces or holds back. */
-const guarded = /* @__PURE__ */ byFolded([
+const guarded = /* @__PURE__ */ byCaseless([
   ...holders,
   ...['name', 'uri', 'type', 'arguments', 'task', '_meta', 'inputResponses', 'requestState'],
 ]);
 
 /** The params of one of the protocol's requests, less twins, which mean nothing in the protocol. */
 export function withoutTwins(params: JsonRecord): JsonRecord {
-  const kept = Object.entries(params).filter(([key]) => (guarded.get(folded(key)) ?? key) === key);
+  const kept = Object.entries(params).filter(([key]) => (guarded.get(caseless(key)) ?? key) === key);
   return Object.fromEntries(
     kept.map(([key, value]) => [key, holders.includes(key) && isRecord(value) ? withoutTwins(value) : value]),
   );
@@ -52,7 +51,7 @@ class Place {
       if (!this.#members.get(key)?.push(schema)) this.#members.set(key, [schema]);
     }
     this.#resolve = resolve;
-    this.#spellings = byFolded(this.#members.keys());
+    this.#spellings = byCaseless(this.#members.keys());
     this.#others = parts.flatMap((part) =>
       [part.items, part.prefixItems, part.additionalProperties].flat().filter(isRecord),
     );
@@ -61,7 +60,7 @@ class Place {
   twinIn(value: unknown, path: readonly string[]): Issue | undefined {
     for (const [key, member] of Object.entries(value ?? {})) {
       const declared = this.#members.get(key);
-      const meant = !declared && !Array.isArray(value) && this.#spellings.get(folded(key));
+      const meant = !declared && !Array.isArray(value) && this.#spellings.get(caseless(key));
       if (meant) return { path: issuePath([...path, key]), message: `is not known. Did you mean ${quote(meant)}?` };
       const schemas = declared ?? this.#others;
       const issue = isContainer(member) && schemas.length > 0 && this.#placeOf(schemas).twinIn(member, [...path, key]);

@@ -1,5 +1,6 @@
 import { type Context, ToolError } from '../index.js';
 import { isRecord, type JsonRecord, own } from '../protocol/json.js';
+import { caseless } from '../protocol/support/spelling.js';
 import { type Argument, argumentsOf, fitToPath } from './arguments.js';
 import type { CredentialParameters } from './credential-parameters.js';
 import { acceptOf, type Details } from './document/details.js';
@@ -111,6 +112,19 @@ function payloadOf(body: Body, args: JsonRecord, fixed: JsonRecord): Payload | P
   const given = toSendable(args.body, [body.shape], '/body');
   if (isRecord(fixed.body) && given != null && !isRecord(given))
     throw new ToolError('Invalid arguments: /body: must be an object, as some of its members are fixed');
-  const value = isRecord(fixed.body) ? { ...(isRecord(given) && given), ...fixed.body } : (fixed.body ?? given);
+  const value = isRecord(fixed.body) ? withFixed(Object(given), fixed.body, body.shape) : (fixed.body ?? given);
   return value === undefined || (value === null && body.kind !== 'json') ? undefined : body.encode(value);
+}
+
+/**
+ * Lays the fixed members over the given ones. Go and .NET read `OwnerId` as `ownerId`, and protobuf reads `owner_id` so
+ * too. Such a spelling of a fixed member is dropped like the member itself, unless the document declares it.
+ */
+function withFixed(given: JsonRecord, fixed: JsonRecord, shape: Shape): JsonRecord {
+  const plain = (name: string): string => caseless(name).replaceAll('_', '');
+  const taken = Object.keys(fixed).map(plain);
+  const isDeclared = (name: string): boolean =>
+    facetsOf([shape]).some(({ keywords }) => own(keywords.properties ?? {}, name));
+  const kept = Object.entries(given).filter(([name]) => !taken.includes(plain(name)) || isDeclared(name));
+  return { ...Object.fromEntries(kept), ...fixed };
 }

@@ -110,3 +110,11 @@ test('a body that is no object is not replaced by its fixed members', async () =
   const { call, requests } = await serve(oneOperation(bodyOf({})), { adjust: () => ({ fixed: { body: { a: 1 } } }) });
   expect([textOf(await call({ body: [1] })), requests]).toEqual([expect.stringContaining('must be an object'), []]);
 });
+
+test('no other spelling of a fixed member is sent, unless the document declares it', async () => {
+  const body = bodyOf({ type: 'object', properties: { N: { type: 'integer' } } });
+  const fixed = { body: { ownerId: 'ann', isAdmin: undefined, n: 1 } };
+  const { call, requests } = await serve(oneOperation(body), { adjust: () => ({ fixed }) });
+  await call({ body: { ownerId: 'x', OwnerID: 'root', is_admin: true, iſAdmin: true, N: 2, other: 3 } });
+  expect(requests.map(({ body }) => JSON.parse(`${body}`))).toEqual([{ ownerId: 'ann', n: 1, N: 2, other: 3 }]);
+});

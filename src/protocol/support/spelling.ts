@@ -22,6 +22,11 @@ export function checkSpelling(owner: string, given: unknown, names: string): voi
   }
 }
 
+/** A key as a reader that ignores case sees it. By way of upper case, since Go also reads `ſ` as `s`. */
+export function caseless(key: string): string {
+  return key.toUpperCase().toLowerCase();
+}
+
 /** A word without its case, separators, plural, unit of milliseconds or final `Hint`. */
 function stemOf(word: string): string {
   return word
