@@ -30,6 +30,14 @@ export interface Api {
   readonly fetch: Fetch;
 }
 
+interface Setting {
+  readonly details: Details;
+  readonly server: URL | undefined;
+  readonly fixed: Readonly<JsonRecord>;
+  /** Throws if a request must not be sent. */
+  readonly checkUrl: (url: URL) => void;
+}
+
 interface Callable {
   /** The schema of the arguments. */
   readonly input: Shape;
@@ -42,11 +50,7 @@ interface Callable {
 export const noServer = 'the document names no absolute server, and no baseUrl is given';
 
 /** Makes one operation into its arguments and the function that calls it. */
-export function callableOf(
-  api: Api,
-  operation: Operation,
-  { details, server, fixed }: { details: Details; server: URL | undefined; fixed: Readonly<JsonRecord> },
-): Callable {
+export function callableOf(api: Api, operation: Operation, { details, server, fixed, checkUrl }: Setting): Callable {
   const { document, converter } = api;
   // A fragment is never sent. Documents use one to tell apart operations of the same path.
   const path = operation.path.replace(/#.*/s, '').replace(/^\/?/, '/');
@@ -96,6 +100,7 @@ export function callableOf(
       const payload = body && (await payloadOf(body, args, fixed));
       const credentials = await Credentials.of(api.options, ctx);
       const request = buildRequest(route, given, payload, credentials);
+      checkUrl(request.url);
       const { fetch, limits } = api;
       return show(await send(request, { fetch, limits, credentials, signal: ctx.signal }), credentials);
     },

@@ -9,6 +9,7 @@ import { CredentialParameters } from './credential-parameters.js';
 import { loadDocument } from './document/load.js';
 import { labelOf, listOperations } from './document/operations.js';
 import { parseBaseUrl, serverUrlOf } from './document/servers.js';
+import { Fences } from './fences.js';
 import { checkedHeaders, entriesOf, namesOf } from './http/credentials.js';
 import type { Fetch } from './http/fetching.js';
 import { splitLimits } from './limits.js';
@@ -77,6 +78,7 @@ export async function fromOpenApi<Claims = Record<string, unknown>>(
     options: options as OpenApiOptions,
     validator: options.validator,
     serverOf: ({ servers }) => base ?? serverUrlOf(document, servers, variableOf),
+    fences: new Fences(),
     limits,
     fetch,
     warn,
@@ -117,9 +119,12 @@ function makeTools(
   making: ToolMaking,
   { include, adjust, headers = {}, query = {} }: OpenApiOptions,
 ): Map<string, ApiTool> {
-  const { document, limits, warn } = making;
+  const { document, fences, limits, warn } = making;
   const skip = (what: string, cause: unknown): void => warn(`Skipped ${what}: ${messageOf(cause)}`);
-  const operations = listOperations(document, skip);
+  const listed = listOperations(document, skip);
+  // `include` is not asked about a deprecated operation, so it has not allowed it.
+  for (const operation of listed) if (include && operation.isDeprecated) fences.add(operation);
+  const operations = listed.filter(({ isDeprecated }) => !isDeprecated);
   const names = nameOperations(operations);
   const tools = new Map<string, ApiTool>();
   const fixed = new Set<string>();
@@ -136,9 +141,13 @@ function makeTools(
       tags,
       isReadOnly,
     };
-    if (include && !atOnce('include', include(seen))) continue;
+    if (include && !atOnce('include', include(seen))) {
+      fences.add(operation);
+      continue;
+    }
     const adjustment = atOnce('adjust', adjust?.(seen)) ?? {};
     checkSpelling('adjust', adjustment, 'name description scopes fixed');
+    fences.add(operation, adjustment);
     const { name = seen.name } = adjustment;
     if (tools.has(name)) throw new TypeError(`adjust: two operations are named ${quote(name)}`);
     for (const argument of Object.keys(adjustment.fixed ?? {})) fixed.add(argument);

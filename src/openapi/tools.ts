@@ -5,6 +5,7 @@ import { type Api, callableOf } from './callable.js';
 import { answerSchemas, type Details } from './document/details.js';
 import { isSet } from './document/literals.js';
 import { carriesBody, labelOf, type Method, type Operation } from './document/operations.js';
+import type { Fences } from './fences.js';
 import type { OpenApiAdjustment } from './options.js';
 import { checkedResults, outputShape, toResult } from './output.js';
 import type { Converter } from './schemas/converter.js';
@@ -29,6 +30,7 @@ export interface ToolMaking extends Api {
   readonly outputs: Converter | undefined;
   readonly validator: SchemaValidator | undefined;
   readonly serverOf: (details: Details) => URL | undefined;
+  readonly fences: Fences;
   readonly warn: (message: string) => void;
 }
 
@@ -57,6 +59,7 @@ export function toolOf(making: ToolMaking, operation: Operation, adjustment: Ope
     details,
     server,
     fixed: adjustment.fixed ?? {},
+    checkUrl: making.fences.checkFor(operation, adjustment),
   });
   if (!carriesBody(method) && isSet(document.record(details.requestBody).required)) {
     warn(`${labelOf(operation)} is served without its body, which that method cannot carry`);

@@ -16,11 +16,12 @@ export interface Operation {
   readonly summary: string | undefined;
   readonly description: string | undefined;
   readonly tags: readonly string[];
+  readonly isDeprecated: boolean;
   /** Its parameters (with those of its path), `requestBody`, `responses` and `servers`, as OpenAPI 3 has them. */
   details(): Details;
 }
 
-/** The operations that are not deprecated. `skip` is called for each that cannot be read. */
+/** The document's operations. `skip` is called for each that cannot be read. */
 export function listOperations(document: Document, skip: (what: string, cause: unknown) => void): Operation[] {
   const attempt = <Item>(what: string, read: () => Item[]): Item[] => {
     try {
@@ -36,7 +37,7 @@ export function listOperations(document: Document, skip: (what: string, cause: u
       const item = path.startsWith('x-') || written === null ? {} : objectAt(document, written);
       return Object.keys(item)
         .filter((key): key is Method => methods.includes(key as Method))
-        .flatMap((method) => attempt(labelOf({ method, path }), () => operationAt(document, path, item, method)));
+        .flatMap((method) => attempt(labelOf({ method, path }), () => [operationAt(document, path, item, method)]));
     }),
   );
 }
@@ -55,9 +56,8 @@ function objectAt(document: Document, value: unknown): JsonRecord {
   return document.record(value);
 }
 
-function operationAt(document: Document, path: string, item: JsonRecord, method: Method): Operation[] {
+function operationAt(document: Document, path: string, item: JsonRecord, method: Method): Operation {
   const written = objectAt(document, item[method]);
-  if (isSet(written.deprecated)) return [];
   const details = (): Details => {
     const parameters = parametersOf(document, item, written);
     if (document.isSwagger) return upgradeOperation(document, written, parameters, carriesBody(method));
@@ -66,17 +66,16 @@ function operationAt(document: Document, path: string, item: JsonRecord, method:
     return { parameters, requestBody, responses, servers: servers.find((list) => list.length > 0) ?? [] };
   };
   const tags = typeof written.tags === 'string' ? [written.tags] : document.list(written.tags);
-  return [
-    {
-      method,
-      path,
-      operationId: document.text(written.operationId),
-      summary: document.text(written.summary ?? item.summary),
-      description: document.text(written.description ?? item.description),
-      tags: tags.flatMap((tag) => document.text(tag) ?? []),
-      details,
-    },
-  ];
+  return {
+    method,
+    path,
+    operationId: document.text(written.operationId),
+    summary: document.text(written.summary ?? item.summary),
+    description: document.text(written.description ?? item.description),
+    tags: tags.flatMap((tag) => document.text(tag) ?? []),
+    isDeprecated: isSet(written.deprecated),
+    details,
+  };
 }
 
 /** An operation's own parameter takes the place of its path's. */

@@ -1,0 +1,90 @@
+import { ToolError } from '../index.js';
+import type { Operation } from './document/operations.js';
+import type { OpenApiAdjustment } from './options.js';
+
+/** One segment of a path's template: the text before, between and after its variables, in lower case. */
+type Segment = readonly string[];
+
+interface Fenced {
+  readonly method: string;
+  readonly template: readonly Segment[];
+  /** Absent if the operation is left out. */
+  readonly adjustment: OpenApiAdjustment | undefined;
+}
+
+/**
+ * Keeps a path's values from leading to an operation that is left out, or is better guarded. `/users/{id}` becomes
+ * `/users/export` with the id `export`, and `/users/7/keys` with `7/keys`, since many servers decode before they route.
+ */
+export class Fences {
+  readonly #fenced: Fenced[] = [];
+
+  /** @param adjustment Absent if the operation is left out. */
+  add({ method, path }: Operation, adjustment?: OpenApiAdjustment): void {
+    if (!adjustment || adjustment.scopes || adjustment.fixed)
+      this.#fenced.push({ method, template: templateOf(path), adjustment });
+  }
+
+  /** Gives the function that throws if a URL of this operation would be served by a fenced one. */
+  checkFor({ method, path }: Operation, own: OpenApiAdjustment): (url: URL) => void {
+    if (!path.includes('{')) return () => {};
+    return (url) => {
+      const template = templateOf(path);
+      const routed = segmentsOf(url.pathname).slice(-template.length).map(decoded).flatMap(segmentsOf);
+      const isReached = (other: Fenced): boolean =>
+        other.method === method &&
+        other.template.length === routed.length &&
+        other.template.every((segment, at) => fits(segment, routed[at] as string)) &&
+        (routed.length !== template.length || isPreferred(other.template, template)) &&
+        isBetterGuarded(other.adjustment, own);
+      if (this.#fenced.some(isReached))
+        throw new ToolError('Invalid arguments: with these values, the path is that of another operation');
+    };
+  }
+}
+
+/** Some servers ignore a path's case, and its empty segments. */
+function segmentsOf(path: string): string[] {
+  return path.toLowerCase().split('/').filter(Boolean);
+}
+
+function templateOf(path: string): Segment[] {
+  return segmentsOf(path.replace(/[?#].*/s, '')).map((segment) => segment.split(/\{[^{}]+\}/).map(decoded));
+}
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+function fits([first = '', ...rest]: Segment, text: string): boolean {
+  const last = rest.pop();
+  if (last === undefined) return text === first;
+  let end = first.length;
+  for (const between of rest) {
+    const at = text.indexOf(between, end + 1);
+    if (at < 0) return false;
+    end = at + between.length;
+  }
+  return text.startsWith(first) && text.endsWith(last) && text.length - last.length > end;
+}
+
+/** Of two templates that fit a path, a router prefers the one with more text where they first differ. */
+function isPreferred(other: readonly Segment[], own: readonly Segment[]): boolean {
+  const more = own.map((segment, at) => (other[at] ?? []).join('').length - segment.join('').length);
+  return (more.find(Boolean) ?? 0) > 0;
+}
+
+function isBetterGuarded(
+  other: OpenApiAdjustment | undefined,
+  { scopes = [], fixed = {} }: OpenApiAdjustment,
+): boolean {
+  return (
+    !other ||
+    (other.scopes ?? []).some((scope) => !scopes.includes(scope)) ||
+    Object.keys(other.fixed ?? {}).some((name) => !Object.hasOwn(fixed, name))
+  );
+}
