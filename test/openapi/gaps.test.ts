@@ -113,6 +113,19 @@ describe('an integer past 2^53 with no format', () => {
     expect((await call({ plank: Number(id), body: {} })).isError).toBe(true);
   });
 
+  const numbered = { properties: { id: integer } };
+
+  test.each<[object, unknown]>([
+    [{ properties: { id: { anyOf: [integer, { ...text, enum: ['me'] }] } } }, 12],
+    [{ patternProperties: { id$: integer } }, 12],
+    [{ if: { required: ['other'] }, else: numbered }, 12],
+    [{ dependentSchemas: { id: numbered } }, 12],
+    [{ properties: { id: text }, not: numbered }, '12'],
+  ])('is not offered where digits would be misread: %j', async (schema, sent) => {
+    const { send } = await serve(oneOperation(bodyOf(schema)));
+    expect(JSON.parse(`${(await send({ body: { id: '12' } })).body}`)).toEqual({ id: sent });
+  });
+
   test('is not offered for a count, or for an id that is known to be small', async () => {
     const properties = {
       paid: integer,

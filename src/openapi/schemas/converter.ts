@@ -43,12 +43,18 @@ export class Converter {
   readonly #shapes = new Map<JsonRecord, Shape>();
   readonly #variants = new Map<JsonRecord, { setting: Setting; shape: Shape }[]>();
   readonly #warn: (message: string) => void;
-  readonly #gaps = new Set<string>();
+  readonly #warned = new Set<string>();
+  /** Converts conditions, in which an id takes no digits: they would change a verdict, or be sent as text. */
+  readonly #conditions: Converter;
 
-  constructor(document: Document, side: Side, warn: (message: string) => void) {
+  constructor(document: Document, side: Side, warn: (message: string) => void, isForConditions = false) {
     this.#document = document;
     this.#side = side;
-    this.#warn = warn;
+    this.#warn = (message) => {
+      if (!this.#warned.has(message)) warn(message);
+      this.#warned.add(message);
+    };
+    this.#conditions = isForConditions ? this : new Converter(document, side, this.#warn, true);
     this.#lineage = new Lineage(document);
     this.#unions = new Unions(document, this.#lineage);
   }
@@ -72,7 +78,7 @@ export class Converter {
   /** The shape of a member or an item. In an answer it may be null, which few documents take care to declare. */
   #member(written: unknown, name = ''): Shape {
     const shape = this.#shapeOrAny(written);
-    if (this.#side === 'request') return isIdName(name) ? orDigits(shape) : shape;
+    if (this.#side === 'request') return isIdName(name) && this.#conditions !== this ? orDigits(shape) : shape;
     return written === false ? shape : orNull(shape);
   }
 
@@ -80,8 +86,7 @@ export class Converter {
   #shapeOrAny(written: unknown): Shape {
     const gap = this.#lineage.gapIn(written)?.message;
     if (gap === undefined) return this.#shape(written);
-    if (!this.#gaps.has(gap)) this.#warn(`Any value is allowed in a ${this.#side} where ${gap}`);
-    this.#gaps.add(gap);
+    this.#warn(`Any value is allowed in a ${this.#side} where ${gap}`);
     const description = this.#document.text((written as JsonRecord).description);
     return new Shape(description ? { description } : {});
   }
@@ -166,11 +171,10 @@ export class Converter {
 
   /** Adds the keywords that describe an object's members and a list's items. */
   #addMembers(written: JsonRecord, keywords: Keywords, { omitted, isOpen }: Setting): void {
-    const convertAll = (entries: [string, unknown][]): Record<string, Shape> =>
-      Object.fromEntries(entries.map(([name, member]) => [name, this.#member(member, name)]));
     const entriesOf = (keyword: string): [string, unknown][] => Object.entries(this.#document.record(written[keyword]));
     if (isRecord(written.properties)) {
-      keywords.properties = convertAll(entriesOf('properties').filter(([name]) => !omitted.includes(name)));
+      const offered = entriesOf('properties').filter(([name]) => !omitted.includes(name));
+      keywords.properties = Object.fromEntries(offered.map(([name, member]) => [name, this.#member(member, name)]));
     }
     const required = isNames(written.required) ? written.required.filter((name) => !omitted.includes(name)) : [];
     if (required.length > 0) keywords.required = [...new Set(required)];
@@ -178,7 +182,7 @@ export class Converter {
       const part = written[keyword];
       if (typeof part === 'boolean') keywords[keyword] = part;
       else if (isRecord(part))
-        keywords[keyword] = memberParts.includes(keyword) ? this.#member(part) : this.#shape(part);
+        keywords[keyword] = memberParts.includes(keyword) ? this.#member(part) : this.#conditions.#shape(part);
     }
     if (isOpen && isClosed(keywords)) delete keywords.additionalProperties;
     const tuple = this.#document.list(written.prefixItems ?? (Array.isArray(written.items) ? written.items : []));
@@ -188,14 +192,14 @@ export class Converter {
         tuple.map((item) => this.#member(item)),
       );
     if (isRecord(written.dependentSchemas)) {
-      const dependents = entriesOf('dependentSchemas').map(([name, schema]) => [name, this.#shape(schema)]);
+      const dependents = entriesOf('dependentSchemas').map(([name, schema]) => [name, this.#conditions.#shape(schema)]);
       keywords.dependentSchemas = Object.fromEntries(dependents);
     }
     if (isRecord(written.patternProperties)) {
       const respelt = entriesOf('patternProperties').map(([pattern, member]) => [unicodePattern(pattern), member]);
       // Without one of the patterns, its members would count as additional ones.
       if (respelt.some(([pattern]) => pattern === undefined)) delete keywords.additionalProperties;
-      else keywords.patternProperties = convertAll(respelt as [string, unknown][]);
+      else keywords.patternProperties = Object.fromEntries(respelt.map(([key, each]) => [key, this.#member(each)]));
     }
   }
 

@@ -1,6 +1,6 @@
 import { isAssertion } from '../../json-schema/keywords.js';
 import { addDigits } from './assertions.js';
-import { hasType, type Keywords, Shape } from './shape.js';
+import { facetsOf, hasType, type Keywords, Shape } from './shape.js';
 
 export const combiners = ['$ref', 'allOf', 'anyOf', 'oneOf', 'not', 'if', 'const'];
 
@@ -39,6 +39,8 @@ export function isIdName(name: string): boolean {
 export function orDigits(shape: Shape): Shape {
   return variantOf(shape, wide, (keywords) => {
     const { $ref, anyOf, items, format } = keywords;
+    // Beside a branch for text, digits would be sent as text, even those that this branch refuses.
+    if (facetsOf(anyOf ?? []).some((facet) => hasType(facet, 'string'))) return keywords;
     const widened = { ...keywords };
     if (items instanceof Shape) widened.items = orDigits(items);
     if (!isCombined(keywords)) addDigits(widened, format);
