@@ -79,6 +79,16 @@ describe('a closed object', () => {
     },
   );
 
+  test.each([
+    { properties: { id: { ...text, readOnly: true }, name: text } },
+    { properties: { id: integer }, required: ['id'] },
+  ])('does not take away the values of another branch of a oneOf: %j', async (other) => {
+    const branches = [{ properties: { id: text }, required: ['id'] }, other];
+    const oneOf = branches.map((branch) => ({ ...branch, additionalProperties: false }));
+    const { send } = await serve(oneOperation(bodyOf({ oneOf })));
+    expect(`${(await send({ body: { id: '12' } })).body}`).toBe('{"id":"12"}');
+  });
+
   test('does not name a fixed member', async () => {
     const { tools } = await serve(oneOperation(bodyOf(closed)), { adjust: () => ({ fixed: { body: { name: 'a' } } }) });
     expect(JSON.stringify(tools[0]?.inputSchema)).not.toContain('name');

@@ -1,4 +1,5 @@
 import { isClosed, type Lineage } from './lineage.js';
+import { isIdName } from './widen.js';
 
 /** The facts about a branch that can tell it from another. */
 interface Outline {
@@ -6,7 +7,7 @@ interface Outline {
   readonly kinds: readonly string[];
   /** Whether it takes only some strings or numbers. */
   readonly isNarrow: boolean;
-  /** Whether it takes members that it does not name. */
+  /** Whether it takes members that it does not offer, or may take digits for an id that another has as text. */
   readonly isOpen: boolean;
   readonly required: readonly string[];
   readonly choices: ReadonlyMap<string, unknown[] | undefined>;
@@ -39,12 +40,19 @@ function swallows(lax: Outline, other: Outline): boolean {
 function outlineOf(branch: unknown, lineage: Lineage): Outline {
   const family = lineage.family(branch);
   const has = (keyword: string, value: unknown): boolean => family.some((each) => each[keyword] === value);
-  const names = lineage.members(branch).map(([name]) => name);
+  const members = lineage.members(branch);
+  const names = members.map(([name]) => name);
   const readOnly = lineage.marked(branch, 'readOnly');
   const required = lineage.required(branch);
   const written = family.flatMap(({ type = [] }) => type).map((type) => (type === 'integer' ? 'number' : String(type)));
   const implied = names.length + required.length > 0 ? ['object'] : anyKind;
   const takesDigits = has('format', 'int64') || has('format', 'uint64');
+  const hasIntegerId = members.some(
+    ([name, member]) =>
+      isIdName(name) &&
+      !lineage.gapIn(member) &&
+      lineage.family(member).some(({ type }) => [type].flat().includes('integer')),
+  );
   return {
     kinds: [
       ...(written.length > 0 ? written : implied),
@@ -52,7 +60,7 @@ function outlineOf(branch: unknown, lineage: Lineage): Outline {
       ...(takesDigits ? ['string'] : []),
     ],
     isNarrow: family.some((each) => narrowing.some((keyword) => keyword in each)),
-    isOpen: !family.some(isClosed) || lineage.refusesOwnMember(branch),
+    isOpen: !family.some(isClosed) || lineage.refusesOwnMember(branch) || readOnly.length > 0 || hasIntegerId,
     required: required.filter((name) => !readOnly.includes(name)),
     choices: new Map(names.map((name) => [name, lineage.choices(branch, name)])),
   };
