@@ -167,6 +167,12 @@ describe('a tuple', () => {
     expect(await verdicts(bad)).toEqual([false, false, false]);
   });
 
+  test('sends the digits of a later int64 as a number', async () => {
+    const { send } = await serve(oneOperation(bodyOf({ prefixItems, items: { ...integer, format: 'int64' } })));
+    const { body } = await send({ body: ['1', true, '9007199254740993'] });
+    expect(`${body}`).toBe('["1",true,9007199254740993]');
+  });
+
   test('with no items gains none', async () => {
     const { tools } = await serve(oneOperation(bodyOf({ prefixItems })));
     expect(tools[0]?.inputSchema.properties).toEqual({ body: { prefixItems } });

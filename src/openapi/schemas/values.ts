@@ -13,10 +13,7 @@ export function toSendable(value: unknown, shapes: readonly Shape[], path: strin
   const facets = facetsOf(shapes, (branch) => mayFit(branch, value));
   if (isDigits) return asInteger(value, facets, path);
   if (Array.isArray(value)) {
-    const shapesAt = (index: number): Shape[] =>
-      facets
-        .map(({ keywords }) => (keywords.prefixItems as Shape[] | undefined)?.[index] ?? keywords.items)
-        .filter(isShape);
+    const shapesAt = (index: number): Shape[] => facets.map(({ keywords }) => itemAt(index, keywords)).filter(isShape);
     return value.map((item, index) => toSendable(item, shapesAt(index), `${path}/${index}`));
   }
   const members = Object.entries(value).flatMap(([name, member]) => {
@@ -26,6 +23,12 @@ export function toSendable(value: unknown, shapes: readonly Shape[], path: strin
     return [[name, toSendable(member, memberShapes(facets, name), `${path}/${name}`)]];
   });
   return Object.fromEntries(members);
+}
+
+/** A tuple's `items` is a union that takes the first items too. Its last branch is the one for the rest. */
+function itemAt(index: number, { prefixItems, items }: Keywords): unknown {
+  if (!Array.isArray(prefixItems)) return items;
+  return prefixItems[index] ?? (isShape(items) && items.keywords.anyOf?.at(-1));
 }
 
 /** The shapes that `facets` give to one member. */
