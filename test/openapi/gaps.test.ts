@@ -1,5 +1,7 @@
 /** Documents that say less than their APIs do, and hosts that read less than a result says. */
 import { Ajv } from 'ajv';
+import type { Client } from 'tenon-mcp/client';
+import { openAiChatTools } from 'tenon-mcp/models';
 import { describe, expect, test } from 'vitest';
 import { bodyOf, oneOperation, ref, serve, textOf } from './support.js';
 
@@ -87,6 +89,13 @@ describe('a closed object', () => {
     const oneOf = branches.map((branch) => ({ ...branch, additionalProperties: false }));
     const { send } = await serve(oneOperation(bodyOf({ oneOf })));
     expect(`${(await send({ body: { id: '12' } })).body}`).toBe('{"id":"12"}');
+  });
+
+  test("keeps OpenAI's strict form, which does not ask for a readOnly member", async () => {
+    const { tools } = await serve(oneOperation(bodyOf({ type: 'object', ...closed })));
+    const client = { listTools: async () => tools } as unknown as Client;
+    const shown = (await openAiChatTools(client, { strict: true })).tools[0]?.function;
+    expect(shown).toMatchObject({ strict: true, parameters: { properties: { body: { required: ['name'] } } } });
   });
 
   test('does not name a fixed member', async () => {

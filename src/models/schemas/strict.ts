@@ -25,7 +25,13 @@ export function strictForm(original: JsonRecord): Form | undefined {
 }
 
 const isNull = ({ type }: Shape): boolean => type === 'null';
-const namesOf = ({ properties = {} }: Shape): string[] => Object.keys(properties);
+
+/** The members to offer. One that is only named so that it may be sent back, as in an OpenAPI tool, is left out. */
+function namesOf({ properties = {}, required = [] }: Shape): string[] {
+  const isOnlyNamed = (member: unknown): boolean =>
+    isRecord(member) && member.readOnly === true && Object.keys(member).length === 1;
+  return Object.keys(properties).filter((name) => !isOnlyNamed(properties[name]) || required.includes(name));
+}
 
 function hasJust(shape: Shape, names: readonly string[]): boolean {
   return namesOf(shape).length === names.length && names.every((name) => Object.hasOwn(shape.properties ?? {}, name));
