@@ -204,6 +204,7 @@ test.each<[string, string, Buffer]>([
   ['text/csv; charset=iso-8859-1', '日本語', Buffer.from('\ufeff日本語')],
   ['application/xml', `${prolog}日本語`, Buffer.concat([Buffer.from(prolog), japanese])],
   ['application/xml', `${prolog}日本語`, Buffer.from(`${prolog}日本語`)],
+  ['text/xml', '<?xml encoding="UTF-16"?>\ufffd', Buffer.from('<?xml encoding="UTF-16"?>é', 'latin1')],
 ])('an answer in %s is read as %s', async (type, said, bytes) => {
   const { call } = await serve(oneOperation({}), {}, (response) =>
     response.writeHead(200, { 'content-type': type }).end(bytes),

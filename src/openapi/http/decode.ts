@@ -27,8 +27,9 @@ export function decode(answer: Answer, type: string): string | undefined {
   const charset = marked ?? /;\s*charset="?([\w-]+)/i.exec(type)?.[1];
   const text = decodeAs(answer, charset, type === '' || charset === undefined);
   if (text !== undefined || type === '') return text;
-  // XML's own declaration comes last, as it often stays behind when the text is converted to UTF-8.
-  const declared = /^<\?xml[^>]*\sencoding\s*=\s*["']([\w-]+)/.exec(
+  // XML's own declaration comes last, as it often stays behind when the text is converted to UTF-8. One that can
+  // be read here is wrong if it says UTF-16, as .NET's often does.
+  const declared = /^<\?xml[^>]*\sencoding\s*=\s*["'](?!utf-?16)([\w-]+)/i.exec(
     String.fromCharCode(...bytes.subarray(0, 200)),
   )?.[1];
   return decodeAs(answer, declared, false) ?? decodeAs(answer, 'utf-8', false);
