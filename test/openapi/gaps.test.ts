@@ -42,6 +42,19 @@ describe('a reference that leads nowhere', () => {
     },
   );
 
+  test('is looked for once in a union that many members share', async () => {
+    let reads = 0;
+    const branch = new Proxy(text, {
+      get(target, key) {
+        reads++;
+        return Reflect.get(target, key);
+      },
+    });
+    const properties = Object.fromEntries(Array.from({ length: 1000 }, (_, index) => [`m${index}`, ref('Union')]));
+    await serve(oneOperation(bodyOf({ properties }), { schemas: { Union: { anyOf: [branch] } } }));
+    expect(reads).toBeLessThan(1000);
+  });
+
   test('leaves the rest of an output schema', async () => {
     const { tools, call } = await answering({ properties: { link: gone } }, '{"link":1}');
     expect(tools[0]?.outputSchema).toBeDefined();

@@ -10,6 +10,8 @@ export const isClosed = ({ additionalProperties }: JsonRecord): boolean => addit
 /** Answers questions about a schema of the document, taking its `$ref` and `allOf` into account. */
 export class Lineage {
   readonly #document: Document;
+  /** The schemas in whose kin no reference leads nowhere. Many members may share one large union. */
+  readonly #whole = new Set<JsonRecord>();
   #heirs: Map<JsonRecord, Map<JsonRecord, string>> | undefined;
 
   constructor(document: Document) {
@@ -29,11 +31,15 @@ export class Lineage {
     return [...family];
   }
 
-  /** The schema's family, and the families of every union branch in it: all that may describe the same value. */
-  kin(schema: JsonRecord): JsonRecord[] {
+  /**
+   * The schema's family, and the families of every union branch in it: all that may describe the same value.
+   * @param skipped Unions whose branches are not wanted.
+   */
+  kin(schema: JsonRecord, skipped?: ReadonlySet<JsonRecord>): JsonRecord[] {
     const kin = new Set(this.family(schema));
-    for (const { oneOf, anyOf } of kin) {
-      const branches = [...this.#document.list(oneOf), ...this.#document.list(anyOf)];
+    for (const union of kin) {
+      if (skipped?.has(union)) continue;
+      const branches = [...this.#document.list(union.oneOf), ...this.#document.list(union.anyOf)];
       for (const member of branches.flatMap((branch) => this.family(branch))) kin.add(member);
     }
     return [...kin];
@@ -42,7 +48,7 @@ export class Lineage {
   /** The reference that leads nowhere, if one is among the schema's kin. */
   gapIn(schema: unknown): DanglingReference | undefined {
     try {
-      if (isRecord(schema)) this.kin(schema);
+      if (isRecord(schema)) for (const each of this.kin(schema, this.#whole)) this.#whole.add(each);
       return undefined;
     } catch (cause) {
       if (cause instanceof DanglingReference) return cause;
