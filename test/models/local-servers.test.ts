@@ -1,7 +1,7 @@
 /** What llama.cpp, Ollama and their like take and give, though they speak OpenAI's or Anthropic's API. */
 import type { Client } from 'tenon-mcp/client';
 import { anthropicTools, openAiChatTools, openAiResponsesTools } from 'tenon-mcp/models';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import * as z from 'zod';
 import { notes } from './server.js';
 import { expectStrict, fits, formsOf, type Json } from './support.js';
@@ -103,6 +103,15 @@ describe('with `grammar`', () => {
     const { parameters } = await shown({ ...pairOf(0), $defs });
     expect(parameters.properties.b.properties.b.type).toBe('object');
     expect(JSON.stringify(parameters).length).toBeLessThan(20_000);
+  });
+
+  test('a definition that is too long to write out is not measured for each reference', async () => {
+    const properties = Object.fromEntries(Array.from({ length: 100 }, (_, index) => [`m${index}`, { ...toPlace }]));
+    const description = 'x'.repeat(20_000);
+    const stringify = vi.spyOn(JSON, 'stringify');
+    onTestFinished(() => stringify.mockRestore());
+    await shown({ type: 'object', properties, $defs: { place: { ...place, description } } });
+    expect(stringify.mock.calls.filter(([value]) => value?.description === description).length).toBeLessThan(10);
   });
 
   test.each([true, false])('a recursive root moves to a definition, when strict is %s', async (strict) => {

@@ -19,12 +19,15 @@ export function inlined(root: ObjectSchema): ObjectSchema {
     return root;
   const copy = jsonCopy(root);
   let room = mostCharacters;
+  /** Many parts may refer to one definition that is too long to copy. */
+  const texts = new Map<JsonRecord, string>();
   /** Each part, with the schemas that were written out on the way to it. It grows while it is read. */
   const parts = new Map<JsonRecord, readonly JsonRecord[]>([[copy, []]]);
   for (const [part, above] of parts) {
     const open = [...above];
     for (let target = targetOf(part, root); target && !open.includes(target); target = targetOf(part, root)) {
-      const text = JSON.stringify(target);
+      const text = texts.get(target) ?? JSON.stringify(target);
+      texts.set(target, text);
       if (text.length > room) break;
       room -= text.length;
       open.push(target);
