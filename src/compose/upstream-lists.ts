@@ -3,12 +3,12 @@ import type { Client } from '../client/calling/client.js';
 import { hasCode, Lacked } from '../client/errors.js';
 import type { CallOptions } from '../client/options.js';
 import { deepFreeze, type JsonRecord, valueAt } from '../protocol/json.js';
+import { isTaskOnly } from '../protocol/revisions/task-only.js';
 import { type Items, keyOf } from '../server/composition/backend.js';
 import { noItems } from '../server/composition/remembering.js';
 import { appsPath, isVisibleTo } from '../server/composition/views.js';
 import type { ListRow } from '../server/define/catalog.js';
 import type { ListingRound } from '../server/define/paging.js';
-import { isLegacyRevision } from '../server/serving/era.js';
 import { hopRevision } from './hop-revision.js';
 
 const listers = {
@@ -132,7 +132,5 @@ async function itemsOf(client: Client, row: ListRow, list: () => Promise<unknown
     if (error instanceof Lacked || hasCode(error, errorCodes.MethodNotFound)) return [];
     throw error;
   })) as Items;
-  // A tool that runs only as an experimental task of 2025-11-25 could never be called.
-  const needsTask = (item: unknown): boolean => valueAt(item, ['execution', 'taskSupport']) === 'required';
-  return isLegacyRevision(client.protocolVersion) ? items.filter((item) => !needsTask(item)) : items;
+  return items.filter((item) => !isTaskOnly(item, client.protocolVersion));
 }

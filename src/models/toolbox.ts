@@ -1,9 +1,9 @@
-import { modernRevisions } from '../../generated/revisions.js';
 import type { CallToolResult, Tool } from '../../generated/types.js';
 import { type CallOptions, type Client, ClientError, RemoteError } from '../client.js';
 import { follow } from '../json-schema/pointer.js';
 import { messageOf } from '../protocol/errors.js';
 import { definedIn, isRecord, type JsonRecord, mergeHeaders, quote } from '../protocol/json.js';
+import { isTaskOnly } from '../protocol/revisions/task-only.js';
 import { onAbort } from '../protocol/support/on-abort.js';
 import { checkSpelling } from '../protocol/support/spelling.js';
 import { type Answer, answerOf, failure, withoutImages } from './answer.js';
@@ -69,8 +69,9 @@ export async function openToolbox(
   preferredForm?: (schema: JsonRecord) => Form | undefined,
 ): Promise<Toolbox> {
   checkSpelling('', shared, 'include strict grammar images');
+  const { protocolVersion } = client as Partial<Client>;
   const tools = (await client.listTools(shared)).filter(
-    (tool) => isForModel(tool) && !needsTask(tool, client) && (!include || include(tool)),
+    (tool) => isForModel(tool) && !isTaskOnly(tool, protocolVersion) && (!include || include(tool)),
   );
   const names = safeNames(
     tools.map(({ name }) => name),
@@ -152,14 +153,6 @@ function laidOver(under: unknown, over: unknown): unknown {
 function isForModel(tool: Tool): boolean {
   const visibility = follow(tool, ['_meta', 'ui', 'visibility']);
   return !Array.isArray(visibility) || visibility.includes('model');
-}
-
-/** Whether a tool runs only as an experimental task of 2025-11-25, which the client cannot start. */
-function needsTask(tool: Tool, client: ToolClient): boolean {
-  return (
-    follow(tool, ['execution', 'taskSupport']) === 'required' &&
-    !modernRevisions.some((revision) => revision === (client as Partial<Client>).protocolVersion)
-  );
 }
 
 /** Models send an empty text to a tool that takes nothing. */
