@@ -32,7 +32,7 @@ export function withNull(keywords: Keywords): Keywords {
 
 /** Whether a name such as `id`, `id__in` or `ownerIds` is that of an identifier, which may be past 2^53. */
 export function isIdName(name: string): boolean {
-  return /((^|[^A-Za-z])id|Id|ID)s?(?![a-z])/.test(name);
+  return /((^|[^A-Za-z])id|Id|(?<![A-Z])ID)s?(?![a-z])/.test(name);
 }
 
 /** A shape whose integer, or list of integers, may be given as digits, as an answer gives one that is past 2^53. */
