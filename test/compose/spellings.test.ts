@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import type { Source } from 'tenon-mcp';
 import { proxy, transform } from 'tenon-mcp/compose';
 import { describe, expect, test } from 'vitest';
+import { twinFailure } from '../../src/compose/case-twins.js';
 import { officialV1 } from '../interop/official-v1.js';
 import { listen } from '../support/raw-http.js';
 import { errorOf, resultOf, testServer } from '../support/server.js';
@@ -69,8 +70,16 @@ describe('an upstream that reads keys in any case, as those in Go do', () => {
       force: { type: 'boolean' },
       env: { type: 'object', additionalProperties: { type: 'string' } },
       steps: { type: 'array', items: { $ref: '#/$defs/Step' } },
+      pair: { prefixItems: [{ $ref: '#/$defs/Step' }, { type: 'object' }] },
+      tree: { $ref: '#/$defs/Tree' },
+      Mode: { type: 'string' },
     },
-    $defs: { Step: { anyOf: [{ properties: { user: { type: 'string' } } }, { type: 'null' }] } },
+    if: { required: ['force'] },
+    else: { properties: { mode: { type: 'string' }, quiet: { type: 'boolean' } } },
+    $defs: {
+      Step: { anyOf: [{ properties: { user: { type: 'string' } } }, { type: 'null' }] },
+      Tree: { properties: { left: { $ref: '#/$defs/Tree' }, right: { $ref: '#/$defs/Tree' } } },
+    },
   } as const;
   async function gateway() {
     const sent: unknown[] = [];
@@ -102,6 +111,9 @@ describe('an upstream that reads keys in any case, as those in Go do', () => {
   test.each([
     [{ Force: true }, '/Force: is not known. Did you mean "force"?'],
     [{ steps: [null, { user: 'ann', USER: 'root' }] }, '/steps/1/USER: is not known. Did you mean "user"?'],
+    [{ pair: [{ User: 'root' }] }, '/pair/0/User: is not known. Did you mean "user"?'],
+    [{ tree: { left: { right: { Left: {} } } } }, '/tree/left/right/Left: is not known. Did you mean "left"?'],
+    [{ Quiet: true }, '/Quiet: is not known. Did you mean "quiet"?'],
   ])('is not called with %j', async (args, fault) => {
     const { server, sent } = await gateway();
     const result = await resultOf(server, 'tools/call', { name: 'run', arguments: args });
@@ -114,5 +126,29 @@ describe('an upstream that reads keys in any case, as those in Go do', () => {
     const args = { n: 1, N: 2, env: { Force: 'a', force: 'b' }, other: { Force: true } };
     await resultOf(server, 'tools/call', { name: 'run', arguments: args });
     expect(sent).toEqual([{ name: 'run', arguments: args }]);
+  });
+
+  test("still gets a member that a condition declares, and one that only another of a tuple's items does", async () => {
+    const { server, sent } = await gateway();
+    const args = { mode: 'a', pair: [null, { User: 'ann' }] };
+    await resultOf(server, 'tools/call', { name: 'run', arguments: args });
+    expect(sent).toEqual([{ name: 'run', arguments: args }]);
+  });
+
+  test('has a recursive schema read no more often for a large tree than for a small one', () => {
+    const treeOf = (depth: number): object => (depth ? { left: treeOf(depth - 1), right: treeOf(depth - 1) } : {});
+    function readsFor(depth: number): number {
+      let reads = 0;
+      const schema = {
+        get properties() {
+          reads++;
+          return members;
+        },
+      };
+      const members = { left: { $ref: '#' }, right: { $ref: '#' } };
+      twinFailure(treeOf(depth), schema);
+      return reads;
+    }
+    expect(readsFor(10)).toBe(readsFor(3));
   });
 });
