@@ -13,21 +13,37 @@ export function hiddenBy(hide: readonly string[]): IsHidden {
   const uris = new Set(hide.flatMap(spellingsOf).map(({ canonical }) => decoded(canonical)));
   const isHidden = (spelling: UriLookup): boolean =>
     uris.has(decoded(spelling.canonical)) || templates.some((template) => template.match(spelling));
-  return (kind, key) =>
-    kind === 'resources' && hide.length > 0 ? spellingsOf(key).some(isHidden) : hide.includes(key);
+  return (kind, key) => {
+    if (kind !== 'resources' || hide.length === 0) return hide.includes(key);
+    const spellings = spellingsOf(key);
+    return spellings.length === 0 || spellings.some(isHidden);
+  };
 }
 
+/** No real host is this long, and parsing a URL takes time quadratic in its host's length. */
+const longHost = /^[\0- ]*(?:https?|wss?|ftp|file):[/\\]*[^/\\?#]{2000}/i;
+
 /**
- * What a source may take a URI for. Templates decode their variables. Other SDKs parse it as a URL, which resolves dot
- * segments, drops white space and a default port, and puts a host in lower case. A file system skips empty segments.
+ * What a source may take a URI for, or nothing if that costs too much to tell. Templates decode their variables. Other
+ * SDKs parse it as a URL, which resolves dot segments, drops white space and a default port, and puts a host in lower
+ * case. A file system skips empty segments.
  */
 function spellingsOf(uri: string): UriLookup[] {
-  const written = [uri, plainUri(canonicalUri(uri))];
-  const parsed = written.filter((each) => URL.canParse(each)).map((each) => new URL(each).href);
-  const paths = parsed.map((href) =>
-    href.startsWith('file:') ? `file://${href.slice(7).replace(/\/+/g, '/')}` : href,
-  );
-  return Array.from(new Set([...written, ...parsed, ...paths]), (each) => new UriLookup(each));
+  const canonical = canonicalUri(uri);
+  // A hidden template may have an escape in its own text, as in `file:///C%3A/`, and then fits only the second.
+  const written = [...new Set([uri, canonical.replaceAll('%2F', '/'), plainUri(canonical)])];
+  if (written.some((each) => longHost.test(each.replace(/[\t\n\r]/g, '')))) return [];
+  return Array.from(new Set([...written, ...written.flatMap(asUrl)]), (each) => new UriLookup(each));
+}
+
+/** Avoids `URL.canParse`, which in Node 20 refuses a host such as `bücher.example` once it has been optimized. */
+function asUrl(uri: string): string[] {
+  try {
+    const { href } = new URL(uri);
+    return href.startsWith('file:') ? [href, `file://${href.slice(7).replace(/\/+/g, '/')}`] : [href];
+  } catch {
+    return [];
+  }
 }
 
 /** Keeps hidden resources out of an added method that names or lists them by `uri`, as the methods of skills do. */

@@ -5,6 +5,7 @@ import type { Source } from 'tenon-mcp';
 import { proxy, transform } from 'tenon-mcp/compose';
 import { describe, expect, test } from 'vitest';
 import { twinFailure } from '../../src/compose/case-twins.js';
+import { hiddenBy } from '../../src/compose/hiding.js';
 import { officialV1 } from '../interop/official-v1.js';
 import { listen } from '../support/raw-http.js';
 import { errorOf, resultOf, testServer } from '../support/server.js';
@@ -59,6 +60,25 @@ test('a hidden folder is not reached through empty segments, dots or escapes', a
     { seed: 7 },
   );
   expect(await resultOf(server, 'resources/read', { uri: 'file:///a@b//other/x' })).toHaveProperty('contents');
+});
+
+test('a hidden template with an escape of its own is not reached through an escaped slash', async () => {
+  const files = testServer().server.resource('file:///{+path}', { name: 'file' }, () => 'Read');
+  const server = gatewayTo(transform(files, { hide: ['file:///C%3A/own/{+path}'] }));
+  expect((await errorOf(server, 'resources/read', { uri: 'file:///C%3A/own%2Fx' })).message).toContain('not found');
+});
+
+test('a host outside ASCII stays hidden however often it is asked for', () => {
+  const isHidden = hiddenBy(['https://bücher.example/plan']);
+  const uris = Array.from({ length: 20_000 }, () => 'https://bücher.example/./plan');
+  expect(uris.every((uri) => isHidden('resources', uri))).toBe(true);
+});
+
+test('a host too long to parse counts as hidden, unlike a long path', () => {
+  const isHidden = hiddenBy(['tool']);
+  const long = '一'.repeat(3_000);
+  const uris = [`https://${long}/`, ` HT\ttp:\\${long}`, `https://corp.example/${long}`, `data:,${long}`];
+  expect(uris.map((uri) => isHidden('resources', uri))).toEqual([true, true, false, false]);
 });
 
 describe('an upstream that reads keys in any case, as those in Go do', () => {
