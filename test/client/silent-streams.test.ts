@@ -75,7 +75,7 @@ describe.each(['2026-07-28', '2024-11-05'] as const)('a child that speaks %s', (
 
 describe('an HTTP+SSE stream', () => {
   /** `forget` makes the open stream carry nothing more, and gives it to the test. POSTs are still accepted. */
-  async function start() {
+  async function start({ limits = {}, refusesPings = false } = {}) {
     const streams: ServerResponse[] = [];
     const calls: unknown[] = [];
     let live: ServerResponse | undefined;
@@ -87,11 +87,12 @@ describe('an HTTP+SSE stream', () => {
       }
       if (request.url !== '/messages') return void response.writeHead(405).end();
       const { id, method } = (await json(request)) as Received;
+      if (refusesPings && method === 'ping') return void response.writeHead(429).end();
       response.writeHead(202).end();
       if (method === 'tools/call') calls.push(id);
       if (id !== undefined) live?.write(answer(id));
     });
-    const { client } = await connected(url, { timeout });
+    const { client } = await connected(url, { timeout, limits });
     await client.callTool('t');
     function forget() {
       live = undefined;
@@ -132,6 +133,27 @@ describe('an HTTP+SSE stream', () => {
     await keepAlive();
     forget();
     await vi.waitUntil(() => streams.length === 2, 30_000);
+  });
+
+  test('is kept if its ping was refused', async () => {
+    const { client, calls, forget } = await start({ refusesPings: true });
+    const stream = forget();
+    await expect(client.callTool('t')).rejects.toMatchObject(failure('timeout'));
+    const [hasty, awaited] = [
+      client.callTool('t', {}, { timeout: { idleMs: 2_000 } }),
+      client.callTool('t', {}, patient),
+    ];
+    await expect(hasty).rejects.toMatchObject(failure('timeout'));
+    for (const id of calls.slice(2)) stream.write(answer(id));
+    expect(await awaited).toMatchObject({ content: [] });
+  });
+
+  test('is kept without its keep-alives if no other may be opened', async () => {
+    const { client, streams } = await start({ limits: { reconnects: 0 } });
+    await sleep(1_100);
+    streams[0]?.write(':\n\n');
+    await sleep(6_000);
+    expect(await client.callTool('t')).toMatchObject({ content: [] });
   });
 
   test('is kept without its keep-alives while a call is awaited', async () => {

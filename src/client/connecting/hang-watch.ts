@@ -37,6 +37,10 @@ export class HangWatch {
       ? link.encode(rowOf('requests', 'server/discover'), {}, operation)
       : { id: rpc.nextId(), method: 'ping', params: undefined };
     this.#ping = { link, id, sentAt: performance.now(), received: rpc.received };
-    rpc.post(JSON.stringify({ jsonrpc: '2.0', id, method, params }), { headers: operation.options.headers });
+    const text = JSON.stringify({ jsonrpc: '2.0', id, method, params });
+    rpc.post(text, { headers: operation.options.headers }).then((failure) => {
+      // A ping that was refused, as by a rate limit, is owed no answer.
+      if (failure instanceof ClientError && failure.kind !== 'timeout' && this.#ping?.id === id) this.#ping = undefined;
+    });
   }
 }

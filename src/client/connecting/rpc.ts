@@ -155,12 +155,13 @@ export class Rpc implements TransportListener {
     }
   }
 
-  /** Like `send`, where a failure is only reported. */
+  /** Like `send`, where a failure is only reported, and given as the result. */
   post(text: string, options: CallOptions): Promise<unknown> {
     return this.#runtime
       .deliver(options, (operation) => this.send(text, operation))
       .catch((error) => {
         if (this.isOpen && !this.#runtime.isClosed) this.#config.note(`A message was not sent: ${messageOf(error)}`);
+        return error;
       });
   }
 

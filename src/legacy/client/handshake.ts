@@ -93,8 +93,10 @@ async function initializeOverHttp(opening: Opening, offered: Spoken, endpoint: H
     const { runtime, operation } = opening;
     const idleMs = error instanceof RemoteError ? runtime.config.limits.probeMs : Number.POSITIVE_INFINITY;
     const options = { ...operation.options, signal: operation.signal, timeout: { idleMs } };
+    // An idle stream that has gone silent is given up only if another may take its place.
+    const silenceMs = runtime.config.limits.reconnects > 0 ? operation.idleMs : Number.POSITIVE_INFINITY;
     await opening
-      .dial(() => runtime.run(options, (probe) => openSseCarrier(endpoint, opening.rpc, probe, operation.idleMs)))
+      .dial(() => runtime.run(options, (probe) => openSseCarrier(endpoint, opening.rpc, probe, silenceMs)))
       .catch((fault) => {
         throw fault?.kind === 'http' || fault?.kind === 'timeout' ? error : fault;
       });
