@@ -56,7 +56,7 @@ function unusedGaps(): [string, string][] {
     export const narrowed = (value) => value;
     export const withoutDefaults = (params) => params;
     export const isAtDefault = () => false;
-    export const rearranged = (value, bridgeMembers) => bridgeMembers(value);`;
+    export function rearranged(value, bridgeMembers) { return bridgeMembers(value); }`;
   return [['src/protocol/revisions/later-gaps.ts', withoutGaps]];
 }
 

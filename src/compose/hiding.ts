@@ -1,4 +1,5 @@
 import { valueAt } from '../protocol/json.js';
+import { parseUrl } from '../protocol/support/url.js';
 import type { ListName } from '../server/define/entries.js';
 import { notFound } from '../server/define/read-resources.js';
 import { assertMatchable, canonicalUri, plainUri } from '../server/parsing/uri-spelling.js';
@@ -9,7 +10,9 @@ export type IsHidden = (kind: ListName, key: string) => boolean;
 
 /** Makes the test for a transform's `hide`. No other spelling of a hidden URI may get round it. */
 export function hiddenBy(hide: readonly string[]): IsHidden {
-  const templates = hide.filter((key) => /:.*\{/.test(key)).map((key) => new UriTemplate(key));
+  // A template may have an escape in its own text, as in `file:///C%3A/`.
+  const written = hide.filter((key) => /:.*\{/.test(key)).flatMap((key) => [key, plainUri(key)]);
+  const templates = Array.from(new Set(written), (key) => new UriTemplate(key));
   const uris = new Set(hide.flatMap(spellingsOf).map(({ canonical }) => decoded(canonical)));
   const isHidden = (spelling: UriLookup): boolean =>
     uris.has(decoded(spelling.canonical)) || templates.some((template) => template.match(spelling));
@@ -29,21 +32,14 @@ const longHost = /^[\0- ]*(?:https?|wss?|ftp|file):[/\\]*[^/\\?#]{2000}/i;
  * case. A file system skips empty segments.
  */
 function spellingsOf(uri: string): UriLookup[] {
-  const canonical = canonicalUri(uri);
-  // A hidden template may have an escape in its own text, as in `file:///C%3A/`, and then fits only the second.
-  const written = [...new Set([uri, canonical.replaceAll('%2F', '/'), plainUri(canonical)])];
+  const written = [...new Set([uri, plainUri(canonicalUri(uri))])];
   if (written.some((each) => longHost.test(each.replace(/[\t\n\r]/g, '')))) return [];
   return Array.from(new Set([...written, ...written.flatMap(asUrl)]), (each) => new UriLookup(each));
 }
 
-/** Avoids `URL.canParse`, which in Node 20 refuses a host such as `bücher.example` once it has been optimized. */
 function asUrl(uri: string): string[] {
-  try {
-    const { href } = new URL(uri);
-    return href.startsWith('file:') ? [href, `file://${href.slice(7).replace(/\/+/g, '/')}`] : [href];
-  } catch {
-    return [];
-  }
+  const href = parseUrl(uri)?.href ?? uri;
+  return href.startsWith('file://') ? [href, `file://${href.slice(7).replace(/\/+/g, '/')}`] : [href];
 }
 
 /** Keeps hidden resources out of an added method that names or lists them by `uri`, as the methods of skills do. */

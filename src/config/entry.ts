@@ -4,6 +4,7 @@ import { parseEnv } from 'node:util';
 import type { Node } from 'jsonc-parser';
 import { allRevisions, type Revision } from '../../generated/revisions.js';
 import { quote } from '../protocol/json.js';
+import { parseUrl } from '../protocol/support/url.js';
 import { isHeaderName, isHeaderValue } from '../protocol/wire/header-syntax.js';
 import { type ConfigDocument, type Member, membersOf } from './document.js';
 import type { ConfigError } from './errors.js';
@@ -136,7 +137,7 @@ export class EntryReader {
   #remote(field: string): RemoteServer {
     const node = this.#field(field);
     const text = this.#text(node, field);
-    const url = URL.canParse(text) ? new URL(text) : undefined;
+    const url = parseUrl(text);
     if (!url || !/^https?:$/.test(url.protocol)) return this.#fail(node, `${field} must be an http: or https: URL`);
     // `fetch` would also refuse credentials in a URL or a malformed header, but its error would quote the secret.
     if (url.username || url.password)

@@ -1,4 +1,5 @@
 import { type JsonRecord, quote } from '../protocol/json.js';
+import { parseUrl } from '../protocol/support/url.js';
 import { metadataPlacesOf, withoutTrailingSlash } from '../protocol/wire/auth-urls.js';
 import { unauthorized } from './errors.js';
 import { type IssuerMetadata, listIn, type Target } from './grant.js';
@@ -38,7 +39,7 @@ function pathOf({ pathname }: URL): string {
 
 /** Checks that the metadata's `resource` is the server's URL, or a URL above it. */
 function checkResource(resource: unknown, server: URL): string {
-  if (typeof resource === 'string' && URL.canParse(resource) && !resource.includes('#')) {
+  if (typeof resource === 'string' && parseUrl(resource) && !resource.includes('#')) {
     const url = new URL(resource);
     if (url.origin === server.origin && `${server.pathname}/`.startsWith(`${pathOf(url)}/`)) return resource;
   }

@@ -5,6 +5,7 @@ import { isRecord, type JsonRecord, quote } from '../protocol/json.js';
 import { readBytes } from '../protocol/support/bytes.js';
 import { withFetchCause } from '../protocol/support/fetch-cause.js';
 import { answerTimer } from '../protocol/support/timers.js';
+import { parseUrl } from '../protocol/support/url.js';
 import { BareForbidden, BareRefusal, OAuthError, unauthorized } from './errors.js';
 
 export interface NetworkOptions {
@@ -37,7 +38,7 @@ export class Network {
   }
 
   readonly checkUrl = (text: unknown, origin?: string): URL => {
-    const url = typeof text === 'string' && URL.canParse(text) ? new URL(text) : undefined;
+    const url = typeof text === 'string' ? parseUrl(text) : undefined;
     if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password)
       throw unauthorized(`Refused ${quote(String(text))}: it is not a plain https: URL`);
     const fault = origin && url.origin !== origin ? "it is not on the server's origin" : this.#faultOf(url);

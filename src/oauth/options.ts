@@ -1,3 +1,4 @@
+import { parseUrl } from '../protocol/support/url.js';
 import type { Grant, IssuerMetadata } from './grant.js';
 import type { NetworkOptions } from './network.js';
 import type { TokenStore } from './store.js';
@@ -27,7 +28,7 @@ export function assertOptions(options: OAuthOptions): void {
   if (unknown) throw new TypeError(`oauth has no option "${unknown}"; it has: ${optionNames}`);
   const { issuer, scopes = [], resource = false } = options;
   const urls = typeof issuer === 'object' ? [issuer?.issuer, issuer?.token_endpoint] : [issuer];
-  if (issuer !== undefined && !urls.every((url) => typeof url === 'string' && URL.canParse(url)))
+  if (issuer !== undefined && !urls.every((url) => typeof url === 'string' && parseUrl(url)))
     throw new TypeError('issuer must be a URL as text, or metadata with an issuer and a token_endpoint');
   if (!Array.isArray(scopes)) throw new TypeError('scopes must be a list');
   if (resource !== false && !(typeof resource === 'string' && resource.trim()))

@@ -159,6 +159,9 @@ test('escaping any other delimiter gets round no guard either, even through a mo
     .resource('user://root@corp', admin, () => 'Secret')
     .resource('user://boss%40corp', admin, () => 'Secret')
     .resource('user://{email}', { name: 'user' }, ({ email }) => email)
+    .resource('repo://acme/issues', admin, () => 'Secret')
+    .resource('repo://{name}', { name: 'repo' }, ({ name }) => name)
+    .resource('file://C%3A/own/{+path}', admin, () => 'Secret')
     .resource('file://@hr/R&D/{+path}{?version}', admin, () => 'Secret')
     .resource('file://{+path}{?version}', { name: 'file' }, ({ path }) => path);
   const server = empty()
@@ -166,12 +169,17 @@ test('escaping any other delimiter gets round no guard either, even through a mo
     .mount('', transform(source, { hide: ['file://year=2020/{+path}'] }));
   const guarded = [
     ...['user://root%40corp', 'user://boss@corp', 'file://pay%2fSmith%2cJ'],
-    ...['file://%40hr/R%26D/a', 'file://%40hr%2FR&D/a%3Fb?version=1%26other'],
+    ...['file://C%3A%2Fown/a', 'file://%40hr/R%26D/a', 'file://%40hr%2FR&D/a%3Fb?version=1%26other'],
   ];
   for (const uri of guarded)
     expect((await errorOf(server, 'resources/read', { uri })).message, uri).toContain('scopes admin');
   expect((await errorOf(server, 'resources/read', { uri: 'file://year%3D2020/a' })).message).toContain('not found');
-  const open = { 'user://ann%40corp': 'ann@corp', 'user://root%2540corp': 'root%40corp', 'file://%40it/a': '@it/a' };
+  const open = {
+    'user://ann%40corp': 'ann@corp',
+    'user://root%2540corp': 'root%40corp',
+    'file://%40it/a': '@it/a',
+    'repo://acme%2Fissues': 'acme/issues',
+  };
   for (const [uri, text] of Object.entries(open))
     expect(await resultOf(server, 'resources/read', { uri })).toMatchObject({ contents: [{ text }] });
 });

@@ -5,7 +5,6 @@ import type { Source } from 'tenon-mcp';
 import { proxy, transform } from 'tenon-mcp/compose';
 import { describe, expect, test } from 'vitest';
 import { twinFailure } from '../../src/compose/case-twins.js';
-import { hiddenBy } from '../../src/compose/hiding.js';
 import { officialV1 } from '../interop/official-v1.js';
 import { listen } from '../support/raw-http.js';
 import { errorOf, resultOf, testServer } from '../support/server.js';
@@ -62,23 +61,27 @@ test('a hidden folder is not reached through empty segments, dots or escapes', a
   expect(await resultOf(server, 'resources/read', { uri: 'file:///a@b//other/x' })).toHaveProperty('contents');
 });
 
-test('a hidden template with an escape of its own is not reached through an escaped slash', async () => {
+test('a hidden template with an escape of its own is not reached under another spelling', async () => {
   const files = testServer().server.resource('file:///{+path}', { name: 'file' }, () => 'Read');
   const server = gatewayTo(transform(files, { hide: ['file:///C%3A/own/{+path}'] }));
-  expect((await errorOf(server, 'resources/read', { uri: 'file:///C%3A/own%2Fx' })).message).toContain('not found');
+  for (const uri of ['file:///C%3A/own%2Fx', 'file:///C:/own/x'])
+    expect((await errorOf(server, 'resources/read', { uri })).message, uri).toContain('not found');
 });
 
-test('a host outside ASCII stays hidden however often it is asked for', () => {
-  const isHidden = hiddenBy(['https://bücher.example/plan']);
-  const uris = Array.from({ length: 20_000 }, () => 'https://bücher.example/./plan');
-  expect(uris.every((uri) => isHidden('resources', uri))).toBe(true);
+test('a host outside ASCII stays hidden however often it is looked at', async () => {
+  const list = () => Array.from({ length: 20_000 }, (_, at) => ({ uri: `https://bücher.example/./plans/${at}` }));
+  const pages = testServer().server.resource('https://{+rest}', { name: 'page', list }, () => 'Read');
+  const server = gatewayTo(transform(pages, { hide: ['https://xn--bcher-kva.example/plans/{id}'] }));
+  expect((await resultOf(server, 'resources/list')).resources).toEqual([]);
 });
 
-test('a host too long to parse counts as hidden, unlike a long path', () => {
-  const isHidden = hiddenBy(['tool']);
+test('a host too long to parse counts as hidden, unlike a long path', async () => {
+  const pages = testServer().server.resource('https:{+rest}', { name: 'page' }, () => 'Read');
+  const server = gatewayTo(transform(pages, { hide: ['tool'] }));
   const long = '一'.repeat(3_000);
-  const uris = [`https://${long}/`, ` HT\ttp:\\${long}`, `https://corp.example/${long}`, `data:,${long}`];
-  expect(uris.map((uri) => isHidden('resources', uri))).toEqual([true, true, false, false]);
+  for (const uri of [`https://${long}/`, `https:\t\\${long}`])
+    expect((await errorOf(server, 'resources/read', { uri })).message).toContain('not found');
+  expect(await resultOf(server, 'resources/read', { uri: `https://corp.example/${long}` })).toHaveProperty('contents');
 });
 
 describe('an upstream that reads keys in any case, as those in Go do', () => {

@@ -29,7 +29,6 @@ export const stoppingEarly = {
   }),
 };
 
-const aborted = { status: 'aborted' };
 const watched = /* @__PURE__ */ new WeakSet<object>();
 /** The parses, and the values being checked, in which some step has given a promise. */
 const waiting = /* @__PURE__ */ new WeakSet<object>();
@@ -52,7 +51,7 @@ export function watchZod3(schema: Zod3): Zod3 {
   schema._parse = (input, unused) => {
     const common = (input as Zod3Input).parent?.common;
     const hasEnough = common?.contextualErrorMap === stoppingEarly.errorMap && common.issues.length >= mostIssues;
-    return hasEnough ? aborted : parse(input, unused);
+    return hasEnough ? { status: 'aborted' } : parse(input, unused);
   };
   // A lazy schema may make a new one for each value.
   const { getter } = schema._def;

@@ -67,8 +67,9 @@ export function slipsIn(checker: Checker, root: unknown): Issue[] {
 
 const schemasFor = (parts: readonly Part[], key: string): Part[] => parts.flatMap((part) => schemaFor(part, key) ?? []);
 
-const combines = (part: Part): boolean =>
-  Boolean(part.ref ?? part.allOf ?? part.anyOf ?? part.oneOf ?? part.if ?? part.dependentSchemas);
+function combines(part: Part): unknown {
+  return part.ref ?? part.allOf ?? part.anyOf ?? part.oneOf ?? part.if ?? part.dependentSchemas;
+}
 
 const patternsOf = once(({ patternProperties = {} }) =>
   Object.entries(patternProperties).map(([source, schema]) => ({ pattern: new RegExp(source, 'u'), schema })),

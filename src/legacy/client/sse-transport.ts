@@ -3,6 +3,7 @@ import type { Rpc } from '../../client/connecting/rpc.js';
 import { ClientError, SessionExpired } from '../../client/errors.js';
 import type { Operation } from '../../client/running/operation.js';
 import { quote } from '../../protocol/json.js';
+import { parseUrl } from '../../protocol/support/url.js';
 import { discard, type HttpEndpoint, httpError, isEventStream } from '../../transports/client/http-endpoint.js';
 import type { StreamReader } from '../../transports/client/silence.js';
 
@@ -61,7 +62,7 @@ function readStream(endpoint: HttpEndpoint, response: Response, rpc: Rpc, silenc
   };
   return new Promise((resolve, reject) => {
     const onEvent = (data: string, name: string): void => {
-      const url = name === 'endpoint' && URL.canParse(data, endpoint.url) ? new URL(data, endpoint.url) : undefined;
+      const url = name === 'endpoint' ? parseUrl(data, endpoint.url) : undefined;
       // The first event settles the promise, so later ones cannot move the endpoint.
       if (url?.origin === new URL(endpoint.url).origin) resolve(url.href);
       else

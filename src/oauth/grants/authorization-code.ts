@@ -1,6 +1,7 @@
 import * as oauth from 'oauth4webapi';
 import { quote } from '../../protocol/json.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
+import { parseUrl } from '../../protocol/support/url.js';
 import { isRefusedAs, OAuthError, SignInRequired, unauthorized } from '../errors.js';
 import {
   clientNames,
@@ -76,7 +77,7 @@ export function authorizationCode(options: AuthorizationCodeOptions): Grant {
 }
 
 function assertRedirectUri(text: string): void {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const url = parseUrl(text);
   if (!url || url.hash || !(url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url))))
     throw new TypeError(`The redirect URI ${quote(text)} must be https:, or http: on loopback, with no fragment`);
 }

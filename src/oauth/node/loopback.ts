@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { keyedLock } from '../../protocol/support/keyed-lock.js';
 import { checkSpelling } from '../../protocol/support/spelling.js';
+import { parseUrl } from '../../protocol/support/url.js';
 import type { SignIn } from '../grants/authorization-code.js';
 import { openBrowser } from './open-browser.js';
 
@@ -35,7 +36,7 @@ export function loopback({ port = 0, path = '/callback', open = showSignIn }: Lo
         signal.throwIfAborted();
         signal.addEventListener('abort', () => reject(signal.reason));
         server.on('request', (request, response) => {
-          const url = URL.canParse(origin + request.url) ? new URL(origin + request.url) : undefined;
+          const url = parseUrl(origin + request.url);
           // Any page can reach this port, and must not be able to end the sign-in.
           const isOurs = url?.pathname === path && url.searchParams.get('state') === page.searchParams.get('state');
           if (isOurs) response.once('close', () => resolve(url));

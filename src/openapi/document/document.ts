@@ -1,5 +1,6 @@
 import { follow, fragmentOf, fromPointer } from '../../json-schema/pointer.js';
 import { isRecord, type JsonRecord, quote } from '../../protocol/json.js';
+import { parseUrl } from '../../protocol/support/url.js';
 
 /** What was found in a document's files. */
 export interface Contents {
@@ -121,7 +122,7 @@ export function isReference(value: unknown): value is JsonRecord & { $ref: strin
 /** The URL of the file that a reference names. */
 export function addressOf(reference: string, base: string): string {
   const path = reference.replace(/#.*/s, '');
-  return path === '' ? base : URL.canParse(path, base) ? new URL(path, base).href : path;
+  return path === '' ? base : (parseUrl(path, base)?.href ?? path);
 }
 
 function circular(reference: string): Error {

@@ -1,4 +1,5 @@
 import { own, quote } from '../../protocol/json.js';
+import { parseUrl } from '../../protocol/support/url.js';
 import { isHttp } from '../http/fetching.js';
 import type { Document } from './document.js';
 
@@ -34,6 +35,6 @@ export function serverUrlOf(
 }
 
 function httpUrl(text: string, base?: string): URL | undefined {
-  const url = URL.canParse(text, base) ? new URL(text, base) : undefined;
+  const url = parseUrl(text, base);
   return url && isHttp(url) && !url.username && !url.password ? url : undefined;
 }

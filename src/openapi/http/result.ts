@@ -1,5 +1,6 @@
 import { audio, type ContentBlock, embeddedResource, image, ToolError, text } from '../../index.js';
 import { nestsDeeperThan } from '../../protocol/json.js';
+import { parseUrl } from '../../protocol/support/url.js';
 import { essenceOf, isJson } from '../media-types.js';
 import type { Credentials } from './credentials.js';
 import { decode } from './decode.js';
@@ -86,7 +87,8 @@ function nextPage({ response, url }: Answer): string | undefined {
   for (const [, target = '', parameters = ''] of (response.headers.get('link') ?? '').matchAll(/<([^<>]*)>([^<]*)/g)) {
     const [, quoted, bare] = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]*))/i.exec(parameters) ?? [];
     const isNext = (quoted ?? bare ?? '').toLowerCase().split(' ').includes('next');
-    if (isNext && URL.canParse(target, url)) return `Next page: ${new URL(target, url).href}`;
+    const next = isNext && parseUrl(target, url);
+    if (next) return `Next page: ${next.href}`;
   }
   return undefined;
 }

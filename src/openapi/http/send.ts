@@ -1,6 +1,7 @@
 import { ToolError } from '../../index.js';
 import { ByteBuffer } from '../../protocol/support/byte-buffer.js';
 import { causeOf } from '../../protocol/support/fetch-cause.js';
+import { parseUrl } from '../../protocol/support/url.js';
 import type { OpenApiLimits } from '../limits.js';
 import type { Credentials } from './credentials.js';
 import { type Fetch, isHttp } from './fetching.js';
@@ -92,9 +93,8 @@ function redirected(
   credentials: Credentials,
 ): ApiRequest | undefined {
   const location = headers.get('location');
-  if (!redirects.has(status) || location === null || !URL.canParse(location, request.url)) return undefined;
-  const url = new URL(location, request.url);
-  if (!isHttp(url) || url.username || url.password) return undefined;
+  const url = redirects.has(status) && location !== null && parseUrl(location, request.url);
+  if (!url || !isHttp(url) || url.username || url.password) return undefined;
   // A 301 comes in place of doing what was asked, so the `GET` that browsers then send would hide a lost write.
   if (status === 301 && request.method === 'POST') return undefined;
   const becomesGet = status === 303 ? request.method !== 'HEAD' : status === 302 && request.method === 'POST';

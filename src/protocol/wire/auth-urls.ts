@@ -1,7 +1,9 @@
+import { parseUrl } from '../support/url.js';
+
 const loopback = /^(localhost|127(\.\d+){3}|\[::1])$/;
 
 export function httpUrl(text: unknown): URL | undefined {
-  return typeof text === 'string' && /^https?:\/\//i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
+  return typeof text === 'string' && /^https?:\/\//i.test(text) ? parseUrl(text) : undefined;
 }
 
 /** The URL, if it is HTTPS or loopback and holds no credentials, so that its response cannot be tampered with. */

@@ -104,20 +104,23 @@ export function findResource(
   assertMatchable(uri, limits.uriLength);
   const lookup = new UriLookup(uri);
   const { canonical } = lookup;
-  const plain = plainUri(canonical);
-  // A handler cannot tell `a%40b` from `a@b`, so neither spelling may get round the other's guard.
-  const respelt = resources.derived(byCanonicalUri).get(canonical) ?? resources.derived(guardedByPlainUri).get(plain);
+  const respelt = resources.derived(byCanonicalUri).get(canonical);
   if (respelt) return { resource: respelt, variables: {} };
+  // A handler cannot tell `a%40b` from `a@b`, so neither spelling may get round the other's guard.
+  const plain = plainUri(canonical);
+  const twin = resources.derived(guardedByPlainUri).get(plain);
   for (const resource of templates.all()) {
     const variables = resource.template.match(lookup);
     if (!variables) continue;
-    // The same holds for a guarded template behind a catch-all. In a simple `{email}`, `%40` is meant as data.
-    const bare = /{[+#]|\*}/.test(resource.key) ? plain : canonical.replaceAll('%2F', '/');
-    const other =
-      bare !== canonical && resource.template.match(new UriLookup(bare)) && findResource(registry, bare, limits);
-    return other && other.resource !== resource && isGuarded(other.resource) ? other : { resource, variables };
+    // Only a catch-all yields to a template for any delimiter. In a simple `{email}`, `%40` is meant as data.
+    for (const each of [twin?.key, canonical.replaceAll('%2F', '/'), /{[+#]|\*}/.test(resource.key) && plain]) {
+      const fits = each && each !== canonical && resource.template.match(new UriLookup(each));
+      const other = fits && findResource(registry, each, limits);
+      if (other && other.resource !== resource && isGuarded(other.resource)) return other;
+    }
+    return { resource, variables };
   }
-  return undefined;
+  return twin && { resource: twin, variables: {} };
 }
 
 function isGuarded({ scopes, authorize, tags }: Readable): unknown {

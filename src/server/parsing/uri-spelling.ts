@@ -21,10 +21,9 @@ export function canonicalUri(uri: string): string {
  * stay escaped, since bare they would start an escape or end a value.
  */
 export function plainUri(canonical: string): string {
-  const pathEnd = canonical.search(/\?|$/);
-  return canonical.replace(/%(?!2[35]|3F)[2-5][\dA-F]/g, (found, at) =>
-    found === '%26' && at > pathEnd ? found : decodeURIComponent(found),
-  );
+  return canonical
+    .replace(/%(?!2[356]|3F)[2-5][\da-f]/gi, decodeURIComponent)
+    .replace(/[^?]*/, (path) => path.replaceAll('%26', '&'));
 }
 
 /** Throws if a caller's URI is too long. Call it before making the URI canonical or matching it. */

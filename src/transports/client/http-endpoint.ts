@@ -4,6 +4,7 @@ import { ClientError, tooLarge } from '../../client/errors.js';
 import type { Operation } from '../../client/running/operation.js';
 import { mergeHeaders, quote } from '../../protocol/json.js';
 import { readBytes } from '../../protocol/support/bytes.js';
+import { parseUrl } from '../../protocol/support/url.js';
 import { isHeaderName, isHeaderValue } from '../../protocol/wire/header-syntax.js';
 import { parseMessage, type ResponseMessage } from '../../protocol/wire/parse-message.js';
 import { eventParser, type OnEvent, type StreamPosition } from './event-parser.js';
@@ -27,7 +28,7 @@ const space = 32;
 /** The absolute form of a URL that a client can call. */
 export function serverUrl(url: string | URL): string {
   const base = globalThis.location?.href;
-  const parsed = URL.canParse(url, base) ? new URL(url, base) : undefined;
+  const parsed = parseUrl(String(url), base);
   if (!parsed || !/^https?:$/.test(parsed.protocol))
     throw new TypeError(`${quote(String(url))} is not an http: or https: URL`);
   // `fetch` would refuse it, and quote the password.
@@ -76,7 +77,7 @@ export class HttpEndpoint {
       };
       const response = await (this.#credentials?.authorize({ ...request, url: target, send }) ?? send());
       const location = [307, 308].includes(response.status) ? response.headers.get('location') : null;
-      const next = location !== null && URL.canParse(location, target) ? new URL(location, target) : undefined;
+      const next = location !== null && parseUrl(location, target);
       if (!next || next.origin !== new URL(this.url).origin || redirects >= mostRedirects) return response;
       discard(response);
       target = next.href;
