@@ -32,7 +32,9 @@ const longHost = /^[\0- ]*(?:https?|wss?|ftp|file):[/\\]*[^/\\?#]{2000}/i;
  * case. A file system skips empty segments.
  */
 function spellingsOf(uri: string): UriLookup[] {
-  const written = [...new Set([uri, plainUri(canonicalUri(uri))])];
+  const canonical = canonicalUri(uri);
+  // With every delimiter bare, a value that holds its own separator would no longer fit its template.
+  const written = [...new Set([uri, canonical.replaceAll('%2F', '/'), plainUri(canonical)])];
   if (written.some((each) => longHost.test(each.replace(/[\t\n\r]/g, '')))) return [];
   return Array.from(new Set([...written, ...written.flatMap(asUrl)]), (each) => new UriLookup(each));
 }

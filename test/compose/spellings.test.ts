@@ -68,6 +68,13 @@ test('a hidden template with an escape of its own is not reached under another s
     expect((await errorOf(server, 'resources/read', { uri })).message, uri).toContain('not found');
 });
 
+test('an escaped slash does not get round a hidden template when a value holds an escaped separator', async () => {
+  const files = testServer().server.resource('file:///{+path}', { name: 'file' }, () => 'Read');
+  const server = gatewayTo(transform(files, { hide: ['file:///own/pay{;who}'] }));
+  const error = await errorOf(server, 'resources/read', { uri: 'file:///own%2Fpay;who=a%3Bb' });
+  expect(error.message).toContain('not found');
+});
+
 test('a host outside ASCII stays hidden however often it is looked at', async () => {
   const list = () => Array.from({ length: 20_000 }, (_, at) => ({ uri: `https://bücher.example/./plans/${at}` }));
   const pages = testServer().server.resource('https://{+rest}', { name: 'page', list }, () => 'Read');
