@@ -15,12 +15,21 @@ export function hiddenBy(hide: readonly string[]): IsHidden {
   const templates = Array.from(new Set(written), (key) => new UriTemplate(key));
   const uris = new Set(hide.flatMap(spellingsOf).map(({ canonical }) => decoded(canonical)));
   const isHidden = (spelling: UriLookup): boolean =>
-    uris.has(decoded(spelling.canonical)) || templates.some((template) => template.match(spelling));
+    uris.has(decoded(spelling.canonical)) || templates.some((template) => fits(template, spelling));
   return (kind, key) => {
     if (kind !== 'resources' || hide.length === 0) return hide.includes(key);
     const spellings = spellingsOf(key);
     return spellings.length === 0 || spellings.some(isHidden);
   };
+}
+
+/** A URI with a value that the template refuses counts as hidden. To throw would fail a whole list for one item. */
+function fits(template: UriTemplate, spelling: UriLookup): boolean {
+  try {
+    return Boolean(template.match(spelling));
+  } catch {
+    return true;
+  }
 }
 
 /** No real host is this long, and parsing a URL takes time quadratic in its host's length. */

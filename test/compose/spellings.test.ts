@@ -75,6 +75,13 @@ test('an escaped slash does not get round a hidden template when a value holds a
   expect(error.message).toContain('not found');
 });
 
+test('a hidden resource with a malformed escape does not fail the list', async () => {
+  const list = () => [{ uri: 'file:///own/100%' }, { uri: 'file:///menu' }];
+  const files = testServer().server.resource('file:///{+path}', { name: 'file', list }, () => 'Read');
+  const server = gatewayTo(transform(files, { hide: ['file:///own/{+path}'] }));
+  expect(await resultOf(server, 'resources/list')).toMatchObject({ resources: [{ uri: 'file:///menu' }] });
+});
+
 test('a host outside ASCII stays hidden however often it is looked at', async () => {
   const list = () => Array.from({ length: 20_000 }, (_, at) => ({ uri: `https://bücher.example/./plans/${at}` }));
   const pages = testServer().server.resource('https://{+rest}', { name: 'page', list }, () => 'Read');
