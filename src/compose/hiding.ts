@@ -13,14 +13,34 @@ export function hiddenBy(hide: readonly string[]): IsHidden {
   // A template may have an escape in its own text, as in `file:///C%3A/`.
   const written = hide.filter((key) => /:.*\{/.test(key)).flatMap((key) => [key, plainUri(key)]);
   const templates = Array.from(new Set(written), (key) => new UriTemplate(key));
+  const looseTemplates = Array.from(new Set(written), (key) => new UriTemplate(loosened(key)));
   const uris = new Set(hide.flatMap(spellingsOf).map(({ canonical }) => decoded(canonical)));
   const isHidden = (spelling: UriLookup): boolean =>
-    uris.has(decoded(spelling.canonical)) || templates.some((template) => fits(template, spelling));
+    uris.has(decoded(spelling.canonical)) ||
+    templates.some((template) => fits(template, spelling)) ||
+    looseReadingsOf(spelling).some((reading) => looseTemplates.some((template) => fits(template, reading)));
   return (kind, key) => {
     if (kind !== 'resources' || hide.length === 0) return hide.includes(key);
     const spellings = spellingsOf(key);
     return spellings.length === 0 || spellings.some(isHidden);
   };
+}
+
+/**
+ * A template as other SDKs read it. In Python and PHP only `/` ends a value, so `?` and `#` are escaped, here and in
+ * the URI. In FastMCP, `{path*}` spans segments.
+ */
+function loosened(template: string): string {
+  return template
+    .replace(/\{(\w+)\*\}/g, '{+$1}')
+    .replace(/\{[^}]*\}|[?#]/g, (found) => (found.length > 1 ? found : encodeURIComponent(found)));
+}
+
+/** What is matched against a loosened template. FastMCP and Go let through a query that the template does not name. */
+function looseReadingsOf(spelling: UriLookup): UriLookup[] {
+  if (!/[?#]/.test(spelling.uri)) return [spelling];
+  const readings = new Set([spelling.uri, spelling.uri.replace(/\?.*/s, '')]);
+  return Array.from(readings, (each) => new UriLookup(each.replace(/[?#]/g, encodeURIComponent)));
 }
 
 /** A URI with a value that the template refuses counts as hidden. To throw would fail a whole list for one item. */

@@ -82,6 +82,20 @@ test('a hidden resource with a malformed escape does not fail the list', async (
   expect(await resultOf(server, 'resources/list')).toMatchObject({ resources: [{ uri: 'file:///menu' }] });
 });
 
+test('a hidden template covers what servers in Python, Go and PHP match it with', async () => {
+  const all = testServer().server.resource('x://{+rest}', { name: 'any' }, () => 'Read');
+  const hide = ['x://note/{id}', 'x://staff/{id}/pay', 'x://tree/{path*}', 'x://find/{id}{?q}', 'x://row?id={id}'];
+  const server = gatewayTo(transform(all, { hide: [...hide, 'x://exact'] }));
+  const hidden = [
+    ...['note/7?x=1', 'note/7?', 'note/7#a', 'note/?7', 'note/7?a/b', 'staff/7?/pay', 'staff/7#/pay?x'],
+    ...['tree/a/b', 'tree/a/b?x', 'find/7?z=1', 'find/7?q=1&q=2', 'find/7?q=1#x', 'row?id=1#x'],
+  ];
+  for (const rest of hidden)
+    expect((await errorOf(server, 'resources/read', { uri: `x://${rest}` })).message, rest).toContain('not found');
+  for (const rest of ['note/7/title', 'staff/7/name?x', 'trees/a', 'row?page=1', 'exact?x'])
+    expect(await resultOf(server, 'resources/read', { uri: `x://${rest}` }), rest).toHaveProperty('contents');
+});
+
 test('a host outside ASCII stays hidden however often it is looked at', async () => {
   const list = () => Array.from({ length: 20_000 }, (_, at) => ({ uri: `https://bücher.example/./plans/${at}` }));
   const pages = testServer().server.resource('https://{+rest}', { name: 'page', list }, () => 'Read');
