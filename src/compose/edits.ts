@@ -2,6 +2,7 @@ import { methodsWithArguments } from '../../generated/constants.js';
 import type { ToolAnnotations } from '../../generated/types.js';
 import { referenceResolver } from '../json-schema/references.js';
 import { copyPlain, isRecord, type JsonRecord, quote } from '../protocol/json.js';
+import { caseless } from '../protocol/support/spelling.js';
 import type { Context } from '../server/api/context.js';
 import type { Found } from '../server/composition/backend.js';
 import type { Outcome } from '../server/pipeline/outcome.js';
@@ -70,6 +71,14 @@ export function strayArguments({ inputSchema, arguments: listed }: JsonRecord, e
 export function editedDefinition(found: Found, edit: Edit): Found {
   const { entry } = found;
   const fixed = Object.entries(edit.arguments ?? {});
+  // A proxy refuses another case of a declared argument. Go would also read `Force` as a `force` that is undeclared.
+  let stray: string[] | undefined;
+  function isUndeclared(key: string): boolean {
+    stray ??= strayArguments(Object(entry?.description), edit);
+    return stray.includes(key);
+  }
+  const isFixed = (name: string): boolean =>
+    fixed.some(([key]) => key === name || (caseless(key) === caseless(name) && isUndeclared(key)));
   return {
     ...found,
     entry: entry?.description ? { ...entry, description: editedItem(entry.description as JsonRecord, edit) } : entry,
@@ -83,7 +92,7 @@ export function editedDefinition(found: Found, edit: Edit): Found {
       }
       // A completion request carries the other arguments in `context.arguments`, not in `arguments`.
       const holder = (row.nameHeader ? sent : (sent.context ?? {})) as JsonRecord;
-      const given = Object.entries(holder.arguments ?? {}).filter(([name]) => !fixed.some(([key]) => key === name));
+      const given = Object.entries(holder.arguments ?? {}).filter(([name]) => !isFixed(name));
       const values = fixed.map(async ([name, value]) => [
         name,
         typeof value === 'function' ? await value(contextOf(round), Object.fromEntries(given)) : copyPlain(value),

@@ -159,6 +159,14 @@ describe('an upstream that reads keys in any case, as those in Go do', () => {
     expect(sent).toEqual([{ name: 'run', arguments: { n: 1 }, Other: 1 }, { uri: 'doc://open' }, { ref, argument }]);
   });
 
+  test('is sent no other case of a hidden argument that its schema does not declare', async () => {
+    const upstream = testServer().server.tool('run', { input: { type: 'object' } }, (args) => JSON.stringify(args));
+    const edit = { run: { arguments: { force: undefined } } };
+    const server = gatewayTo(transform(proxy(await clientOf(upstream)), { edit }));
+    const result = await resultOf(server, 'tools/call', { name: 'run', arguments: { Force: true, n: 1 } });
+    expect(result).toMatchObject({ content: [{ text: '{"n":1}' }] });
+  });
+
   test.each([
     [{ Force: true }, '/Force: is not known. Did you mean "force"?'],
     [{ steps: [null, { user: 'ann', USER: 'root' }] }, '/steps/1/USER: is not known. Did you mean "user"?'],
