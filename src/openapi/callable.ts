@@ -35,7 +35,7 @@ interface Setting {
   readonly server: URL | undefined;
   readonly fixed: Readonly<JsonRecord>;
   /** Throws if a request must not be sent. */
-  readonly checkUrl: (url: URL) => void;
+  readonly checkUrl: (url: URL, names: ReadonlySet<string>) => void;
 }
 
 interface Callable {
@@ -100,7 +100,7 @@ export function callableOf(api: Api, operation: Operation, { details, server, fi
       const payload = body && (await payloadOf(body, args, fixed));
       const credentials = await Credentials.of(api.options, ctx);
       const request = buildRequest(route, given, payload, credentials);
-      checkUrl(request.url);
+      checkUrl(request.url, names);
       const { fetch, limits } = api;
       return show(await send(request, { fetch, limits, credentials, signal: ctx.signal }), credentials);
     },

@@ -1,15 +1,21 @@
 import { ToolError } from '../index.js';
 import type { Operation } from './document/operations.js';
+import { textOf } from './http/styles.js';
 import type { OpenApiAdjustment } from './options.js';
 
 /** One segment of a path's template: the text before, between and after its variables, in lower case. */
 type Segment = readonly string[];
 
+interface Guards extends OpenApiAdjustment {
+  /** The operation's arguments. A fixed value of another name is not sent. */
+  readonly names: ReadonlySet<string>;
+}
+
 interface Fenced {
   readonly method: string;
   readonly template: readonly Segment[];
   /** Absent if the operation is left out. */
-  readonly adjustment: OpenApiAdjustment | undefined;
+  readonly guards: Guards | undefined;
 }
 
 /**
@@ -19,24 +25,26 @@ interface Fenced {
 export class Fences {
   readonly #fenced: Fenced[] = [];
 
-  /** @param adjustment Absent if the operation is left out. */
-  add({ method, path }: Operation, adjustment?: OpenApiAdjustment): void {
-    if (!adjustment || adjustment.scopes || adjustment.fixed)
-      this.#fenced.push({ method, template: templateOf(path), adjustment });
+  /** @param guards Absent if the operation is left out. */
+  add({ method, path }: Operation, guards?: Guards): void {
+    if (!guards || guards.scopes || guards.fixed) this.#fenced.push({ method, template: templateOf(path), guards });
   }
 
   /** Gives the function that throws if a URL of this operation would be served by a fenced one. */
-  checkFor({ method, path }: Operation, own: OpenApiAdjustment): (url: URL) => void {
+  checkFor({ method, path }: Operation, own: OpenApiAdjustment): (url: URL, names: ReadonlySet<string>) => void {
     if (!path.includes('{')) return () => {};
-    return (url) => {
+    return (url, names) => {
       const template = templateOf(path);
       const routed = segmentsOf(url.pathname).slice(-template.length).map(decoded).flatMap(segmentsOf);
+      // Django REST framework takes a suffix for a format, and a Python pattern's `$` passes over a last line feed.
+      const bare = routed.map((text, at) => (at === routed.length - 1 ? text.replace(/(\.[^.]+|\n)$/, '') : text));
       const isReached = (other: Fenced): boolean =>
-        other.method === method &&
+        // Routers answer a `HEAD` with the handler of the `GET`.
+        (other.method === method || (other.method === 'get' && method === 'head')) &&
         other.template.length === routed.length &&
-        other.template.every((segment, at) => fits(segment, routed[at] as string)) &&
+        [routed, bare].some((texts) => other.template.every((segment, at) => fits(segment, texts[at] as string))) &&
         (routed.length !== template.length || isPreferred(other.template, template)) &&
-        isBetterGuarded(other.adjustment, own);
+        isBetterGuarded(other.guards, { ...own, names });
       if (this.#fenced.some(isReached))
         throw new ToolError('Invalid arguments: with these values, the path is that of another operation');
     };
@@ -78,13 +86,14 @@ function isPreferred(other: readonly Segment[], own: readonly Segment[]): boolea
   return (more.find(Boolean) ?? 0) > 0;
 }
 
-function isBetterGuarded(
-  other: OpenApiAdjustment | undefined,
-  { scopes = [], fixed = {} }: OpenApiAdjustment,
-): boolean {
+function isBetterGuarded(other: Guards | undefined, { scopes = [], fixed = {}, names }: Guards): boolean {
   return (
     !other ||
     (other.scopes ?? []).some((scope) => !scopes.includes(scope)) ||
-    Object.keys(other.fixed ?? {}).some((name) => !Object.hasOwn(fixed, name))
+    Object.entries(other.fixed ?? {}).some(
+      ([name, value]) =>
+        !Object.hasOwn(fixed, name) ||
+        (other.names.has(name) && textOf(value) !== textOf(names.has(name) ? fixed[name] : undefined)),
+    )
   );
 }

@@ -147,7 +147,6 @@ function makeTools(
     }
     const adjustment = atOnce('adjust', adjust?.(seen)) ?? {};
     checkSpelling('adjust', adjustment, 'name description scopes fixed');
-    fences.add(operation, adjustment);
     const { name = seen.name } = adjustment;
     if (tools.has(name)) throw new TypeError(`adjust: two operations are named ${quote(name)}`);
     for (const argument of Object.keys(adjustment.fixed ?? {})) fixed.add(argument);
@@ -156,6 +155,10 @@ function makeTools(
     } catch (cause) {
       skip(`${labelOf(operation)} (${name})`, cause);
     }
+    fences.add(operation, {
+      ...adjustment,
+      names: tools.get(name)?.names ?? new Set(Object.keys(adjustment.fixed ?? {})),
+    });
     size += tools.get(name)?.size ?? 0;
     if (size > limits.toolsBytes) {
       throw new Error(`The document's tools are over ${limits.toolsBytes} bytes (limits.toolsBytes); include fewer`);

@@ -27,8 +27,8 @@ async function sentOf(ids: string[], options: OpenApiOptions) {
   return requests.map(({ url }) => decodeURIComponent(url.replace(/.*\//, '')));
 }
 
-const guarded = ['export', 'EXPORT', 'export/', '7/keys', '7//keys', '7:audit', '7/pay'];
-const ordinary = ['7', 'me', 'purge', 'exports', 'a/b/c', ':audit'];
+const guarded = ['export', 'EXPORT', 'export/', 'export.json', 'export\n', '7/keys', '7//keys', '7:audit', '7/pay'];
+const ordinary = ['7', 'me', 'purge', 'exports', 'exports.json', 'a/b/c', ':audit'];
 
 test.each<[string, OpenApiOptions]>([
   ['is left out', { include: (each) => !isAdmins(each) }],
@@ -45,4 +45,30 @@ test('a deprecated operation is out of reach only if some are left out', async (
 
 test('an operation with the same guards may be reached', async () => {
   expect(await sentOf(guarded, { adjust: () => ({ fixed: { tenant: 'oak' } }) })).toEqual(guarded);
+});
+
+test('a HEAD does not lead to a GET that is left out', async () => {
+  const paths = {
+    '/users/{id}': { head: operation('run'), get: operation('admin_one') },
+    '/users/export': { get: operation('admin_export') },
+  };
+  const { call, requests } = await serve(documentOf(paths), { include: (each) => !isAdmins(each) });
+  for (const id of ['export', '7']) await call({ id });
+  expect(requests.map(({ url }) => url)).toEqual(['/users/7']);
+});
+
+test('a fixed argument is the same guard only if the request carries the same value', async () => {
+  const tenant = { parameters: [{ name: 'tenant', in: 'query', schema: { type: 'string' } }] };
+  const isRefused = async (own: object, value: string) => {
+    const paths = { '/users/{id}': { get: operation('run', own) }, '/users/export': { get: operation('all', tenant) } };
+    const { call } = await serve(documentOf(paths), {
+      adjust: ({ name }) => ({ fixed: { tenant: name === 'run' ? value : 'oak' } }),
+    });
+    return (await call({ id: 'export' })).isError === true;
+  };
+  expect([await isRefused({}, 'oak'), await isRefused(tenant, 'elm'), await isRefused(tenant, 'oak')]).toEqual([
+    true,
+    true,
+    false,
+  ]);
 });
