@@ -1,6 +1,5 @@
 import { type Context, ToolError } from '../index.js';
 import { isRecord, type JsonRecord, own } from '../protocol/json.js';
-import { caseless } from '../protocol/support/spelling.js';
 import { type Argument, argumentsOf, fitToPath } from './arguments.js';
 import type { CredentialParameters } from './credential-parameters.js';
 import { acceptOf, type Details } from './document/details.js';
@@ -13,6 +12,7 @@ import type { Fetch } from './http/fetching.js';
 import { buildRequest, type Given, keyOf } from './http/request.js';
 import { type Shown, show } from './http/result.js';
 import { send } from './http/send.js';
+import { overlaps } from './http/styles.js';
 import type { Payload } from './http/upload.js';
 import type { OpenApiLimits } from './limits.js';
 import type { PerCall } from './options.js';
@@ -83,6 +83,7 @@ export function callableOf(api: Api, operation: Operation, { details, server, fi
     path,
     accept: acceptOf(document, details),
     declared,
+    fixed: parameters.filter(({ argument }) => Object.hasOwn(fixed, argument)),
   };
 
   return {
@@ -122,14 +123,15 @@ function payloadOf(body: Body, args: JsonRecord, fixed: JsonRecord): Payload | P
 }
 
 /**
- * Lays the fixed members over the given ones. Go and .NET read `OwnerId` as `ownerId`, and protobuf reads `owner_id` so
- * too. Such a spelling of a fixed member is dropped like the member itself, unless the document declares it.
+ * Lays the fixed members over the given ones. Another spelling of a fixed member, such as `OwnerId` or `owner_id[]`, is
+ * dropped like the member itself, unless the document declares it.
  */
 function withFixed(given: JsonRecord, fixed: JsonRecord, shape: Shape): JsonRecord {
-  const plain = (name: string): string => caseless(name).replaceAll('_', '');
-  const taken = Object.keys(fixed).map(plain);
+  const taken = Object.keys(fixed);
   const isDeclared = (name: string): boolean =>
     facetsOf([shape]).some(({ keywords }) => own(keywords.properties ?? {}, name));
-  const kept = Object.entries(given).filter(([name]) => !taken.includes(plain(name)) || isDeclared(name));
+  const kept = Object.entries(given).filter(
+    ([name]) => !taken.some((each) => overlaps(name, each)) || isDeclared(name),
+  );
   return { ...Object.fromEntries(kept), ...fixed };
 }

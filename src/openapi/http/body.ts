@@ -1,5 +1,5 @@
 import { ToolError } from '../../index.js';
-import { isRecord, type JsonRecord, own } from '../../protocol/json.js';
+import { isRecord, type JsonRecord, own, quote } from '../../protocol/json.js';
 import type { Document } from '../document/document.js';
 import { essenceOf, isJson, isText } from '../media-types.js';
 import { namedFileExample } from '../schemas/assertions.js';
@@ -7,7 +7,7 @@ import type { Converter } from '../schemas/converter.js';
 import { described, facetsOf, hasType, Shape } from '../schemas/shape.js';
 import { describesFile, hasFormat, memberShapes } from '../schemas/values.js';
 import { writeJson } from './exact-json.js';
-import { joinPairs, type Pair, percentEncode, styleOf, textOf, toPairs } from './styles.js';
+import { joinPairs, overlaps, type Pair, percentEncode, styleOf, textOf, toPairs } from './styles.js';
 import { decodeFile, isNamedFile, joinParts, type Part, type Payload } from './upload.js';
 
 /** The `body` argument of one operation. */
@@ -26,6 +26,7 @@ interface Offer {
   readonly type: string;
   readonly shape: Shape;
   readonly encodingOf: (field: string) => JsonRecord;
+  readonly omitted: readonly string[];
 }
 
 const bytesType = 'application/octet-stream';
@@ -44,7 +45,7 @@ export function chooseBody(
     const { schema, encoding } = document.record(written);
     const shape = converter.convert(schema, omitted);
     const encodingOf = (field: string): JsonRecord => document.record(own(document.record(encoding), field));
-    return { kind: kindOf(essenceOf(type), shape), type, shape, encodingOf };
+    return { kind: kindOf(essenceOf(type), shape), type, shape, encodingOf, omitted };
   });
   const [best] = offers.sort((one, other) => rankOf(one) - rankOf(other));
   if (!best) return undefined;
@@ -110,14 +111,14 @@ const bodies: Record<Kind, (offer: Offer) => Omit<Body, 'kind'>> = {
     shape: offer.shape,
     encode: (value) => {
       const pairs = (): Pair[] =>
-        fieldsOf(value).flatMap(([name, field]) => formPairs(name, field, offer.encodingOf(name)));
+        fieldsOf(value, offer).flatMap(([name, field]) => formPairs(name, field, offer.encodingOf(name)));
       return { content: typeof value === 'string' ? value : joinPairs(pairs()), type: essenceOf(offer.type) };
     },
   }),
   multipart: (offer) => ({
     shape: offer.shape,
     encode: (value) => {
-      const parts = fieldsOf(value).flatMap(([name, field]) => partsOf(name, field, offer));
+      const parts = fieldsOf(value, offer).flatMap(([name, field]) => partsOf(name, field, offer));
       return joinParts(concrete(essenceOf(offer.type)) ?? 'multipart/form-data', parts);
     },
   }),
@@ -144,9 +145,29 @@ const bodies: Record<Kind, (offer: Offer) => Omit<Body, 'kind'>> = {
   },
 };
 
-function fieldsOf(value: unknown): [string, unknown][] {
+/** PHP reads only the first 1,000 pairs, so the fixed fields go first. */
+function fieldsOf(value: unknown, offer: Offer): [string, unknown][] {
   if (!isRecord(value)) throw new ToolError('Invalid arguments: /body: must be an object');
-  return Object.entries(value).filter(([, field]) => field != null);
+  const fields = Object.entries(value).filter(([, field]) => field != null);
+  const fixed = fields.filter(([name]) => offer.omitted.includes(name));
+  const given = fields.filter(([name]) => !offer.omitted.includes(name));
+  for (const [name, field] of given) checkNames(name, field, offer);
+  return [...fixed, ...given];
+}
+
+/** Throws if a field would be sent under a fixed one's name, or as the `_method` that Rack takes for the request's. */
+function checkNames(name: string, field: unknown, { shape, encodingOf, omitted }: Offer): void {
+  const encoding = encodingOf(name);
+  const sent = isStyled(encoding)
+    ? toPairs(name, field, styleOf(encoding, 'form'), String).map(([key]) => key)
+    : [name];
+  const isDeclared = facetsOf([shape]).some(({ keywords }) => own(keywords.properties ?? {}, name));
+  const stray = sent.find(
+    (key) =>
+      !(key === name && isDeclared) &&
+      (/^[ [\]]*[_.]method\b/.test(key) || omitted.some((each) => overlaps(key, each))),
+  );
+  if (stray !== undefined) throw new ToolError(`Invalid arguments: /body: cannot hold ${quote(stray)}`);
 }
 
 function isStyled({ style, explode, allowReserved }: JsonRecord): boolean {

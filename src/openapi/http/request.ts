@@ -1,7 +1,7 @@
 import { ToolError } from '../../index.js';
 import { quote } from '../../protocol/json.js';
 import { type Credentials, headerValue } from './credentials.js';
-import { joinPairs, type Pair, percentEncode, type Style, toPairs, toText } from './styles.js';
+import { joinPairs, overlaps, type Pair, percentEncode, type Style, toPairs, toText } from './styles.js';
 import { dispositionOf, type Payload } from './upload.js';
 
 export type Place = 'path' | 'query' | 'header' | 'cookie';
@@ -22,6 +22,8 @@ export interface Route {
   readonly accept: string;
   /** Every parameter and credential that the operation has, by `keyOf`. */
   readonly declared: ReadonlySet<string>;
+  /** The parameters that the caller does not choose, even those that are never sent. */
+  readonly fixed: readonly Parameter[];
 }
 
 export interface ApiRequest {
@@ -59,10 +61,20 @@ export function buildRequest(
         key.toLowerCase(),
       ),
     );
+    const fixed = route.fixed.filter((parameter) => parameter.in === place);
+    const guarded = [...configured, ...inUrl, ...fixed.map(({ name }) => name)];
+    // PHP and Express read only the first 1,000 pairs, so the fixed ones go first.
     return at(place)
       .filter(([{ name }]) => !configured.has(name))
+      .sort(([one], [other]) => Number(fixed.includes(other)) - Number(fixed.includes(one)))
       .flatMap(([parameter, value]) =>
-        ownPairs(parameter, value, (name) => taken.has(keyOf(place, name).toLowerCase())),
+        ownPairs(
+          parameter,
+          value,
+          (name) =>
+            taken.has(keyOf(place, name).toLowerCase()) ||
+            (!fixed.includes(parameter) && guarded.some((each) => overlaps(name, each))),
+        ),
       );
   };
 

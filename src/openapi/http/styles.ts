@@ -1,5 +1,6 @@
 import { ToolError } from '../../index.js';
 import { isRecord, type JsonRecord, own, quote } from '../../protocol/json.js';
+import { caseless } from '../../protocol/support/spelling.js';
 import { isSet } from '../document/literals.js';
 import { writeJson } from './exact-json.js';
 
@@ -34,9 +35,9 @@ export function percentEncode(text: string): string {
   }
 }
 
-/** Leaves reserved characters and existing escapes as they are, except those that would end a query's value. */
+/** Leaves reserved characters and existing escapes as they are, except those that may end a query's value. */
 function encodeAllowingReserved(text: string): string {
-  return text.replace(/%(?![\dA-Fa-f]{2})|[^%:/?@!$'()*,;]+/gu, percentEncode);
+  return text.replace(/%(?![\dA-Fa-f]{2})|[^%:/?@!$'()*,]+/gu, percentEncode);
 }
 
 /** A value within a style. No style describes nested ones, so they are written as JSON. */
@@ -92,6 +93,25 @@ export function toPairs(name: string, value: unknown, how: Style, encode: Encode
 function delimiterOf(style: string, encode: Encode): string {
   const delimiter = delimiters[style];
   return delimiter ? encode(delimiter) : ',';
+}
+
+/**
+ * Whether some server takes two names for one, or one for a part of the other. Go and .NET ignore case, and protobuf
+ * underscores. PHP, Rack and Express read `owner_id[]` as `owner_id`, and PHP reads `owner.id` so too.
+ */
+export function overlaps(one: string, other: string): boolean {
+  const [ones, others] = [stemsOf(one), stemsOf(other)];
+  return ones.some((stem) => stem === others.at(-1)) || others.some((stem) => stem === ones.at(-1));
+}
+
+/** `a[b].c` gives `a`, `ab` and `abc`. PHP ends a name at a NUL. */
+function stemsOf(name: string): string[] {
+  const words =
+    caseless(name)
+      .replace(/\0.*|[_ ]/gs, '')
+      .match(/[^[\].]+/g) ?? [];
+  let stem = '';
+  return words.map((word) => (stem += word));
 }
 
 export function joinPairs(pairs: readonly Pair[], separator = '&'): string {
