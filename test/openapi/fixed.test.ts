@@ -50,3 +50,12 @@ test('a form that declares _method sends it', async () => {
   );
   expect(String((await send({ body: { _method: 'PUT' } })).body)).toBe('_method=PUT');
 });
+
+test("one exploded object does not replace a fixed one's member", async () => {
+  const parameters = ['scope', 'filter'].map((name) => ({ name, in: 'query', schema: { type: 'object' } }));
+  const { call, send } = await serve(oneOperation({ parameters }), {
+    adjust: () => ({ fixed: { scope: { owner: 'ann' } } }),
+  });
+  expect(textOf(await call({ filter: { owner: 'bob' } }))).toContain('which is another parameter');
+  expect((await send({ filter: { wood: 'oak' } })).url).toBe('/run?owner=ann&wood=oak');
+});

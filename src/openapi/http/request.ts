@@ -62,7 +62,10 @@ export function buildRequest(
       ),
     );
     const fixed = route.fixed.filter((parameter) => parameter.in === place);
-    const guarded = [...configured, ...inUrl, ...fixed.map(({ name }) => name)];
+    const fixedPairs = given.flatMap(([each, value]) =>
+      fixed.includes(each) ? toPairs(each.name, value, each, String) : [],
+    );
+    const guarded = [...configured, ...inUrl, ...fixed.map(({ name }) => name), ...fixedPairs.map(([name]) => name)];
     // PHP and Express read only the first 1,000 pairs, so the fixed ones go first.
     return at(place)
       .filter(([{ name }]) => !configured.has(name))
