@@ -12,7 +12,7 @@ import type { Fetch } from './http/fetching.js';
 import { buildRequest, type Given, keyOf } from './http/request.js';
 import { type Shown, show } from './http/result.js';
 import { send } from './http/send.js';
-import { overlaps } from './http/styles.js';
+import { mayCollide } from './http/styles.js';
 import type { Payload } from './http/upload.js';
 import type { OpenApiLimits } from './limits.js';
 import type { PerCall } from './options.js';
@@ -131,7 +131,7 @@ function withFixed(given: JsonRecord, fixed: JsonRecord, shape: Shape): JsonReco
   const isDeclared = (name: string): boolean =>
     facetsOf([shape]).some(({ keywords }) => own(keywords.properties ?? {}, name));
   const kept = Object.entries(given).filter(
-    ([name]) => !taken.some((each) => overlaps(name, each)) || isDeclared(name),
+    ([name]) => !taken.some((each) => mayCollide(name, each)) || isDeclared(name),
   );
   return { ...Object.fromEntries(kept), ...fixed };
 }

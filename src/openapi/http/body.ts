@@ -7,7 +7,7 @@ import type { Converter } from '../schemas/converter.js';
 import { described, facetsOf, hasType, Shape } from '../schemas/shape.js';
 import { describesFile, hasFormat, memberShapes } from '../schemas/values.js';
 import { writeJson } from './exact-json.js';
-import { joinPairs, overlaps, type Pair, percentEncode, styleOf, textOf, toPairs } from './styles.js';
+import { joinPairs, mayCollide, type Pair, percentEncode, styleOf, textOf, toPairs } from './styles.js';
 import { decodeFile, isNamedFile, joinParts, type Part, type Payload } from './upload.js';
 
 /** The `body` argument of one operation. */
@@ -165,7 +165,7 @@ function checkNames(name: string, field: unknown, { shape, encodingOf, omitted }
   const stray = sent.find(
     (key) =>
       !(key === name && isDeclared) &&
-      (/^[ [\]]*[_.]method\b/.test(key) || omitted.some((each) => overlaps(key, each))),
+      (/^[ [\]]*[_.]method\b/.test(key) || omitted.some((each) => mayCollide(key, each))),
   );
   if (stray !== undefined) throw new ToolError(`Invalid arguments: /body: cannot hold ${quote(stray)}`);
 }

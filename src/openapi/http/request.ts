@@ -1,7 +1,7 @@
 import { ToolError } from '../../index.js';
 import { quote } from '../../protocol/json.js';
 import { type Credentials, headerValue } from './credentials.js';
-import { joinPairs, overlaps, type Pair, percentEncode, type Style, toPairs, toText } from './styles.js';
+import { joinPairs, mayCollide, type Pair, percentEncode, type Style, toPairs, toText } from './styles.js';
 import { dispositionOf, type Payload } from './upload.js';
 
 export type Place = 'path' | 'query' | 'header' | 'cookie';
@@ -76,7 +76,7 @@ export function buildRequest(
           value,
           (name) =>
             taken.has(keyOf(place, name).toLowerCase()) ||
-            (!fixed.includes(parameter) && guarded.some((each) => overlaps(name, each))),
+            (!fixed.includes(parameter) && guarded.some((each) => mayCollide(name, each))),
         ),
       );
   };

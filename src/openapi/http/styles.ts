@@ -99,7 +99,7 @@ function delimiterOf(style: string, encode: Encode): string {
  * Whether some server takes two names for one, or one for a part of the other. Go and .NET ignore case, and protobuf
  * underscores. PHP, Rack and Express read `owner_id[]` as `owner_id`, and PHP reads `owner.id` so too.
  */
-export function overlaps(one: string, other: string): boolean {
+export function mayCollide(one: string, other: string): boolean {
   const [ones, others] = [stemsOf(one), stemsOf(other)];
   return ones.some((stem) => stem === others.at(-1)) || others.some((stem) => stem === ones.at(-1));
 }
