@@ -1,5 +1,5 @@
 import { valueAt } from '../protocol/json.js';
-import { parseUrl } from '../protocol/support/url.js';
+import { decoded, parseUrl } from '../protocol/support/url.js';
 import type { ListName } from '../server/define/entries.js';
 import { notFound } from '../server/define/read-resources.js';
 import { assertMatchable, canonicalUri, plainUri } from '../server/parsing/uri-spelling.js';
@@ -12,13 +12,11 @@ export type IsHidden = (kind: ListName, key: string) => boolean;
 export function hiddenBy(hide: readonly string[]): IsHidden {
   // A template may have an escape in its own text, as in `file:///C%3A/`.
   const written = hide.filter((key) => /:.*\{/.test(key)).flatMap((key) => [key, plainUri(key)]);
-  const templates = Array.from(new Set(written), (key) => new UriTemplate(key));
-  const looseTemplates = Array.from(new Set(written), (key) => new UriTemplate(loosened(key)));
+  const templates = Array.from(new Set([...written, ...written.map(loosened)]), (key) => new UriTemplate(key));
   const uris = new Set(hide.flatMap(spellingsOf).map(({ canonical }) => decoded(canonical)));
   const isHidden = (spelling: UriLookup): boolean =>
     uris.has(decoded(spelling.canonical)) ||
-    templates.some((template) => fits(template, spelling)) ||
-    looseReadingsOf(spelling).some((reading) => looseTemplates.some((template) => fits(template, reading)));
+    readingsOf(spelling).some((reading) => templates.some((template) => fits(template, reading)));
   return (kind, key) => {
     if (kind !== 'resources' || hide.length === 0) return hide.includes(key);
     const spellings = spellingsOf(key);
@@ -36,11 +34,10 @@ function loosened(template: string): string {
     .replace(/\{[^}]*\}|[?#]/g, (found) => (found.length > 1 ? found : encodeURIComponent(found)));
 }
 
-/** What is matched against a loosened template. FastMCP and Go let through a query that the template does not name. */
-function looseReadingsOf(spelling: UriLookup): UriLookup[] {
-  if (!/[?#]/.test(spelling.uri)) return [spelling];
-  const readings = new Set([spelling.uri, spelling.uri.replace(/\?.*/s, '')]);
-  return Array.from(readings, (each) => new UriLookup(each.replace(/[?#]/g, encodeURIComponent)));
+/** What is matched against the templates. FastMCP and Go let through a query that the template does not name. */
+function readingsOf(spelling: UriLookup): UriLookup[] {
+  const loose = /[?#]/.test(spelling.uri) ? new Set([spelling.uri, spelling.uri.replace(/\?.*/s, '')]) : [];
+  return [spelling, ...Array.from(loose, (each) => new UriLookup(each.replace(/[?#]/g, encodeURIComponent)))];
 }
 
 /** A URI with a value that the template refuses counts as hidden. To throw would fail a whole list for one item. */
@@ -93,12 +90,4 @@ export function withoutHidden(route: Route, isHidden: IsHidden): Route {
       return { ...outcome, [paged.field]: items.filter((item) => !isHidden('resources', item.uri)) };
     },
   };
-}
-
-function decoded(uri: string): string {
-  try {
-    return decodeURIComponent(uri);
-  } catch {
-    return uri;
-  }
 }

@@ -17,7 +17,7 @@ import type { Payload } from './http/upload.js';
 import type { OpenApiLimits } from './limits.js';
 import type { PerCall } from './options.js';
 import type { Converter } from './schemas/converter.js';
-import { described, facetsOf, Shape } from './schemas/shape.js';
+import { declares, described, facetsOf, Shape } from './schemas/shape.js';
 import { toSendable } from './schemas/values.js';
 
 /** What the operations of one document share. */
@@ -35,7 +35,7 @@ interface Setting {
   readonly server: URL | undefined;
   readonly fixed: Readonly<JsonRecord>;
   /** Throws if a request must not be sent. */
-  readonly checkUrl: (url: URL, names: ReadonlySet<string>) => void;
+  readonly checkUrl: (url: URL) => void;
 }
 
 interface Callable {
@@ -101,7 +101,7 @@ export function callableOf(api: Api, operation: Operation, { details, server, fi
       const payload = body && (await payloadOf(body, args, fixed));
       const credentials = await Credentials.of(api.options, ctx);
       const request = buildRequest(route, given, payload, credentials);
-      checkUrl(request.url, names);
+      checkUrl(request.url);
       const { fetch, limits } = api;
       return show(await send(request, { fetch, limits, credentials, signal: ctx.signal }), credentials);
     },
@@ -128,10 +128,8 @@ function payloadOf(body: Body, args: JsonRecord, fixed: JsonRecord): Payload | P
  */
 function withFixed(given: JsonRecord, fixed: JsonRecord, shape: Shape): JsonRecord {
   const taken = Object.keys(fixed);
-  const isDeclared = (name: string): boolean =>
-    facetsOf([shape]).some(({ keywords }) => own(keywords.properties ?? {}, name));
   const kept = Object.entries(given).filter(
-    ([name]) => !taken.some((each) => mayCollide(name, each)) || isDeclared(name),
+    ([name]) => !taken.some((each) => mayCollide(name, each)) || declares(shape, name),
   );
   return { ...Object.fromEntries(kept), ...fixed };
 }

@@ -1,4 +1,5 @@
 import { ToolError } from '../index.js';
+import { decoded } from '../protocol/support/url.js';
 import type { Operation } from './document/operations.js';
 import { textOf } from './http/styles.js';
 import type { OpenApiAdjustment } from './options.js';
@@ -30,24 +31,22 @@ export class Fences {
     if (!guards || guards.scopes || guards.fixed) this.#fenced.push({ method, template: templateOf(path), guards });
   }
 
-  /** Gives the function that throws if a URL of this operation would be served by a fenced one. */
-  checkFor({ method, path }: Operation, own: OpenApiAdjustment): (url: URL, names: ReadonlySet<string>) => void {
-    if (!path.includes('{')) return () => {};
-    return (url, names) => {
-      const template = templateOf(path);
-      const routed = segmentsOf(url.pathname).slice(-template.length).map(decoded).flatMap(segmentsOf);
-      // Django REST framework takes a suffix for a format, and a Python pattern's `$` passes over a last line feed.
-      const bare = routed.map((text, at) => (at === routed.length - 1 ? text.replace(/(\.[^.]+|\n)$/, '') : text));
-      const isReached = (other: Fenced): boolean =>
-        // Routers answer a `HEAD` with the handler of the `GET`.
-        (other.method === method || (other.method === 'get' && method === 'head')) &&
-        other.template.length === routed.length &&
-        [routed, bare].some((texts) => other.template.every((segment, at) => fits(segment, texts[at] as string))) &&
-        (routed.length !== template.length || isPreferred(other.template, template)) &&
-        isBetterGuarded(other.guards, { ...own, names });
-      if (this.#fenced.some(isReached))
-        throw new ToolError('Invalid arguments: with these values, the path is that of another operation');
-    };
+  /** Throws if a URL of this operation would be served by a fenced one. */
+  check({ method, path }: Operation, guards: Guards, url: URL): void {
+    if (this.#fenced.length === 0 || !path.includes('{')) return;
+    const template = templateOf(path);
+    const routed = segmentsOf(url.pathname).slice(-template.length).map(decoded).flatMap(segmentsOf);
+    // Django REST framework takes a suffix for a format, and a Python pattern's `$` passes over a last line feed.
+    const bare = routed.map((text, at) => (at === routed.length - 1 ? text.replace(/(\.[^.]+|\n)$/, '') : text));
+    const isReached = (other: Fenced): boolean =>
+      // Routers answer a `HEAD` with the handler of the `GET`.
+      (other.method === method || (other.method === 'get' && method === 'head')) &&
+      other.template.length === routed.length &&
+      [routed, bare].some((texts) => other.template.every((segment, at) => fits(segment, texts[at] as string))) &&
+      (routed.length !== template.length || isPreferred(other.template, template)) &&
+      isBetterGuarded(other.guards, guards);
+    if (this.#fenced.some(isReached))
+      throw new ToolError('Invalid arguments: with these values, the path is that of another operation');
   }
 }
 
@@ -58,14 +57,6 @@ function segmentsOf(path: string): string[] {
 
 function templateOf(path: string): Segment[] {
   return segmentsOf(path.replace(/[?#].*/s, '')).map((segment) => segment.split(/\{[^{}]+\}/).map(decoded));
-}
-
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
 }
 
 function fits([first = '', ...rest]: Segment, text: string): boolean {

@@ -59,7 +59,7 @@ export function toolOf(making: ToolMaking, operation: Operation, adjustment: Ope
     details,
     server,
     fixed: adjustment.fixed ?? {},
-    checkUrl: making.fences.checkFor(operation, adjustment),
+    checkUrl: (url): void => making.fences.check(operation, { ...adjustment, names }, url),
   });
   if (!carriesBody(method) && isSet(document.record(details.requestBody).required)) {
     warn(`${labelOf(operation)} is served without its body, which that method cannot carry`);

@@ -4,6 +4,7 @@ import { messageOf } from '../../protocol/errors.js';
 import { own, quote } from '../../protocol/json.js';
 import { brand } from '../../protocol/support/brand.js';
 import { type Bytes, fromUtf8 } from '../../protocol/support/bytes.js';
+import { decoded } from '../../protocol/support/url.js';
 import { isPlain, mainFile } from './format.js';
 import { splitSkillFile } from './front-matter.js';
 
@@ -49,17 +50,9 @@ export function filesOf(skill: Skill, resources: readonly SkillResource[]): Map<
 
 function pathUnder(root: string, uri: string): string | undefined {
   if (!uri.startsWith(root)) return undefined;
-  const names = uri.slice(root.length).split('/').map(decode);
+  // Some servers put a file's name into the URI as it is, a lone `%` included.
+  const names = uri.slice(root.length).split('/').map(decoded);
   return names.every(isPlain) ? names.join('/') : undefined;
-}
-
-/** Some servers put a file's name into the URI as it is, a lone `%` included. */
-function decode(name: string): string {
-  try {
-    return decodeURIComponent(name);
-  } catch {
-    return name;
-  }
 }
 
 export async function verifyBytes(bytes: Bytes, { uri, size, digest }: SkillResource): Promise<void> {

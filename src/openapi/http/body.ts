@@ -4,7 +4,7 @@ import type { Document } from '../document/document.js';
 import { essenceOf, isJson, isText } from '../media-types.js';
 import { namedFileExample } from '../schemas/assertions.js';
 import type { Converter } from '../schemas/converter.js';
-import { described, facetsOf, hasType, Shape } from '../schemas/shape.js';
+import { declares, described, facetsOf, hasType, Shape } from '../schemas/shape.js';
 import { describesFile, hasFormat, memberShapes } from '../schemas/values.js';
 import { writeJson } from './exact-json.js';
 import { joinPairs, mayCollide, type Pair, percentEncode, styleOf, textOf, toPairs } from './styles.js';
@@ -161,7 +161,7 @@ function checkNames(name: string, field: unknown, { shape, encodingOf, omitted }
   const sent = isStyled(encoding)
     ? toPairs(name, field, styleOf(encoding, 'form'), String).map(([key]) => key)
     : [name];
-  const isDeclared = facetsOf([shape]).some(({ keywords }) => own(keywords.properties ?? {}, name));
+  const isDeclared = declares(shape, name);
   const stray = sent.find(
     (key) =>
       !(key === name && isDeclared) &&

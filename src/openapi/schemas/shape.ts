@@ -78,3 +78,8 @@ export function facetsOf(shapes: readonly Shape[], admits: (branch: Shape) => bo
 export function hasType({ keywords }: Shape, type: string): boolean {
   return [keywords.type].flat().includes(type);
 }
+
+/** Whether the shape, or one that it includes, names this member. */
+export function declares(shape: Shape, name: string): boolean {
+  return facetsOf([shape]).some(({ keywords }) => Object.hasOwn(keywords.properties ?? {}, name));
+}
