@@ -3,6 +3,7 @@ import { allRevisions, type Revision } from '../../generated/revisions.js';
 import manifest from '../../package.json' with { type: 'json' };
 import type { ClientOptions, Target } from '../client.js';
 import { mergeHeaders } from '../protocol/json.js';
+import { parseUrl } from '../protocol/support/url.js';
 import { spawnServer } from '../stdio.js';
 import { warn } from '../terminal/output.js';
 import type { SignInOptions } from './sign-in.js';
@@ -99,7 +100,7 @@ async function locate(
     return { command, args, env: process.env };
   }
   if (command !== undefined || named === undefined) throw new UsageError(`Give one target. ${targetHelp}`);
-  if (isUrl(named) && URL.canParse(named)) {
+  if (isUrl(named) && parseUrl(named)) {
     warnUnused(options, ['config'], 'a URL');
     return { url: named };
   }

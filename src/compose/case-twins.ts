@@ -3,7 +3,7 @@
  * gateway has checked, or `Force` for a hidden `force`. Such a key is a twin, and is never passed on.
  */
 import { isContainer } from '../json-schema/json.js';
-import { partsOf, referenceResolver } from '../json-schema/references.js';
+import { referenceResolver, withIncluded } from '../json-schema/references.js';
 import { issuePath } from '../json-schema/wording.js';
 import { describeIssues } from '../protocol/issues.js';
 import { isRecord, type JsonRecord, quote } from '../protocol/json.js';
@@ -56,10 +56,10 @@ class Places {
 
   of(schemas: readonly unknown[]): Place {
     // The set grows as it is walked.
-    const all = new Set(partsOf(schemas, this.#resolve));
+    const all = new Set(withIncluded(schemas, this.#resolve));
     for (const part of all) {
       const conditional = [part.then, part.else, ...Object.values(part.dependentSchemas ?? {})].filter(isRecord);
-      for (const each of partsOf(conditional, this.#resolve)) all.add(each);
+      for (const each of withIncluded(conditional, this.#resolve)) all.add(each);
     }
     const parts = [...all].filter((part) => shaping.some((keyword) => part[keyword]));
     for (const part of parts) if (!this.#ids.has(part)) this.#ids.set(part, this.#ids.size);

@@ -123,7 +123,7 @@ export function referenceResolver(root: JsonRecord): (reference: string) => unkn
 }
 
 /** The object schemas among `starts`, and those that they include through unions, `allOf` and `$ref`. */
-export function partsOf(starts: readonly unknown[], resolve: (reference: string) => unknown): JsonRecord[] {
+export function withIncluded(starts: readonly unknown[], resolve: (reference: string) => unknown): JsonRecord[] {
   // The set grows as it is walked.
   const schemas = new Set(starts);
   for (const schema of schemas) {

@@ -39,9 +39,9 @@ function pathOf({ pathname }: URL): string {
 
 /** Checks that the metadata's `resource` is the server's URL, or a URL above it. */
 function checkResource(resource: unknown, server: URL): string {
-  if (typeof resource === 'string' && parseUrl(resource) && !resource.includes('#')) {
-    const url = new URL(resource);
-    if (url.origin === server.origin && `${server.pathname}/`.startsWith(`${pathOf(url)}/`)) return resource;
+  if (typeof resource === 'string' && !resource.includes('#')) {
+    const url = parseUrl(resource);
+    if (url?.origin === server.origin && `${server.pathname}/`.startsWith(`${pathOf(url)}/`)) return resource;
   }
   throw unauthorized(`The server's metadata is for ${quote(String(resource))}, not ${server.origin}${server.pathname}`);
 }

@@ -7,6 +7,7 @@ import type { ClientOptions } from '../../client/options.js';
 import { ClientRuntime } from '../../client/running/runtime.js';
 import { relayPaths, type TargetSummary } from '../../playground/relay-contract.js';
 import { Refusal } from '../../protocol/errors.js';
+import { parseUrl } from '../../protocol/support/url.js';
 import { HttpEndpoint, serverUrl } from '../../transports/client/http-endpoint.js';
 import type { Relay, Visit } from './dev-server.js';
 import { readMessage } from './messages.js';
@@ -66,9 +67,9 @@ export class HttpRelay implements Relay {
     let announced: URL | undefined;
     const parser = createParser({
       onEvent: ({ event, data }) => {
-        if (announced || event !== 'endpoint' || !URL.canParse(data, base.href)) return;
-        announced = new URL(data, base);
-        if (announced.origin === base.origin) this.#announced.add(announced);
+        if (announced || event !== 'endpoint') return;
+        announced = parseUrl(data, base);
+        if (announced?.origin === base.origin) this.#announced.add(announced);
       },
     });
     try {

@@ -9,8 +9,8 @@ import { issuesOf } from '../../protocol/issues.js';
 import { type JsonRecord, own, quote } from '../../protocol/json.js';
 import { missingFeatures } from '../../protocol/revisions/needed-capabilities.js';
 import { toRevision } from '../../protocol/revisions/translate.js';
-import { parseUrl } from '../../protocol/support/url.js';
 import type { RequestRow } from '../../protocol/table.js';
+import { httpUrl } from '../../protocol/wire/auth-urls.js';
 import { accept } from '../accept.js';
 import type { ClientConfig } from '../config.js';
 import { callbackName, capabilitiesOf } from '../connecting/capabilities.js';
@@ -97,7 +97,7 @@ export function answererFor(
   }
 
   // Programs open this URL in a browser or on the desktop, where `javascript:` and `file:` URLs are dangerous.
-  if (name === 'onElicitUrl' && !(/^https?:\/\//i.test(String(params.url)) && parseUrl(String(params.url))))
+  if (name === 'onElicitUrl' && !httpUrl(String(params.url)))
     throw invalid(`Invalid ${method}`, [{ path: '/url', message: 'must be an http: or https: URL' }]);
 
   return async (signal) => {

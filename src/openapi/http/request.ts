@@ -66,19 +66,14 @@ export function buildRequest(
       fixed.includes(each) ? toPairs(each.name, value, each, String) : [],
     );
     const guarded = [...configured, ...inUrl, ...fixed.map(({ name }) => name), ...fixedPairs.map(([name]) => name)];
+    const isTakenFor = (parameter: Parameter, name: string): boolean =>
+      taken.has(keyOf(place, name).toLowerCase()) ||
+      (!fixed.includes(parameter) && guarded.some((each) => mayCollide(name, each)));
     // PHP and Express read only the first 1,000 pairs, so the fixed ones go first.
     return at(place)
       .filter(([{ name }]) => !configured.has(name))
       .sort(([one], [other]) => Number(fixed.includes(other)) - Number(fixed.includes(one)))
-      .flatMap(([parameter, value]) =>
-        ownPairs(
-          parameter,
-          value,
-          (name) =>
-            taken.has(keyOf(place, name).toLowerCase()) ||
-            (!fixed.includes(parameter) && guarded.some((each) => mayCollide(name, each))),
-        ),
-      );
+      .flatMap(([parameter, value]) => ownPairs(parameter, value, (name) => isTakenFor(parameter, name)));
   };
 
   const headers = new Map([['accept', route.accept]]);

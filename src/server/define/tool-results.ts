@@ -1,7 +1,7 @@
 import { toolResultExtras } from '../../../generated/constants.js';
 import type { CallToolResult } from '../../../generated/types.js';
 import type { Parser } from '../../json-schema/parse/parser.js';
-import { partsOf, referenceResolver } from '../../json-schema/references.js';
+import { referenceResolver, withIncluded } from '../../json-schema/references.js';
 import { isRecord, type JsonRecord } from '../../protocol/json.js';
 
 /**
@@ -31,7 +31,7 @@ export function losesContent(returned: unknown, kept: unknown, { json }: Parser)
 }
 
 function namesMember(root: JsonRecord, member: string): boolean {
-  return partsOf([root], referenceResolver(root)).some(
+  return withIncluded([root], referenceResolver(root)).some(
     ({ properties, required }) => member in Object(properties) || [required].flat().includes(member),
   );
 }
